@@ -1,0 +1,10 @@
+# The command carries the library inside it, so it runs from any prefix.
+static_variate = get_option('default_library') == 'both' ? libvariate.get_static_lib() : libvariate
+variate_command = executable(
+  'variate', 'cli/main.c',
+  link_with: static_variate,
+  include_directories: public_headers,
+  install: true,
+)
+
+executable('regression', 'regression.c', dependencies: variate_dep)

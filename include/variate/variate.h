@@ -1,0 +1,13 @@
+/* Variate: applied statistics as an embeddable C library. MIT licence. */
+#ifndef VARIATE_VARIATE_H
+#define VARIATE_VARIATE_H
+
+#include <variate/analysis.h>
+#include <variate/core.h>
+#include <variate/dataset.h>
+#include <variate/io.h>
+#include <variate/procedure.h>
+#include <variate/regression.h>
+#include <variate/report.h>
+
+#endif

@@ -1,0 +1,274 @@
+#include "analysis/analysis.h"
+
+#include <string.h>
+
+static unsigned shapes_of(const vri_formula *f)
+{
+    const bool single = f->response_count == 1;
+    if (!f->has_tilde)
+        return VRI_LIST | (single ? VRI_ONE : 0) | (f->response_count == 2 ? VRI_PAIR : 0);
+    const bool by_one = f->intercept && f->term_count == 1 && f->terms[0].order == 1;
+    return VRI_LIST_MODEL | (single ? VRI_MODEL : 0) | (by_one ? VRI_LIST_BY_ONE : 0) |
+           (single && by_one ? VRI_ONE_BY_ONE : 0);
+}
+
+static vr_status add_extras(vr_context *ctx, const vri_options *table, const void *options,
+                            vri_frame *frame)
+{
+    for (const vri_option *option = table->rows; option < table->rows + table->count; option++) {
+        const char *text = vri_option_text(table, options, option->name);
+        if (text && option->type == VRI_OPTION_VARIABLE)
+            VRI_TRY(vri_frame_add_extra(ctx, frame, option->name, text));
+        if (text && option->type == VRI_OPTION_VARIABLES)
+            VRI_TRY(vri_frame_add_extras(ctx, frame, option->name, text));
+    }
+    return VR_OK;
+}
+
+vr_status vri_frame_open(vr_context *ctx, const vri_procedure *procedure, const vr_dataset *data,
+                         const char *formula, const void *options, vri_frame *frame)
+{
+    const char *name = procedure->name;
+    *frame = (vri_frame){.data = data, .text = formula, .shape = procedure->shapes};
+    if (procedure->shapes == VRI_NO_DATA)
+        return data || formula
+                   ? vri_fail(ctx, VR_ERROR_ARGUMENT, "%s takes no data or formula", name)
+                   : VR_OK;
+    if (!data)
+        return vri_fail(ctx, VR_ERROR_ARGUMENT, "%s needs data", name);
+    VRI_TRY(add_extras(ctx, procedure->options, options, frame));
+    if (procedure->shapes == VRI_OWN_FORMULA)
+        return VR_OK;
+    if (!formula)
+        return vri_fail(ctx, VR_ERROR_FORMULA, "%s needs a formula: %s", name, procedure->usage);
+
+    VRI_TRY(vri_frame_parse(ctx, frame, formula,
+                            vri_option_text(procedure->options, options, "reference")));
+    const unsigned fitting = shapes_of(&frame->formula) & procedure->shapes;
+    if (!fitting)
+        return vri_fail(ctx, VR_ERROR_FORMULA, "%s takes a formula like %s, not '%.200s'", name,
+                        procedure->usage, formula);
+    frame->shape = fitting & -fitting;
+    VRI_TRY(vri_frame_select(ctx, frame, procedure->keeps_missing));
+    const vri_row_counts *c = &frame->counts;
+    if (!data->rows)
+        return vri_fail(ctx, VR_ERROR_DATA, "too few rows: the data have none");
+    if (!frame->n)
+        return vri_fail(ctx, VR_ERROR_DATA,
+                        "too few rows: none is left after %.0f with missing values, %.0f filtered "
+                        "out and %.0f of zero weight",
+                        c->missing, c->filtered, c->unweighted);
+    return VR_OK;
+}
+
+void vri_report_rows(vr_report *report, const char *formula, const vri_row_counts *counts)
+{
+#define COLUMN(field, heading) VRI_COLUMN(vri_row_counts, field, heading, VRI_COUNT)
+    const vri_table layout =
+        VRI_TABLE("rows", "Rows", COLUMN(used, "Used"), COLUMN(missing, "Missing"),
+                  COLUMN(filtered, "Filtered out"), COLUMN(unweighted, "Zero weight"));
+    vri_report_add_row(report, &layout, "", counts);
+    if (report->status == VR_OK)
+        vri_report_find(report, "rows")->for_programs = true;
+
+    const double left_out[] = {counts->missing, counts->filtered, counts->unweighted};
+    const char *const reasons[] = {"with missing values", "by the filter", "of zero weight"};
+    const char *list = "";
+    for (size_t i = 0; i < VRI_COUNT_OF(reasons); i++)
+        if (left_out[i] > 0)
+            list = vri_report_text(report, "%s%s %.0f %s", list,
+                                   *list ? "," : "; left out:", left_out[i], reasons[i]);
+    vri_report_lead(report, "formula", "Formula: %s", formula);
+    vri_report_lead(report, "rows", "Rows: %.0f used%s", counts->used,
+                    *list ? list : ", none left out");
+}
+
+vr_status vri_model_new(vr_context *ctx, const vri_procedure *procedure, const vri_frame *frame,
+                        const void *options, vri_model **out)
+{
+    vri_model *model = vri_handle_new(ctx, procedure->model->size);
+    VRI_ALLOCATED(model);
+    void *own_options = vri_copy(ctx, &model->pool, options, 1, procedure->options->size);
+    model->formula = vri_text_copy(ctx, &model->pool, frame->text ? frame->text : "");
+    VRI_ALLOCATED(own_options && model->formula);
+    VRI_TRY(vri_options_own(ctx, &model->pool, procedure->options, own_options));
+    model->procedure = procedure;
+    model->options = own_options;
+    model->counts = frame->counts;
+    *out = model;
+    return VR_OK;
+}
+
+static vr_status describe_model(vr_context *ctx, const vri_model *model, vr_report *report)
+{
+    if (model->counts.used > 0)
+        vri_report_rows(report, model->formula, &model->counts);
+    VRI_TRY(model->procedure->model->report(ctx, model, report));
+    return report->status;
+}
+
+static vr_status predict(vr_context *ctx, const vri_model *model, const vr_dataset *newdata,
+                         vr_dataset **out)
+{
+    VRI_TRY(vri_dataset_new(ctx, newdata->rows, out));
+    return model->procedure->model->predict(ctx, model, newdata, *out);
+}
+
+static vr_status list_cases(vr_context *ctx, const vri_model *model, const vri_frame *frame,
+                            vr_dataset **out)
+{
+    VRI_TRY(vri_dataset_new(ctx, frame->n, out));
+    double *numbers = vri_dataset_add_result(ctx, *out, "row", "Row");
+    VRI_ALLOCATED(numbers);
+    for (size_t i = 0; i < frame->n; i++)
+        numbers[i] = (double)vri_frame_row_number(frame, i);
+    return model->procedure->model->cases(ctx, model, frame, *out);
+}
+
+static void report_predictions(vr_report *report, const vr_dataset *predictions)
+{
+    size_t gaps = 0;
+    for (size_t row = 0; predictions->count && row < predictions->rows; row++)
+        gaps += isnan(predictions->columns[0]->values[row]) != 0;
+    vri_report_add_dataset(report, "predictions", "Predictions", predictions);
+    if (gaps)
+        vri_report_note(report, "unpredicted",
+                        "New rows with no prediction: %zu. They have a missing value, or lie where "
+                        "the data do not determine the model.",
+                        gaps);
+}
+
+vr_status vri_report_on(vr_context *ctx, const vri_request *request, const vr_dataset *data,
+                        vr_report *report)
+{
+    const vri_procedure *procedure = request->procedure;
+    vri_frame frame;
+    VRI_TRY(vri_frame_open(ctx, procedure, data, request->formula, request->options, &frame));
+    if (procedure->run) {
+        if (frame.n)
+            vri_report_rows(report, frame.text, &frame.counts);
+        VRI_TRY(procedure->run(ctx, &frame, request->options, report));
+        return report->status;
+    }
+
+    vri_model *model;
+    vr_dataset *rows;
+    VRI_TRY(vri_model_new(ctx, procedure, &frame, request->options, &model));
+    VRI_TRY(procedure->model->fit(ctx, &frame, model));
+    VRI_TRY(describe_model(ctx, model, report));
+    if (request->cases) {
+        VRI_TRY(list_cases(ctx, model, &frame, &rows));
+        vri_report_add_dataset(report, "cases", "Cases", rows);
+    }
+    if (request->newdata) {
+        VRI_TRY(predict(ctx, model, request->newdata, &rows));
+        report_predictions(report, rows);
+    }
+    return report->status;
+}
+
+static vr_status resolve(vr_context *ctx, const vri_procedure *procedure, const void **options)
+{
+    void *resolved = VRI_SCRATCH(ctx, char, procedure->options->size);
+    VRI_ALLOCATED(resolved);
+    VRI_TRY(vri_options_resolve(ctx, procedure->options, *options, resolved));
+    *options = resolved;
+    return VR_OK;
+}
+
+static vr_status give_analysis(vr_context *ctx, const vri_procedure *procedure,
+                               const vr_dataset *data, const char *formula, const void *options,
+                               vr_report **report)
+{
+    vr_report *result;
+    VRI_REQUIRE_OUT(ctx, report);
+    VRI_TRY(resolve(ctx, procedure, &options));
+    VRI_TRY(vri_report_new(ctx, procedure->name, procedure->title, &result));
+    VRI_TRY(
+        vri_report_on(ctx, &(vri_request){procedure, formula, options, false, NULL}, data, result));
+    *report = vri_keep(ctx, result);
+    return VR_OK;
+}
+
+static vr_status give_model(vr_context *ctx, const vri_procedure *procedure, const vr_dataset *data,
+                            const char *formula, const void *options, void *model_pointer)
+{
+    vri_model *model = NULL;
+    vri_frame frame;
+    VRI_REQUIRE(ctx, model_pointer);
+    memcpy(model_pointer, &model, sizeof model); /* the caller's pointer has the model's own type */
+    VRI_TRY(resolve(ctx, procedure, &options));
+    VRI_TRY(vri_frame_open(ctx, procedure, data, formula, options, &frame));
+    VRI_TRY(vri_model_new(ctx, procedure, &frame, options, &model));
+    VRI_TRY(procedure->model->fit(ctx, &frame, model));
+    vri_keep(ctx, model);
+    memcpy(model_pointer, &model, sizeof model);
+    return VR_OK;
+}
+
+static vr_status give_report(vr_context *ctx, const vri_model *model, vr_report **report)
+{
+    vr_report *result;
+    VRI_REQUIRE_OUT(ctx, report);
+    VRI_REQUIRE(ctx, model);
+    VRI_TRY(vri_report_new(ctx, model->procedure->name, model->procedure->title, &result));
+    VRI_TRY(describe_model(ctx, model, result));
+    *report = vri_keep(ctx, result);
+    return VR_OK;
+}
+
+static vr_status give_predictions(vr_context *ctx, const vri_model *model,
+                                  const vr_dataset *newdata, vr_dataset **predictions)
+{
+    vr_dataset *result;
+    VRI_REQUIRE_OUT(ctx, predictions);
+    VRI_REQUIRE(ctx, model);
+    VRI_REQUIRE(ctx, newdata);
+    VRI_TRY(predict(ctx, model, newdata, &result));
+    *predictions = vri_keep(ctx, result);
+    return VR_OK;
+}
+
+static vr_status give_cases(vr_context *ctx, const vri_model *model, const vr_dataset *data,
+                            vr_dataset **cases)
+{
+    vri_frame frame;
+    vr_dataset *result;
+    VRI_REQUIRE_OUT(ctx, cases);
+    VRI_REQUIRE(ctx, model);
+    VRI_TRY(vri_frame_open(ctx, model->procedure, data, model->formula, model->options, &frame));
+    if (frame.n && frame.counts.used != model->counts.used)
+        return vri_fail(ctx, VR_ERROR_DATA, "these are not the data that the model was fitted to");
+    VRI_TRY(list_cases(ctx, model, &frame, &result));
+    *cases = vri_keep(ctx, result);
+    return VR_OK;
+}
+
+vr_status vri_analyse(vr_context *ctx, const vri_procedure *procedure, const vr_dataset *data,
+                      const char *formula, const void *options, vr_report **report)
+{
+    VRI_RETURN_SCOPED(ctx, give_analysis(ctx, procedure, data, formula, options, report));
+}
+
+vr_status vri_fit(vr_context *ctx, const vri_procedure *procedure, const vr_dataset *data,
+                  const char *formula, const void *options, void *model_pointer)
+{
+    VRI_RETURN_SCOPED(ctx, give_model(ctx, procedure, data, formula, options, model_pointer));
+}
+
+vr_status vri_model_report(vr_context *ctx, const void *model, vr_report **report)
+{
+    VRI_RETURN_SCOPED(ctx, give_report(ctx, model, report));
+}
+
+vr_status vri_model_predict(vr_context *ctx, const void *model, const vr_dataset *newdata,
+                            vr_dataset **predictions)
+{
+    VRI_RETURN_SCOPED(ctx, give_predictions(ctx, model, newdata, predictions));
+}
+
+vr_status vri_model_cases(vr_context *ctx, const void *model, const vr_dataset *data,
+                          vr_dataset **cases)
+{
+    VRI_RETURN_SCOPED(ctx, give_cases(ctx, model, data, cases));
+}

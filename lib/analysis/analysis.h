@@ -1,0 +1,108 @@
+/* What all analyses share. One describes itself in a vri_procedure; the code here checks its
+ * options and formula, chooses its rows, and owns its memory and report. */
+#ifndef VRI_ANALYSIS_H
+#define VRI_ANALYSIS_H
+
+#include <variate/analysis.h>
+
+#include "core/options.h"
+#include "formula/frame.h"
+#include "report/report.h"
+
+/* The formulas that an analysis takes. A frame has the first of them that fits. */
+typedef enum vri_shape {
+    VRI_ONE = 1 << 0,         /* x */
+    VRI_PAIR = 1 << 1,        /* a + b */
+    VRI_LIST = 1 << 2,        /* one or more variables */
+    VRI_ONE_BY_ONE = 1 << 3,  /* y ~ x, or x ~ g */
+    VRI_LIST_BY_ONE = 1 << 4, /* a + b ~ g */
+    VRI_MODEL = 1 << 5,       /* y ~ terms */
+    VRI_LIST_MODEL = 1 << 6,  /* y1 + y2 ~ terms */
+    VRI_OWN_FORMULA = 1 << 7, /* the frame has data, extras and text (perhaps NULL), and no more */
+    VRI_NO_DATA = 1 << 8      /* the frame is empty */
+} vri_shape;
+
+typedef struct vri_procedure vri_procedure;
+
+/* The first member of every fitted model. It is filled in before fit() is called. */
+typedef struct vri_model {
+    vri_pool pool;
+    const vri_procedure *procedure;
+    const char *formula;
+    const void *options; /* resolved */
+    vri_row_counts counts;
+} vri_model;
+
+typedef struct vri_model_type {
+    size_t size;
+    vr_status (*fit)(vr_context *ctx, const vri_frame *frame, vri_model *model);
+    vr_status (*report)(vr_context *ctx, const vri_model *model, vr_report *report);
+    /* Optional. Each adds columns to `out`: for the rows of new data; and for the rows of the frame
+     * that the model was fitted to, after a column of their numbers. */
+    vr_status (*predict)(vr_context *ctx, const vri_model *model, const vr_dataset *data,
+                         vr_dataset *out);
+    vr_status (*cases)(vr_context *ctx, const vri_model *model, const vri_frame *frame,
+                       vr_dataset *out);
+} vri_model_type;
+
+struct vri_procedure {
+    const char *name, *title, *summary;
+    const char *usage; /* its formulas, for help and messages: "'x' or 'x ~ g'" */
+    const vri_options *options;
+    unsigned shapes;
+    bool keeps_missing; /* it sees rows with missing values, as NaN */
+    bool refuses_by;    /* groups make no sense for it */
+    /* One of these two. */
+    vr_status (*run)(vr_context *ctx, const vri_frame *frame, const void *options,
+                     vr_report *report);
+    const vri_model_type *model;
+};
+
+/* Rows for the option tables. The frame acts on the last four by itself. */
+#define VRI_CONF_LEVEL(T)                                                                          \
+    VRI_NUMBER(T, conf_level, 0.95, VRI_INSIDE(0, 1), "the level of confidence intervals")
+#define VRI_ALTERNATIVE(T)                                                                         \
+    VRI_CHOICE(T, alternative, "two-sided|less|greater", "the alternative hypothesis")
+#define VRI_SEED(T) VRI_OPTION(T, seed, SEED, "the seed of the random numbers")
+#define VRI_WEIGHTS(T) VRI_VARIABLE(T, weights, "precision weights")
+#define VRI_FREQUENCIES(T) VRI_VARIABLE(T, frequencies, "how many times each row counts")
+#define VRI_FILTER(T) VRI_VARIABLE(T, filter, "use only the rows where this is true")
+#define VRI_REFERENCE(T) VRI_TEXT(T, reference, "variable=level: the level that comes first")
+
+/* The whole bodies of public functions. `model` points to a struct that begins with a vri_model. */
+
+vr_status vri_analyse(vr_context *ctx, const vri_procedure *procedure, const vr_dataset *data,
+                      const char *formula, const void *options, vr_report **report);
+vr_status vri_fit(vr_context *ctx, const vri_procedure *procedure, const vr_dataset *data,
+                  const char *formula, const void *options, void *model_pointer);
+vr_status vri_model_report(vr_context *ctx, const void *model, vr_report **report);
+vr_status vri_model_predict(vr_context *ctx, const void *model, const vr_dataset *newdata,
+                            vr_dataset **predictions);
+vr_status vri_model_cases(vr_context *ctx, const void *model, const vr_dataset *data,
+                          vr_dataset **cases);
+
+/* Their parts. Options here are already resolved, and results are freed with scratch. */
+
+vr_status vri_frame_open(vr_context *ctx, const vri_procedure *procedure, const vr_dataset *data,
+                         const char *formula, const void *options, vri_frame *frame);
+
+/* A model with its common part filled in, not yet fitted. */
+vr_status vri_model_new(vr_context *ctx, const vri_procedure *procedure, const vri_frame *frame,
+                        const void *options, vri_model **out);
+
+typedef struct vri_request {
+    const vri_procedure *procedure;
+    const char *formula;
+    const void *options;
+    bool cases;
+    const vr_dataset *newdata;
+} vri_request;
+
+/* Runs an analysis or fits a model, and adds all that was asked for to the report. */
+vr_status vri_report_on(vr_context *ctx, const vri_request *request, const vr_dataset *data,
+                        vr_report *report);
+
+/* Adds the formula, and the rows used and left out. */
+void vri_report_rows(vr_report *report, const char *formula, const vri_row_counts *counts);
+
+#endif

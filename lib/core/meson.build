@@ -1,0 +1,10 @@
+sources += files(
+  'context.c',
+  'memory.c',
+  'number.c',
+  'options.c',
+  'parallel.c',
+  'string_set.c',
+  'text.c',
+  'writer.c',
+)

@@ -1,0 +1,100 @@
+/* An options struct is described once. Defaults, range checks, key=value parsing and --help all
+ * come from that description. */
+#ifndef VRI_OPTIONS_H
+#define VRI_OPTIONS_H
+
+#include <math.h>
+
+#include "core/text.h"
+
+enum { VRI_MAX_STRUCT_SIZE = 4096 };
+
+typedef enum vri_option_type {
+    VRI_OPTION_NUMBER,    /* double */
+    VRI_OPTION_INTEGER,   /* int32_t */
+    VRI_OPTION_SEED,      /* uint64_t */
+    VRI_OPTION_CHOICE,    /* int32_t: a place among the choices */
+    VRI_OPTION_FLAG,      /* int32_t: off unless set */
+    VRI_OPTION_SWITCH,    /* int32_t: a vr_switch */
+    VRI_OPTION_NUMBERS,   /* vr_numbers */
+    VRI_OPTION_TEXT,      /* const char * */
+    VRI_OPTION_VARIABLE,  /* const char *: a variable or expression that joins the frame */
+    VRI_OPTION_VARIABLES, /* const char *: a comma-separated list of those */
+} vri_option_type;
+
+typedef struct vri_range {
+    double low, high;
+    bool open; /* the ends are excluded */
+} vri_range;
+
+/* clang-format off */
+#define VRI_BETWEEN(low, high) {low, high, false}
+#define VRI_INSIDE(low, high) {low, high, true}
+#define VRI_FINITE VRI_INSIDE(-INFINITY, INFINITY)
+#define VRI_POSITIVE VRI_INSIDE(0, INFINITY)
+#define VRI_AT_LEAST(low) VRI_BETWEEN(low, 0x1.fffffffffffffp1023)
+/* clang-format on */
+
+typedef struct vri_option {
+    const char *name;
+    size_t offset;
+    vri_option_type type;
+    const char *help;
+    double preset; /* what a zero number or integer stands for; 0 leaves it to the analysis */
+    vri_range range;
+    size_t most;         /* numbers in a list; 0 for any count */
+    const char *choices; /* "first|second", in the order of the enum; the first is the default */
+} vri_option;
+
+typedef struct vri_options {
+    size_t size;
+    const vri_option *rows;
+    size_t count;
+} vri_options;
+
+/* clang-format off */
+#define VRI_OPTION(T, field, kind, ...) \
+    {.name = #field, .offset = offsetof(T, field), .type = VRI_OPTION_##kind, .help = __VA_ARGS__}
+#define VRI_NUMBER(T, field, fallback, limits, text) \
+    {#field, offsetof(T, field), VRI_OPTION_NUMBER, text, fallback, limits, 0, NULL}
+#define VRI_INTEGER(T, field, fallback, limits, text) \
+    {#field, offsetof(T, field), VRI_OPTION_INTEGER, text, fallback, limits, 0, NULL}
+#define VRI_NUMBERS(T, field, at_most, limits, text) \
+    {#field, offsetof(T, field), VRI_OPTION_NUMBERS, text, 0, limits, at_most, NULL}
+#define VRI_CHOICE(T, field, names, text) VRI_OPTION(T, field, CHOICE, text, .choices = (names))
+#define VRI_FLAG(T, field, text) VRI_OPTION(T, field, FLAG, text)
+#define VRI_SWITCH(T, field, text) VRI_OPTION(T, field, SWITCH, text)
+#define VRI_TEXT(T, field, text) VRI_OPTION(T, field, TEXT, text)
+#define VRI_VARIABLE(T, field, text) VRI_OPTION(T, field, VARIABLE, text)
+#define VRI_VARIABLES(T, field, text) VRI_OPTION(T, field, VARIABLES, text)
+
+#define VRI_OPTION_ROWS(T, ...) \
+    {sizeof(T), (const vri_option[]){__VA_ARGS__}, \
+     sizeof((const vri_option[]){__VA_ARGS__}) / sizeof(vri_option)}
+/* clang-format on */
+
+/* Copies a caller's size-first struct, which may be NULL, older or newer, into ours. False if its
+ * size is absurd or it sets a field that we do not know. */
+bool vri_sized_copy(void *ours, size_t our_size, const void *theirs);
+
+/* Fills `resolved` from the caller's struct, with defaults put in and ranges checked. */
+vr_status vri_options_resolve(vr_context *ctx, const vri_options *table, const void *given,
+                              void *resolved);
+
+/* Copies the texts and lists that the struct points to into a pool. */
+vr_status vri_options_own(vr_context *ctx, vri_pool *pool, const vri_options *table, void *options);
+
+/* NULL if there is none. A hyphen may stand for an underscore. */
+const vri_option *vri_option_find(const vri_options *table, vri_span name);
+
+/* Sets a field from text, or from NULL for a flag that stands alone. Lists go in scratch. */
+vr_status vri_option_parse(vr_context *ctx, const vri_option *option, const char *value,
+                           void *options);
+
+/* The value of a text or variable option; NULL if it is not set or the table lacks it. */
+const char *vri_option_text(const vri_options *table, const void *options, const char *name);
+
+/* The name of a choice, for reports. */
+vri_span vri_choice_name(const char *choices, int32_t choice);
+
+#endif

@@ -1,0 +1,78 @@
+#include "core/writer.h"
+
+#include <string.h>
+
+#include "core/number.h"
+
+static void flush(vri_writer *out)
+{
+    out->failed = out->failed || (out->used && out->write(out->user, out->buffer, out->used));
+    out->used = 0;
+}
+
+void vri_write_span(vri_writer *out, vri_span text)
+{
+    while (text.length) {
+        if (out->used == sizeof out->buffer)
+            flush(out);
+        const size_t count = vri_min_size(text.length, sizeof out->buffer - out->used);
+        memcpy(out->buffer + out->used, text.start, count);
+        out->used += count;
+        text = (vri_span){text.start + count, text.length - count};
+    }
+}
+
+void vri_write(vri_writer *out, const char *text)
+{
+    vri_write_span(out, vri_span_of(text));
+}
+
+void vri_write_repeated(vri_writer *out, char c, size_t count)
+{
+    while (count--)
+        vri_write_span(out, (vri_span){&c, 1});
+}
+
+void vri_write_format(vri_writer *out, const char *format, ...)
+{
+    char text[256];
+    va_list arguments;
+    va_start(arguments, format);
+    vri_vformat(text, sizeof text, format, arguments);
+    va_end(arguments);
+    vri_write(out, text);
+}
+
+void vri_write_escaped(vri_writer *out, vri_span text, const char *(*escape)(char c))
+{
+    while (text.length) {
+        const char *start = text.start;
+        const uint32_t point = vri_next_code_point(&text);
+        const char *escaped = escape && point < 0x80 ? escape((char)point) : NULL;
+        if (escaped || !vri_is_printable(point))
+            vri_write(out, escaped ? escaped : "?");
+        else
+            vri_write_span(out, (vri_span){start, (size_t)(text.start - start)});
+    }
+}
+
+void vri_write_csv_text(vri_writer *out, const char *text, char separator)
+{
+    double number;
+    const char *visible = text + strspn(text, "' ");
+    const bool would_run = *visible && strchr("=+-@\t\r", *visible) &&
+                           !vri_parse_number(vri_span_of(visible), '.', &number);
+    const bool quoted = strpbrk(text, "\",;\t\r\n") || strchr(text, separator) ||
+                        vri_trim(vri_span_of(text)).length != strlen(text);
+    vri_write(out, quoted ? "\"" : "");
+    vri_write(out, would_run ? "'" : "");
+    for (const char *c = text; *c; c++)
+        vri_write_repeated(out, *c, *c == '"' ? 2 : 1);
+    vri_write(out, quoted ? "\"" : "");
+}
+
+vr_status vri_writer_close(vr_context *ctx, vri_writer *out)
+{
+    flush(out);
+    return out->failed ? vri_fail(ctx, VR_ERROR_FILE, "the output could not be written") : VR_OK;
+}

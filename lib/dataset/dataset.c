@@ -1,0 +1,203 @@
+#include "dataset/dataset.h"
+
+#include <string.h>
+
+static void free_dataset(void *data)
+{
+    vr_dataset_free(data);
+}
+
+void vr_dataset_free(vr_dataset *data)
+{
+    for (size_t j = 0; data && j < data->count; j++)
+        vri_handle_free(data->columns[j]);
+    vri_handle_free(data);
+}
+
+vr_status vri_dataset_defer(vr_context *ctx, vr_dataset *data)
+{
+    return vri_defer(ctx, free_dataset, data);
+}
+
+vr_status vri_dataset_new(vr_context *ctx, size_t rows, vr_dataset **out)
+{
+    vr_dataset *data = vri_handle_new(ctx, sizeof *data);
+    VRI_ALLOCATED(data);
+    VRI_TRY(vri_dataset_defer(ctx, vri_keep(ctx, data)));
+    data->rows = rows;
+    *out = data;
+    return VR_OK;
+}
+
+static vr_status new_column(vr_context *ctx, const vr_dataset *data, const char *name, size_t rows,
+                            vri_column **out)
+{
+    VRI_REQUIRE(ctx, data);
+    VRI_REQUIRE(ctx, name);
+    if (!*name || !vri_is_utf8(vri_span_of(name)))
+        return vri_fail(ctx, VR_ERROR_ARGUMENT, "a variable's name must be UTF-8, and not empty");
+    if (vri_string_set_find(&data->names, vri_span_of(name)) != VRI_NOT_FOUND)
+        return vri_fail(ctx, VR_ERROR_ARGUMENT, "there is already a variable '%.120s'", name);
+    if (data->count && rows != data->rows)
+        return vri_fail(ctx, VR_ERROR_ARGUMENT, "'%.120s' has %zu rows, but the dataset has %zu",
+                        name, rows, data->rows);
+    if (data->count == VRI_MAX_VARIABLES)
+        return vri_fail(ctx, VR_ERROR_LIMIT, "a dataset holds at most %d variables",
+                        VRI_MAX_VARIABLES);
+    *out = vri_handle_new(ctx, sizeof **out);
+    VRI_ALLOCATED(*out);
+    return VR_OK;
+}
+
+static vr_status own_values(vr_context *ctx, vri_column *column, size_t rows)
+{
+    column->values = column->owned = VRI_NEW(ctx, &column->pool, double, rows);
+    VRI_ALLOCATED(column->owned);
+    return VR_OK;
+}
+
+/* The last step of adding a column, so that a failure before it changes nothing. */
+static vr_status attach(vr_context *ctx, vr_dataset *data, const char *name, size_t rows,
+                        vri_column *column)
+{
+    size_t place;
+    VRI_TRY(VRI_GROW(ctx, &data->pool, data->columns, data->count + 1));
+    VRI_TRY(vri_string_set_add(ctx, &data->pool, &data->names, vri_span_of(name), &place));
+    column->name = data->names.items[place];
+    data->columns[data->count++] = vri_keep(ctx, column);
+    data->rows = rows;
+    return VR_OK;
+}
+
+vr_status vri_dataset_add(vr_context *ctx, vr_dataset *data, const char *name, const char *label,
+                          vri_column **out)
+{
+    VRI_TRY(new_column(ctx, data, name, data->rows, out));
+    VRI_TRY(own_values(ctx, *out, data->rows));
+    (*out)->label = label ? vri_text_copy(ctx, &(*out)->pool, label) : NULL;
+    VRI_ALLOCATED(!label || (*out)->label);
+    return attach(ctx, data, name, data->rows, *out);
+}
+
+double *vri_dataset_add_result(vr_context *ctx, vr_dataset *data, const char *name,
+                               const char *label)
+{
+    vri_column *column;
+    if (vri_dataset_add(ctx, data, name, label, &column) != VR_OK)
+        return NULL;
+    for (size_t row = 0; row < data->rows; row++)
+        column->owned[row] = NAN;
+    return column->owned;
+}
+
+vr_status vri_column_set_text(vr_context *ctx, vri_column *column, size_t row, vri_span text)
+{
+    size_t number = 0;
+    if (text.length)
+        VRI_TRY(vri_string_set_add(ctx, &column->pool, &column->texts, text, &number));
+    column->owned[row] = text.length ? (double)number : NAN;
+    column->complete = column->complete && text.length;
+    return VR_OK;
+}
+
+static vr_status give_empty(vr_context *ctx, vr_dataset **data)
+{
+    VRI_REQUIRE_OUT(ctx, data);
+    VRI_TRY(vri_dataset_new(ctx, 0, data));
+    vri_keep(ctx, *data);
+    return VR_OK;
+}
+
+vr_status vr_dataset_new(vr_context *ctx, vr_dataset **data)
+{
+    VRI_RETURN_SCOPED(ctx, give_empty(ctx, data));
+}
+
+static vr_status add_numbers(vr_context *ctx, vr_dataset *data, const char *name,
+                             const double *values, size_t n, bool borrow)
+{
+    vri_column *column;
+    if (n)
+        VRI_REQUIRE(ctx, values);
+    VRI_TRY(new_column(ctx, data, name, n, &column));
+    column->values = values;
+    if (!borrow || !n)
+        VRI_TRY(own_values(ctx, column, n));
+    if (!borrow && n) {
+        memcpy(column->owned, values, n * sizeof *values);
+        column->complete = VRI_BEST(ctx, vri_all_finite)(values, n);
+    }
+    return attach(ctx, data, name, n, column);
+}
+
+vr_status vr_dataset_add_numbers(vr_context *ctx, vr_dataset *data, const char *name,
+                                 const double *values, size_t n)
+{
+    VRI_RETURN_SCOPED(ctx, add_numbers(ctx, data, name, values, n, false));
+}
+
+vr_status vr_dataset_add_numbers_borrow(vr_context *ctx, vr_dataset *data, const char *name,
+                                        const double *values, size_t n)
+{
+    VRI_RETURN_SCOPED(ctx, add_numbers(ctx, data, name, values, n, true));
+}
+
+static vr_status add_text(vr_context *ctx, vr_dataset *data, const char *name,
+                          const char *const *values, size_t n)
+{
+    vri_column *column;
+    if (n)
+        VRI_REQUIRE(ctx, values);
+    VRI_TRY(new_column(ctx, data, name, n, &column));
+    VRI_TRY(own_values(ctx, column, n));
+    column->is_text = true;
+    for (size_t row = 0; row < n; row++) {
+        const vri_span text = vri_span_of(values[row] ? values[row] : "");
+        if (!vri_is_utf8(text))
+            return vri_fail(ctx, VR_ERROR_ARGUMENT, "row %zu of '%.120s' is not valid UTF-8",
+                            row + 1, name);
+        VRI_TRY(vri_column_set_text(ctx, column, row, text));
+    }
+    return attach(ctx, data, name, n, column);
+}
+
+vr_status vr_dataset_add_text(vr_context *ctx, vr_dataset *data, const char *name,
+                              const char *const *values, size_t n)
+{
+    VRI_RETURN_SCOPED(ctx, add_text(ctx, data, name, values, n));
+}
+
+size_t vr_dataset_rows(const vr_dataset *data)
+{
+    return data ? data->rows : 0;
+}
+
+size_t vr_dataset_variables(const vr_dataset *data)
+{
+    return data ? data->count : 0;
+}
+
+static const vri_column *column_at(const vr_dataset *data, size_t variable)
+{
+    return variable < vr_dataset_variables(data) ? data->columns[variable] : NULL;
+}
+
+const char *vr_dataset_name(const vr_dataset *data, size_t variable)
+{
+    const vri_column *column = column_at(data, variable);
+    return column ? column->name : NULL;
+}
+
+const double *vr_dataset_numbers(const vr_dataset *data, size_t variable)
+{
+    const vri_column *column = column_at(data, variable);
+    return column && !column->is_text ? column->values : NULL;
+}
+
+const char *vr_dataset_text(const vr_dataset *data, size_t variable, size_t row)
+{
+    const vri_column *column = column_at(data, variable);
+    if (!column || !column->is_text || row >= data->rows || isnan(column->values[row]))
+        return NULL;
+    return column->texts.items[(size_t)column->values[row]];
+}

@@ -1,0 +1,86 @@
+#ifndef VRI_DATASET_H
+#define VRI_DATASET_H
+
+#include <variate/dataset.h>
+
+#include "core/number.h"
+#include "core/string_set.h"
+#include "expression/program.h"
+
+enum { VRI_MAX_VARIABLES = 1000000 };
+
+typedef enum vri_level { VRI_NO_LEVEL, VRI_NOMINAL, VRI_ORDINAL, VRI_SCALE } vri_level;
+
+typedef struct vri_missing_range {
+    double low, high;
+} vri_missing_range;
+
+/* Text is held as numbers too, which index `texts`; so whatever moves rows is written once. */
+typedef struct vri_column {
+    vri_pool pool;
+    const char *name;
+    const char *label;    /* NULL if it has none */
+    const double *values; /* NaN where system-missing */
+    double *owned;        /* the same array, unless it is borrowed */
+    bool is_text;
+    vri_string_set texts;
+    bool complete;     /* known to be finite in every row, which saves analyses a pass */
+    const char *doubt; /* why the file may have been misread here: analyses refuse with this */
+    bool is_grouping;  /* in a view: it defines the group, so '.' passes it over */
+
+    vri_level level;
+    vri_label *labels; /* of values, in ascending order */
+    size_t label_count;
+    vri_missing_range *missing; /* user-missing codes */
+    size_t missing_count;
+} vri_column;
+
+struct vr_dataset {
+    vri_pool pool;
+    size_t rows, count;
+    vri_column **columns;
+    vri_string_set names; /* numbered as the columns are */
+    /* Set in a view: the dataset, and the rows of it, that this one shows. */
+    const vr_dataset *whole;
+    const size_t *whole_rows;
+};
+
+/* The dataset is freed with scratch unless vri_keep() takes it. */
+vr_status vri_dataset_new(vr_context *ctx, size_t rows, vr_dataset **out);
+
+/* Hands a caller's dataset over to scratch. */
+vr_status vri_dataset_defer(vr_context *ctx, vr_dataset *data);
+
+/* Adds a column of zeros for the caller to fill. `label` may be NULL. */
+vr_status vri_dataset_add(vr_context *ctx, vr_dataset *data, const char *name, const char *label,
+                          vri_column **out);
+
+/* Adds a numeric column of missing values, and returns them to be filled; NULL on failure. For
+ * results, whose names are known to differ. */
+double *vri_dataset_add_result(vr_context *ctx, vr_dataset *data, const char *name,
+                               const char *label);
+
+/* Sets a cell of a text column; empty text is missing. */
+vr_status vri_column_set_text(vr_context *ctx, vri_column *column, size_t row, vri_span text);
+
+vr_status vri_dataset_column(vr_context *ctx, const vr_dataset *data, const char *name,
+                             const vri_column **out);
+
+/* Some rows of a dataset, in scratch. It shares the dictionary, so it must not be changed. */
+vr_status vri_dataset_view(vr_context *ctx, const vr_dataset *data, const size_t *rows,
+                           size_t count, const vr_dataset **out);
+
+/* A row's number in messages and reports: from 1, in the whole dataset. */
+size_t vri_row_number(const vr_dataset *data, size_t row);
+
+/* Binds the names in an expression to this dataset, with user-missing codes as NaN. */
+vri_scope vri_dataset_scope(const vr_dataset *data);
+
+/* How a report shows a value: its label, its text, or the number in `room`. `column` may be NULL.
+ */
+const char *vri_value_name(const vri_column *column, double value, vri_number_text *room);
+
+/* Whether a model treats the variable as a factor without being told to. */
+bool vri_column_is_factor(const vri_column *column, size_t rows);
+
+#endif

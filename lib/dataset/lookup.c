@@ -1,0 +1,154 @@
+/* A dataset as analyses see it: by name, through its dictionary, and in subsets. */
+#include "dataset/dataset.h"
+
+static void explain_unknown_name(vr_context *ctx, const vr_dataset *data, const char *name)
+{
+    vri_suggestion suggestion = {.wanted = vri_span_of(name)};
+    for (size_t j = 0; j < data->count; j++)
+        vri_suggestion_offer(&suggestion, data->columns[j]->name);
+    char names[400] = "";
+    size_t used = 0, j = 0;
+    for (; !suggestion.nearest && j < data->count && used < sizeof names - 120; j++)
+        used += vri_format(names + used, sizeof names - used, "%s'%.80s'",
+                           j ? ", " : "; the data have ", data->columns[j]->name);
+    vri_set_error(ctx, "there is no variable '%.120s'%s%s%s", name,
+                  vri_suggestion_phrase(&suggestion), names,
+                  j && j < data->count ? " and more" : "");
+}
+
+vr_status vr_dataset_find(vr_context *ctx, const vr_dataset *data, const char *name,
+                          size_t *variable)
+{
+    VRI_REQUIRE(ctx, data);
+    VRI_REQUIRE(ctx, name);
+    VRI_REQUIRE(ctx, variable);
+    const vri_span wanted = vri_span_of(name);
+    size_t found = vri_string_set_find(&data->names, wanted);
+    for (size_t j = 0, exact = found; exact == VRI_NOT_FOUND && j < data->count; j++) {
+        if (!vri_equal_ignoring_case(wanted, vri_span_of(data->columns[j]->name)))
+            continue;
+        if (found != VRI_NOT_FOUND)
+            return vri_fail(ctx, VR_ERROR_FORMULA, "'%.120s' could mean '%.120s' or '%.120s'", name,
+                            data->columns[found]->name, data->columns[j]->name);
+        found = j;
+    }
+    if (found == VRI_NOT_FOUND) {
+        explain_unknown_name(ctx, data, name);
+        return VR_ERROR_FORMULA;
+    }
+    *variable = found;
+    return VR_OK;
+}
+
+vr_status vri_dataset_column(vr_context *ctx, const vr_dataset *data, const char *name,
+                             const vri_column **out)
+{
+    size_t place;
+    VRI_TRY(vr_dataset_find(ctx, data, name, &place));
+    *out = data->columns[place];
+    return VR_OK;
+}
+
+static bool is_user_missing(const vri_column *column, double value)
+{
+    for (size_t i = 0; i < column->missing_count; i++)
+        if (value >= column->missing[i].low && value <= column->missing[i].high)
+            return true;
+    return false;
+}
+
+static vr_status find_operand(vr_context *ctx, const vri_scope *scope, const char *name,
+                              vri_operand *out)
+{
+    const vri_column *column;
+    VRI_TRY(vri_dataset_column(ctx, scope->user, name, &column));
+    if (column->doubt)
+        return vri_fail(ctx, VR_ERROR_DATA, "%s", column->doubt);
+    *out = (vri_operand){.name = column->name,
+                         .values = column->values,
+                         .texts = column->texts.items,
+                         .labels = column->labels,
+                         .label_count = column->label_count,
+                         .is_text = column->is_text,
+                         .complete = column->complete && !column->missing_count};
+    if (column->missing_count) {
+        double *valid = VRI_SCRATCH(ctx, double, scope->rows);
+        VRI_ALLOCATED(valid);
+        for (size_t row = 0; row < scope->rows; row++)
+            valid[row] = is_user_missing(column, column->values[row]) ? NAN : column->values[row];
+        out->values = valid;
+    }
+    return VR_OK;
+}
+
+vri_scope vri_dataset_scope(const vr_dataset *data)
+{
+    return (vri_scope){.rows = data->rows, .find = find_operand, .user = data};
+}
+
+static const char *label_of(const vri_column *column, double value)
+{
+    size_t low = 0, high = column->label_count;
+    while (low < high) {
+        const size_t middle = low + (high - low) / 2;
+        if (column->labels[middle].value < value)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    const bool found = low < column->label_count && column->labels[low].value == value;
+    return found ? column->labels[low].text : NULL;
+}
+
+const char *vri_value_name(const vri_column *column, double value, vri_number_text *room)
+{
+    const char *label = column ? label_of(column, value) : NULL;
+    if (label)
+        return label;
+    if (column && column->is_text)
+        return column->texts.items[(size_t)value];
+    *room = vri_number_exact(value + 0.0);
+    return room->text;
+}
+
+bool vri_column_is_factor(const vri_column *column, size_t rows)
+{
+    if (column->is_text)
+        return true;
+    if (!column->label_count || column->level == VRI_SCALE)
+        return false;
+    for (size_t row = 0; column->level == VRI_NO_LEVEL && row < rows; row++) {
+        const double value = column->values[row];
+        if (!isnan(value) && !is_user_missing(column, value) && !label_of(column, value))
+            return false;
+    }
+    return true;
+}
+
+vr_status vri_dataset_view(vr_context *ctx, const vr_dataset *data, const size_t *rows,
+                           size_t count, const vr_dataset **out)
+{
+    vr_dataset *view = VRI_COPY(ctx, &ctx->scratch, data, 1);
+    vri_column **columns = VRI_SCRATCH(ctx, vri_column *, data->count);
+    VRI_ALLOCATED(view && columns);
+    view->rows = count;
+    view->columns = columns;
+    view->whole = data;
+    view->whole_rows = rows;
+    for (size_t j = 0; j < data->count; j++) {
+        columns[j] = VRI_COPY(ctx, &ctx->scratch, data->columns[j], 1);
+        double *values = VRI_SCRATCH(ctx, double, count);
+        VRI_ALLOCATED(columns[j] && values);
+        columns[j]->values = vri_gather(data->columns[j]->values, rows, 0, count, values);
+        columns[j]->owned = NULL;
+    }
+    *out = view;
+    return VR_OK;
+}
+
+size_t vri_row_number(const vr_dataset *data, size_t row)
+{
+    for (; data->whole; data = data->whole)
+        row = data->whole_rows[row];
+    return row + 1;
+}

@@ -1,0 +1,4 @@
+sources += files(
+  'dataset.c',
+  'lookup.c',
+)

@@ -1,0 +1,256 @@
+#include <string.h>
+
+#include "expression/program.h"
+
+typedef struct binder {
+    vr_context *ctx;
+    const vri_syntax *syntax;
+    const vri_scope *scope;
+    vri_program *out;
+    size_t *starts; /* for each value on the stack, the first of the steps that give it */
+    size_t height;
+} binder;
+
+/* Replaces the top `arity` values by the result of one step. */
+static void push(binder *b, size_t arity, vri_step step)
+{
+    vri_program *p = b->out;
+    b->height -= arity;
+    if (!arity)
+        b->starts[b->height] = p->count;
+    else if (step.kind != VRI_STEP_OPERATION)
+        p->count = b->starts[b->height];
+    p->steps[p->count++] = step;
+    p->depth = vri_max_size(p->depth, ++b->height);
+}
+
+static vri_step number_step(double number)
+{
+    return (vri_step){.kind = VRI_STEP_NUMBER, .number = number};
+}
+
+static vri_step column_step(const double *values)
+{
+    return (vri_step){.kind = VRI_STEP_COLUMN, .operand = {.name = "", .values = values}};
+}
+
+/* The k-th of the top `arity` values, as a program of its own. */
+static vri_program argument(const binder *b, size_t arity, size_t k)
+{
+    const size_t at = b->height - arity + k, start = b->starts[at];
+    const size_t end = k + 1 < arity ? b->starts[at + 1] : b->out->count;
+    return (vri_program){b->out->steps + start, end - start, b->out->depth, NULL, 0};
+}
+
+/* Text is always a single step: a column, or a literal whose operand has only a name. */
+static vri_step *text_of(vri_program value)
+{
+    return value.count == 1 && value.steps->operand.is_text ? value.steps : NULL;
+}
+
+/* A variable hides a constant only if it has exactly that name. */
+static vr_status bind_name(binder *b, const char *name)
+{
+    static const vri_label constants[] = {
+        {M_PI, "pi"}, {1, "TRUE"}, {0, "FALSE"}, {NAN, "NA"}, {INFINITY, "Inf"}};
+    vri_step step = {.number = NAN};
+    const vr_status status = b->scope->find(b->ctx, b->scope, name, &step.operand);
+    const bool unclaimed =
+        status == VR_OK ? strcmp(step.operand.name, name) != 0 : status == VR_ERROR_FORMULA;
+    for (size_t i = 0; unclaimed && i < VRI_COUNT_OF(constants); i++)
+        if (!strcmp(name, constants[i].text)) {
+            push(b, 0, number_step(constants[i].value));
+            return VR_OK;
+        }
+    VRI_TRY(status);
+    step.kind = step.operand.values ? VRI_STEP_COLUMN : VRI_STEP_PARAMETER;
+    push(b, 0, step);
+    return VR_OK;
+}
+
+static const char *text_at(const vri_step *step, size_t row)
+{
+    const vri_operand *text = &step->operand;
+    if (!text->values)
+        return text->name;
+    return isnan(text->values[row]) ? NULL : text->texts[(size_t)text->values[row]];
+}
+
+/* A literal that is a value label of the other side stands for the value. */
+static void resolve_label(vri_step *literal, vri_program other)
+{
+    const vri_operand *column = vri_program_column(&other);
+    if (!literal || literal->operand.values || !column)
+        return;
+    for (size_t i = 0; i < column->label_count; i++)
+        if (!strcmp(column->labels[i].text, literal->operand.name)) {
+            if (column->is_text)
+                literal->operand.name = column->texts[(size_t)column->labels[i].value];
+            else
+                *literal = number_step(column->labels[i].value);
+            return;
+        }
+}
+
+static vr_status compare_texts(binder *b, const vri_operation *comparison, const vri_step *left,
+                               const vri_step *right)
+{
+    double *results = VRI_SCRATCH(b->ctx, double, b->scope->rows);
+    VRI_ALLOCATED(results);
+    for (size_t row = 0; row < b->scope->rows; row++) {
+        const char *x = text_at(left, row), *y = text_at(right, row);
+        results[row] = x && y ? comparison->two(strcmp(x, y), 0) : NAN;
+    }
+    push(b, 2, column_step(results));
+    return VR_OK;
+}
+
+static vr_status refuse_text(const binder *b, const vri_node *node)
+{
+    for (size_t k = 0; k < node->arity; k++) {
+        const vri_step *text = text_of(argument(b, node->arity, k));
+        if (text)
+            return vri_fail(b->ctx, VR_ERROR_FORMULA, "'%.120s' is text, but '%.*s' needs numbers",
+                            text->operand.name, VRI_QUOTED(node->source));
+    }
+    return VR_OK;
+}
+
+static vr_status bind_operation(binder *b, const vri_node *node)
+{
+    const vri_operation *operation;
+    if (node->kind == VRI_NODE_OPERATOR && strchr("~:", *node->word))
+        return vri_fail_at(b->ctx, b->syntax->text, node->source.start,
+                           "'~' and ':' have no meaning inside an expression");
+    VRI_TRY(vri_operation_find(b->ctx, node->word, node->arity, &operation));
+    if (node->kind == VRI_NODE_OPERATOR && node->arity == 2 && strchr("=!<>", *node->word)) {
+        const vri_program left = argument(b, 2, 0), right = argument(b, 2, 1);
+        resolve_label(text_of(left), right);
+        resolve_label(text_of(right), left);
+        if (text_of(left) && text_of(right))
+            return compare_texts(b, operation, left.steps, right.steps);
+    }
+    if (!vri_node_is(node, "is.na", 1) && !vri_node_is(node, "missing", 1))
+        VRI_TRY(refuse_text(b, node));
+    push(b, node->arity, (vri_step){.kind = VRI_STEP_OPERATION, .operation = operation});
+    return VR_OK;
+}
+
+/* The first argument of a function that looks across rows, in every row. */
+static vr_status whole_column(const binder *b, const vri_node *node, const double **values)
+{
+    const vri_program value = argument(b, node->arity, 0);
+    VRI_TRY(refuse_text(b, node));
+    for (size_t i = 0; i < value.count; i++)
+        if (value.steps[i].kind == VRI_STEP_PARAMETER)
+            return vri_fail(b->ctx, VR_ERROR_FORMULA, "'%.*s' cannot hold a parameter",
+                            VRI_QUOTED(node->source));
+    VRI_TRY(vri_evaluate_all(b->ctx, &value, NULL, b->scope->rows, values));
+    for (size_t row = 0; row < b->scope->rows; row++)
+        if (isinf((*values)[row]) ||
+            (isnan((*values)[row]) && !vri_reads_missing_value(&value, row)))
+            return vri_fail(b->ctx, VR_ERROR_DATA,
+                            "the argument of '%.*s' is undefined or infinite in row %zu",
+                            VRI_QUOTED(node->source), row + 1);
+    return VR_OK;
+}
+
+static vr_status bind_lag(binder *b, const vri_node *node)
+{
+    double distance = 1;
+    if (node->arity == 2) {
+        const vri_program given = argument(b, 2, 1);
+        distance =
+            given.count == 1 && given.steps->kind == VRI_STEP_NUMBER ? given.steps->number : 0;
+    }
+    if (node->arity > 2 || !(distance >= 1 && distance == floor(distance)))
+        return vri_fail(b->ctx, VR_ERROR_FORMULA,
+                        "'%.*s' takes a variable and then, if not 1, a whole number of rows",
+                        VRI_QUOTED(node->source));
+    const double *x;
+    VRI_TRY(whole_column(b, node, &x));
+    const size_t n = b->scope->rows, k = (size_t)fmin(distance, (double)n);
+    const bool difference = !strcmp(node->word, "diff");
+    double *moved = VRI_SCRATCH(b->ctx, double, n);
+    VRI_ALLOCATED(moved);
+    for (size_t row = 0; row < n; row++)
+        moved[row] = row < k ? NAN : difference ? x[row] - x[row - k] : x[row - k];
+    push(b, node->arity, column_step(moved));
+    return VR_OK;
+}
+
+/* The mean of (x - centre)^power over the rows that have a value. */
+static double moment(const vri_scope *scope, const double *x, double centre, int power,
+                     double *count)
+{
+    vri_dd sum = vri_dd_of(0);
+    *count = 0;
+    for (size_t row = 0; row < scope->rows; row++) {
+        const double times = scope->frequencies ? scope->frequencies[row] : 1, d = x[row] - centre;
+        if (!isnan(d) && times > 0) {
+            sum = vri_dd_add(sum, vri_two_product(power == 2 ? d * d : d, times));
+            *count += times;
+        }
+    }
+    return vri_dd_div(sum, vri_dd_of(*count)).hi;
+}
+
+static vr_status bind_summary(binder *b, const vri_node *node)
+{
+    vri_program *p = b->out;
+    VRI_TRY(VRI_GROW(b->ctx, &b->ctx->scratch, p->summaries, p->summary_count + 1));
+    double value, n;
+    if (b->scope->summaries) {
+        value = b->scope->summaries[p->summary_count];
+    } else {
+        const double *x;
+        VRI_TRY(whole_column(b, node, &x));
+        value = moment(b->scope, x, 0, 1, &n);
+        if (!strcmp(node->word, "sd")) {
+            const double variance = moment(b->scope, x, value, 2, &n);
+            value = sqrt(variance * n / (n - 1));
+        }
+    }
+    p->summaries[p->summary_count++] = value;
+    push(b, 1, number_step(value));
+    return VR_OK;
+}
+
+static vr_status bind_node(binder *b, const vri_node *node)
+{
+    switch (node->kind) {
+    case VRI_NODE_NUMBER:
+        push(b, 0, number_step(node->number));
+        return VR_OK;
+    case VRI_NODE_TEXT:
+        push(b, 0, (vri_step){.number = NAN, .operand = {.name = node->word, .is_text = true}});
+        return VR_OK;
+    case VRI_NODE_NAME:
+        return bind_name(b, node->word);
+    case VRI_NODE_DOT:
+        return vri_fail_at(b->ctx, b->syntax->text, node->source.start,
+                           "'.' has no meaning inside an expression");
+    default:
+        if (!strcmp(node->word, "lag") || !strcmp(node->word, "diff"))
+            return bind_lag(b, node);
+        if (vri_node_is(node, "mean", 1) || vri_node_is(node, "sd", 1))
+            return bind_summary(b, node);
+        return bind_operation(b, node);
+    }
+}
+
+vr_status vri_bind(vr_context *ctx, const vri_syntax *syntax, size_t node, const vri_scope *scope,
+                   vri_program *out)
+{
+    const size_t first = syntax->nodes[node].first, most = node - first + 1;
+    *out = (vri_program){.steps = VRI_SCRATCH(ctx, vri_step, most)};
+    binder b = {ctx, syntax, scope, out, VRI_SCRATCH(ctx, size_t, most), 0};
+    VRI_ALLOCATED(out->steps && b.starts);
+    for (size_t i = first; i <= node; i++)
+        VRI_TRY(bind_node(&b, &syntax->nodes[i]));
+    if (text_of(*out) && !vri_program_column(out))
+        return vri_fail(ctx, VR_ERROR_FORMULA,
+                        "%.*s is quoted text; to name a variable, put it in `backticks`",
+                        VRI_QUOTED(syntax->nodes[node].source));
+    return VR_OK;
+}

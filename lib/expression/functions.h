@@ -1,0 +1,19 @@
+/* The operators and functions that work on one row at a time. NaN is the missing value. */
+#ifndef VRI_FUNCTIONS_H
+#define VRI_FUNCTIONS_H
+
+#include "core/text.h"
+
+typedef struct vri_operation {
+    const char *name;
+    size_t arity;
+    double (*one)(double);
+    double (*two)(double, double);
+    double (*three)(double, double, double);
+} vri_operation;
+
+/* Finds one by name, in any letter case. The error suggests the nearest. */
+vr_status vri_operation_find(vr_context *ctx, const char *name, size_t arity,
+                             const vri_operation **out);
+
+#endif

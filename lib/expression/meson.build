@@ -1,0 +1,6 @@
+sources += files(
+  'bind.c',
+  'evaluate.c',
+  'functions.c',
+  'syntax.c',
+)

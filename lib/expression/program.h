@@ -1,0 +1,79 @@
+/* An expression bound to columns of data, and evaluated a block of rows at a time. */
+#ifndef VRI_PROGRAM_H
+#define VRI_PROGRAM_H
+
+#include "expression/functions.h"
+#include "expression/syntax.h"
+#include "kernel/block.h"
+
+typedef struct vri_label {
+    double value;
+    const char *text;
+} vri_label;
+
+/* What a name stands for. */
+typedef struct vri_operand {
+    const char *name;
+    const double *values;     /* a value a row, NaN where missing; NULL for a parameter */
+    size_t parameter;         /* its place among the parameters */
+    const char *const *texts; /* for text, which `values` then indexes */
+    const vri_label *labels;
+    size_t label_count;
+    bool is_text;
+    bool complete; /* known to be finite in every row */
+} vri_operand;
+
+typedef struct vri_scope vri_scope;
+struct vri_scope {
+    size_t rows;
+    /* VR_ERROR_FORMULA if the name is unknown. */
+    vr_status (*find)(vr_context *ctx, const vri_scope *self, const char *name, vri_operand *out);
+    const void *user;
+    const double *frequencies; /* optional: what each row counts for in mean() and sd() */
+    const double *summaries;   /* optional: the values that those had when a model was fitted */
+};
+
+typedef enum vri_step_kind {
+    VRI_STEP_NUMBER,
+    VRI_STEP_COLUMN,
+    VRI_STEP_PARAMETER,
+    VRI_STEP_OPERATION
+} vri_step_kind;
+
+typedef struct vri_step {
+    vri_step_kind kind;
+    double number;
+    vri_operand operand;
+    const vri_operation *operation;
+} vri_step;
+
+/* Steps for a stack machine. */
+typedef struct vri_program {
+    vri_step *steps;
+    size_t count;
+    size_t depth;      /* strips of room that evaluation needs */
+    double *summaries; /* the value of each mean() and sd(), in order */
+    size_t summary_count;
+} vri_program;
+
+/* Binds the expression under a node. Whatever looks across rows (lag, mean) is worked out here,
+ * over all the scope's rows. The result is in scratch. */
+vr_status vri_bind(vr_context *ctx, const vri_syntax *syntax, size_t node, const vri_scope *scope,
+                   vri_program *out);
+
+/* The column, if the program is nothing more; else NULL. */
+const vri_operand *vri_program_column(const vri_program *program);
+
+/* Values for up to VRI_BLOCK rows, chosen as in vri_gather(). The result is a column's own memory
+ * or the first strip of `room`. Safe on any thread. */
+const double *vri_evaluate(const vri_program *program, const double *parameters, const size_t *rows,
+                           size_t first, size_t count, double *room);
+
+/* The same for any number of rows; in scratch unless it is a column's own memory. */
+vr_status vri_evaluate_all(vr_context *ctx, const vri_program *program, const size_t *rows,
+                           size_t count, const double **values);
+
+/* A NaN result is a missing value if this holds, and otherwise undefined, like log(-1). */
+bool vri_reads_missing_value(const vri_program *program, size_t row);
+
+#endif

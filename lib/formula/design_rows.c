@@ -1,0 +1,146 @@
+/* The blocks of a design. Room holds a strip for each variable, and then a pair for each column
+ * that is a product. */
+#include <string.h>
+
+#include "formula/design.h"
+
+static bool is_plain(const vri_design *design, const vri_design_column *column)
+{
+    return column->part_count == 1 && !design->variables[column->parts->variable].is_factor &&
+           column->parts->index == 1;
+}
+
+/* A variable's own memory, if a block can point straight into it. */
+static const double *direct_values(const vri_design_rows *r, size_t v)
+{
+    const vri_operand *column = vri_program_column(&r->frame->formula.variables[v].program);
+    return column && !r->frame->rows && r->design->variables[v].centre == 0 ? column->values : NULL;
+}
+
+static vri_strip variable_strip(const vri_design_rows *r, size_t v, size_t first, double *room)
+{
+    const double *direct = direct_values(r, v);
+    return (vri_strip){direct ? direct + first : vri_strip_at(room, v), NULL};
+}
+
+static vri_strip product_strip(const vri_design_rows *r, const vri_design_column *column,
+                               size_t first, const vri_block *block, double *hi)
+{
+    const size_t rows = block->rows;
+    for (size_t i = 0; i < rows; i++)
+        hi[i] = 1;
+    const vri_part *end = column->parts + column->part_count;
+    for (const vri_part *part = column->parts; part < end; part++) {
+        const int32_t *codes = r->codes[part->variable];
+        const int negative = part->is_contrast && r->design->flags & VRI_SUM_TO_ZERO;
+        for (size_t i = 0; codes && i < rows; i++)
+            hi[i] *= (codes[first + i] == part->index) - (negative & (codes[first + i] == 0));
+    }
+    vri_strip product = {hi, NULL};
+    for (const vri_part *part = column->parts; part < end; part++)
+        for (int32_t power = 0; !r->codes[part->variable] && power < part->index; power++)
+            product = VRI_BEST(r->ctx, vri_multiply_strips)(
+                product, variable_strip(r, part->variable, first, block->room), rows, hi,
+                hi + VRI_STRIP);
+    return product;
+}
+
+static void read_block(const vri_source *self, size_t first, vri_block *block)
+{
+    const vri_design_rows *r = (const vri_design_rows *)self;
+    const vri_design *design = r->design;
+    const size_t from = self->columns > design->p ? 0 : design->response_count;
+    block->weights = r->weights ? r->weights + first : NULL;
+    for (size_t v = from; v < design->variable_count; v++) {
+        if (r->codes[v] || direct_values(r, v))
+            continue;
+        double *strip = vri_strip_at(block->room, v); /* its stack runs on into later strips */
+        const double *values = vri_evaluate(&r->frame->formula.variables[v].program, NULL,
+                                            r->frame->rows, first, block->rows, strip);
+        const double centre = design->variables[v].centre;
+        for (size_t i = 0; (values != strip || centre != 0) && i < block->rows; i++)
+            strip[i] = values[i] - centre;
+    }
+    double *spare = vri_strip_at(block->room, r->first_product);
+    for (size_t j = 1; j < self->columns; j++) {
+        const vri_design_column *column = &design->columns[j];
+        if (is_plain(design, column)) {
+            block->columns[j] = variable_strip(r, column->parts->variable, first, block->room);
+        } else {
+            block->columns[j] = product_strip(r, column, first, block, spare);
+            spare = vri_strip_at(spare, 2);
+        }
+    }
+}
+
+/* Text matches a level's text or label; a number matches its value, or text that spells it. */
+static int32_t match_level(const vri_levels *known, const vri_levels *seen, size_t k)
+{
+    const char *text = seen->texts ? seen->texts[k] : seen->names[k];
+    for (size_t step = 0; step < known->count; step++) {
+        const size_t i = (k + step) % known->count;
+        if (known->values && seen->values
+                ? known->values[i] == seen->values[k]
+                : !strcmp(known->texts ? known->texts[i] : known->names[i], text))
+            return (int32_t)i;
+    }
+    for (size_t i = 0; seen->texts && i < known->count; i++)
+        if (!strcmp(known->names[i], text))
+            return (int32_t)i;
+    return -1;
+}
+
+static vr_status code_rows(vr_context *ctx, const vri_design_rows *r, size_t v)
+{
+    const vri_coding *coding = &r->design->variables[v];
+    vri_factor factor;
+    VRI_TRY(vri_frame_factor(ctx, r->frame, &r->frame->formula.variables[v], &factor));
+    int32_t *places = VRI_SCRATCH(ctx, int32_t, factor.levels.count);
+    VRI_ALLOCATED(places);
+    for (size_t k = 0; k < factor.levels.count; k++) {
+        places[k] = match_level(&coding->levels, &factor.levels, k);
+        if (places[k] < 0)
+            return vri_fail(ctx, VR_ERROR_DATA,
+                            "the model was fitted with no level '%.120s' of '%.120s'",
+                            factor.levels.names[k], coding->name);
+    }
+    for (size_t i = 0; i < r->frame->n; i++)
+        factor.codes[i] = factor.codes[i] < 0 ? -1 : places[factor.codes[i]];
+    r->codes[v] = factor.codes;
+    return VR_OK;
+}
+
+static vr_status combine_weights(vr_context *ctx, const vri_frame *frame, const double **weights)
+{
+    *weights = frame->weights ? frame->weights : frame->frequencies;
+    if (!frame->weights || !frame->frequencies)
+        return VR_OK;
+    double *products = VRI_SCRATCH(ctx, double, frame->n);
+    VRI_ALLOCATED(products);
+    for (size_t i = 0; i < frame->n; i++)
+        products[i] = frame->weights[i] * frame->frequencies[i];
+    *weights = products;
+    return VR_OK;
+}
+
+vr_status vri_design_rows_open(vr_context *ctx, const vri_design *design, const vri_frame *frame,
+                               vri_design_rows *out)
+{
+    const size_t columns = frame->formula.response_count ? design->column_count : design->p;
+    *out = (vri_design_rows){.source = {.rows = frame->n, .columns = columns, .read = read_block},
+                             .ctx = ctx,
+                             .design = design,
+                             .frame = frame,
+                             .codes = VRI_SCRATCH(ctx, int32_t *, design->variable_count)};
+    VRI_ALLOCATED(out->codes);
+    for (size_t v = 0; v < design->variable_count; v++) {
+        if (design->variables[v].is_factor)
+            VRI_TRY(code_rows(ctx, out, v));
+        out->first_product =
+            vri_max_size(out->first_product, v + frame->formula.variables[v].program.depth);
+    }
+    out->source.strips = out->first_product;
+    for (size_t j = 1; j < columns; j++)
+        out->source.strips += is_plain(design, &design->columns[j]) ? 0 : 2;
+    return combine_weights(ctx, frame, &out->weights);
+}

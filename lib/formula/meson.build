@@ -1,0 +1,8 @@
+sources += files(
+  'design.c',
+  'design_rows.c',
+  'factor.c',
+  'formula.c',
+  'frame.c',
+  'variable.c',
+)

@@ -1,0 +1,38 @@
+/* Least squares from double-double cross-products, with further passes where those fall short. */
+#ifndef VRI_LEAST_SQUARES_H
+#define VRI_LEAST_SQUARES_H
+
+#include "kernel/triangle.h"
+
+typedef struct vri_regression {
+    const vri_crossprod *sums; /* the constant, the predictors, and last the response */
+    const vri_source *source;  /* the same rows, to read again; NULL if they are gone */
+    bool intercept;
+    /* Optional. Columns with the same non-zero number are exact powers of one variable. */
+    const size_t *families;
+} vri_regression;
+
+typedef struct vri_least_squares {
+    size_t p; /* columns before the response, counting the constant even if it is not used */
+    size_t rank;
+    bool *kept;           /* false for an aliased column, and for a constant that is not used */
+    vri_dd *coefficients; /* 0 where not kept */
+    /* The triangular W for which X W is orthonormal, so that the inverse of X'X is W W'. A column
+     * that is aliased holds, in its place, the combination of columns that vanishes. */
+    vri_dd *basis;
+    double *effects; /* W'X'y, whose squares are the sequential sums of squares */
+    double rss;      /* exactly 0 if the residuals are within the rounding of the data */
+} vri_least_squares;
+
+/* Columns enter in order. One that earlier columns give to within the rounding of the data is
+ * aliased. O(p^3) time, and a pass over the source for each 14 digits that cancel. */
+vr_status vri_least_squares_solve(vr_context *ctx, vri_pool *pool, const vri_regression *problem,
+                                  vri_least_squares *out);
+
+/* The root of element (j, j) of the inverse of X'X. */
+double vri_least_squares_unit_error(const vri_least_squares *fit, size_t j);
+
+/* Element (i, j) of the inverse of X'X. */
+double vri_least_squares_inverse(const vri_least_squares *fit, size_t i, size_t j);
+
+#endif

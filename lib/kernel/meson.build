@@ -1,0 +1,14 @@
+sources += files(
+  'block.c',
+  'crossprod.c',
+  'least_squares.c',
+  'matrix.c',
+  'search.c',
+  'sort.c',
+  'triangle.c',
+)
+simd_sources += files(
+  'simd/dd_vectors.c',
+  'simd/products.c',
+  'simd/strips.c',
+)

@@ -1,0 +1,21 @@
+/* The inner loops of the small factorisations, built here to get an inline multiply-add. */
+#include "kernel/simd/vector.h"
+#include "kernel/triangle.h"
+
+void VRI_BUILD(vri_dd_axpy)(vri_dd *y, vri_dd a, const vri_dd *x, size_t count)
+{
+    for (size_t i = 0; a.hi != 0 && i < count; i++)
+        y[i] = vri_dd_add(y[i], vri_dd_mul(a, x[i]));
+}
+
+vri_dd VRI_BUILD(vri_dd_dot)(const vri_dd *x, const vri_dd *y, size_t count)
+{
+    double sum = 0, lost = 0;
+    for (size_t i = 0; i < count; i++) {
+        const vri_dd product = vri_two_product(x[i].hi, y[i].hi);
+        const vri_dd next = vri_two_sum(sum, product.hi);
+        sum = next.hi;
+        lost += next.lo + (product.lo + (x[i].hi * y[i].lo + x[i].lo * y[i].hi));
+    }
+    return vri_two_sum(sum, lost);
+}

@@ -1,0 +1,221 @@
+/* The cross-product kernels. A block is packed (shifted, weighted and padded with zeros), and then
+ * multiplied in tiles whose sums stay in registers. */
+#include "kernel/crossprod.h"
+#include "kernel/simd/vector.h"
+
+/* Asks for the next block's memory a little at a time, so that it arrives during the arithmetic. */
+typedef struct prefetcher {
+    const vri_strip *columns;
+    size_t line, lines, each_tile;
+} prefetcher;
+
+enum { LINE = 64, LINES = VRI_BLOCK * sizeof(double) / LINE };
+
+static prefetcher start_prefetch(const vri_block *block, size_t columns, size_t tiles)
+{
+    const size_t lines = block->rows == VRI_BLOCK ? (columns - 1) * LINES : 0;
+    return (prefetcher){block->columns + 1, 0, lines, vri_divide_up(lines, tiles)};
+}
+
+static inline void prefetch(prefetcher *p)
+{
+    for (size_t i = 0; i < p->each_tile && p->line < p->lines; i++, p->line++) {
+        const uintptr_t column = (uintptr_t)p->columns[p->line / LINES].hi;
+        /* NOLINTNEXTLINE(performance-no-int-to-ptr): the address may lie past the array. */
+        __builtin_prefetch((const void *)(column + (LINES + p->line % LINES) * LINE), 0, 2);
+    }
+}
+
+static inline void accumulate(vri_crossprod *total, size_t i, size_t j, vri_dd sum)
+{
+    vri_dd *cell = &total->sums[vri_upper(i, j)];
+    *cell = vri_dd_add(*cell, sum);
+}
+
+static inline double dot(const double *a, const double *b, size_t rows)
+{
+    vec sums[4] = {{0}};
+    size_t i = 0;
+    for (; i + 4 * LANES <= rows; i += 4 * LANES) {
+        UNROLLED for (size_t k = 0; k < 4; k++) sums[k] =
+            multiply_add(load(a + i + k * LANES), load(b + i + k * LANES), sums[k]);
+    }
+    for (; i < rows; i += LANES)
+        sums[0] = multiply_add(load(a + i), load(b + i), sums[0]);
+    return lane_sum((sums[0] + sums[1]) + (sums[2] + sums[3]));
+}
+
+/* hi = x - origin, rounded. True if any is not zero. */
+static inline bool pack_shifted(const double *x, size_t rows, double origin, double *hi)
+{
+    const vec shift = splat(origin);
+    mask bits = {0};
+    size_t i = 0;
+    for (; i + LANES <= rows; i += LANES) {
+        const vec difference = load(x + i) - shift;
+        store(hi + i, difference);
+        bits |= (mask)difference;
+    }
+    if (i < rows) {
+        store(hi + i, load_part(x + i, rows - i, origin) - shift);
+        bits |= (mask)load(hi + i);
+    }
+    return any_nonzero(bits);
+}
+
+/* lo = what hi lacks of the column less its origin. True if any is not zero. */
+static bool pack_remainder(vri_strip column, size_t rows, double origin, double *hi, double *lo)
+{
+    mask bits = {0};
+    for (size_t i = 0; i < rows; i += LANES) {
+        const vec rounded = load(hi + i);
+        vec lost = sum_error(load_part(column.hi + i, rows - i, origin), splat(-origin), rounded);
+        if (column.lo) {
+            const vec low = lost + load_part(column.lo + i, rows - i, 0);
+            store(hi + i, rounded + low);
+            lost = sum_error(rounded, low, rounded + low);
+        }
+        store(lo + i, lost);
+        bits |= (mask)lost;
+    }
+    return any_nonzero(bits);
+}
+
+static void pack_exact(vri_crossprod *total, const vri_block *block, const vri_packing *p)
+{
+    const size_t rows = block->rows;
+    const vri_strip roots = {p->roots, p->roots + p->stride};
+    for (size_t i = 0; block->weights && i < rows; i++) {
+        const vri_dd root = vri_dd_sqrt(vri_dd_of(block->weights[i]));
+        p->roots[i] = root.hi;
+        p->roots[p->stride + i] = root.lo;
+    }
+    for (size_t j = 0; j < total->columns; j++) {
+        const vri_strip column = block->columns[j];
+        const double origin = total->origin[j];
+        double *hi = p->hi + j * p->stride, *lo = p->lo + j * p->stride;
+        total->nonzero[j] |= pack_shifted(column.hi, rows, origin, hi);
+        bool has_lo = (origin != 0 || column.lo) && pack_remainder(column, rows, origin, hi, lo);
+        if (block->weights) {
+            const vri_strip shifted = {hi, has_lo ? lo : NULL};
+            has_lo = VRI_BUILD(vri_multiply_strips)(shifted, roots, rows, hi, lo).lo != NULL;
+        }
+        p->has_lo[j] = has_lo;
+        p->norms[j] = sqrt(dot(hi, hi, rows));
+    }
+}
+
+/* Adds a b to a sum that started at 4 |a| |b|. The sum stays so large that the step which it takes
+ * is exact, and so a second multiply-add finds the rounding error: four operations in all. */
+static inline void add_product(vec a, vec b, vec *sum, vec *lost)
+{
+#ifdef FUSED
+    const vec next = FUSED(a, b, *sum);
+    *lost += FUSED(a, b, *sum - next);
+#else
+    const vec product = a * b, next = *sum + product;
+    *lost += ((*sum - next) + product) + product_error(a, b, product);
+#endif
+    *sum = next;
+}
+
+static inline void exact_tile(vri_crossprod *total, const vri_packing *p, size_t rows, size_t i,
+                              size_t j)
+{
+    const size_t stride = p->stride;
+    const double *a = p->hi + i * stride, *b = p->hi + j * stride;
+    vec sums[4], lost[4] = {{0}};
+    double starts[4];
+    UNROLLED for (size_t k = 0; k < 4; k++)
+    {
+        starts[k] = 4 * p->norms[i + k % 2] * p->norms[j + k / 2];
+        sums[k] = splat(starts[k]);
+    }
+    for (size_t r = 0; r < rows; r += LANES) {
+        const vec a0 = load(a + r), a1 = load(a + stride + r);
+        const vec b0 = load(b + r), b1 = load(b + stride + r);
+        add_product(a0, b0, &sums[0], &lost[0]);
+        add_product(a1, b0, &sums[1], &lost[1]);
+        add_product(a0, b1, &sums[2], &lost[2]);
+        add_product(a1, b1, &sums[3], &lost[3]);
+    }
+    /* The lanes share one grid and total at most |a| |b|, so they too add exactly. */
+    UNROLLED for (size_t k = 0; k < 4; k++)
+    {
+        if (i + k % 2 <= j + k / 2 && j + k / 2 < total->columns)
+            accumulate(total, i + k % 2, j + k / 2,
+                       (vri_dd){lane_sum(sums[k] - starts[k]), lane_sum(lost[k])});
+    }
+}
+
+/* A low part is 1e-16 of its column, so its products need only double precision. */
+static void add_low_parts(vri_crossprod *total, const vri_packing *p, size_t rows)
+{
+    for (size_t j = 0; j < total->columns; j++)
+        for (size_t i = 0; p->has_lo[j] && i < total->columns; i++) {
+            const double sum = dot(p->hi + i * p->stride, p->lo + j * p->stride, rows);
+            accumulate(total, i, j, (vri_dd){0, i == j ? 2 * sum : sum});
+        }
+}
+
+void VRI_BUILD(vri_add_exact)(vri_crossprod *total, const vri_block *block, const vri_packing *p)
+{
+    const size_t columns = total->columns;
+    pack_exact(total, block, p);
+    prefetcher next = start_prefetch(block, columns, vri_triangle_size((columns + 1) / 2));
+    for (size_t j = 0; j < columns; j += 2)
+        for (size_t i = 0; i <= j; i += 2) {
+            prefetch(&next);
+            exact_tile(total, p, block->rows, i, j);
+        }
+    add_low_parts(total, p, block->rows);
+}
+
+static void pack_plain(vri_crossprod *total, const vri_block *block, const vri_packing *p)
+{
+    const size_t rows = block->rows;
+    for (size_t i = 0; block->weights && i < rows; i++)
+        p->roots[i] = sqrt(block->weights[i]);
+    for (size_t j = 0; j < total->columns; j++) {
+        double *hi = p->hi + j * p->stride;
+        total->nonzero[j] |= pack_shifted(block->columns[j].hi, rows, total->origin[j], hi);
+        for (size_t i = 0; block->weights && i < rows; i += LANES)
+            store(hi + i, load(hi + i) * load_part(p->roots + i, rows - i, 0));
+    }
+}
+
+/* Three columns by four: twelve sums and four operands fill AVX2's sixteen registers. */
+static inline void plain_tile(vri_crossprod *total, const vri_packing *p, size_t rows, size_t i,
+                              size_t j)
+{
+    const size_t stride = p->stride;
+    const double *a = p->hi + i * stride, *b = p->hi + j * stride;
+    vec sums[4][3] = {{{0}}};
+    for (size_t r = 0; r < rows; r += LANES) {
+        const vec a0 = load(a + r), a1 = load(a + stride + r), a2 = load(a + 2 * stride + r);
+        UNROLLED for (size_t k = 0; k < 4; k++)
+        {
+            const vec bk = load(b + k * stride + r);
+            sums[k][0] = multiply_add(a0, bk, sums[k][0]);
+            sums[k][1] = multiply_add(a1, bk, sums[k][1]);
+            sums[k][2] = multiply_add(a2, bk, sums[k][2]);
+        }
+    }
+    UNROLLED for (size_t k = 0; k < 12; k++)
+    {
+        if (i + k % 3 <= j + k / 3 && j + k / 3 < total->columns)
+            total->sums[vri_upper(i + k % 3, j + k / 3)].hi += lane_sum(sums[k / 3][k % 3]);
+    }
+}
+
+void VRI_BUILD(vri_add_plain)(vri_crossprod *total, const vri_block *block, const vri_packing *p)
+{
+    const size_t columns = total->columns;
+    pack_plain(total, block, p);
+    prefetcher next = start_prefetch(block, columns, columns * columns / 24 + 1);
+    for (size_t j = 0; j < columns; j += 4)
+        for (size_t i = 0; i < j + 4 && i < columns; i += 3) {
+            prefetch(&next);
+            plain_tile(total, p, block->rows, i, j);
+        }
+}

@@ -1,0 +1,107 @@
+/* All that differs between the builds of a kernel. Only files in this folder include it. */
+#ifndef VRI_VECTOR_H
+#define VRI_VECTOR_H
+
+#include <math.h>
+#include <stdint.h>
+#include <string.h>
+
+#ifdef VRI_VECTOR_BUILD
+#define VRI_BUILD(name) name##_vector
+#else
+#define VRI_BUILD(name) name##_portable
+#endif
+
+#if defined(VRI_VECTOR_BUILD) && defined(__x86_64__)
+#include <immintrin.h>
+#define LANES 4
+#define FUSED(a, b, c) _mm256_fmadd_pd(a, b, c)
+#elif defined(VRI_VECTOR_BUILD)
+#include <arm_neon.h>
+#define LANES 2
+#define FUSED(a, b, c) vfmaq_f64(c, a, b)
+#else
+#define LANES 2
+#endif
+
+#define UNROLLED _Pragma("GCC unroll 16")
+
+typedef double vec __attribute__((vector_size(LANES * sizeof(double))));
+typedef int64_t mask __attribute__((vector_size(LANES * sizeof(double))));
+
+static inline vec load(const double *at)
+{
+    vec v;
+    memcpy(&v, at, sizeof v);
+    return v;
+}
+
+static inline void store(double *at, vec v)
+{
+    memcpy(at, &v, sizeof v);
+}
+
+/* The first `count` lanes from memory, and `fill` in the rest. */
+static inline vec load_part(const double *at, size_t count, double fill)
+{
+    if (count >= LANES)
+        return load(at);
+    double lanes[LANES];
+    for (size_t i = 0; i < LANES; i++)
+        lanes[i] = i < count ? at[i] : fill;
+    return load(lanes);
+}
+
+static inline vec splat(double x)
+{
+    return x - (vec){0};
+}
+
+static inline double lane_sum(vec v)
+{
+#if LANES == 4
+    return (v[0] + v[2]) + (v[1] + v[3]);
+#else
+    return v[0] + v[1];
+#endif
+}
+
+/* a b + c, with one rounding or two. */
+static inline vec multiply_add(vec a, vec b, vec c)
+{
+#ifdef FUSED
+    return FUSED(a, b, c);
+#else
+    return a * b + c;
+#endif
+}
+
+/* What `product`, the rounded a b, lacks. */
+static inline vec product_error(vec a, vec b, vec product)
+{
+#ifdef FUSED
+    return FUSED(a, b, -product);
+#else
+    /* Dekker (1971): halves of 26 bits multiply exactly. */
+    const vec a_big = a * 134217729.0, a_hi = a_big - (a_big - a), a_lo = a - a_hi;
+    const vec b_big = b * 134217729.0, b_hi = b_big - (b_big - b), b_lo = b - b_hi;
+    return ((a_hi * b_hi - product) + a_hi * b_lo + a_lo * b_hi) + a_lo * b_lo;
+#endif
+}
+
+/* What `sum`, the rounded a + b, lacks. */
+static inline vec sum_error(vec a, vec b, vec sum)
+{
+    const vec b_part = sum - a;
+    return (a - (sum - b_part)) + (b - b_part);
+}
+
+static inline int any_nonzero(mask bits)
+{
+    int64_t all = 0;
+    for (size_t i = 0; i < LANES; i++)
+        all |= bits[i] & INT64_MAX; /* -0 is zero */
+    return all != 0;
+}
+
+#endif

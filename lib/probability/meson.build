@@ -1,0 +1,6 @@
+sources += files(
+  'distributions.c',
+  'quadratic_form.c',
+  'random.c',
+  'special.c',
+)

@@ -1,0 +1,40 @@
+#include "procedure/procedure.h"
+
+extern const vri_procedure *const vri_regression_procedures[];
+
+static const vri_section sections[] = {
+    {"Regression", vri_regression_procedures},
+};
+
+const vri_section *vri_section_at(size_t place)
+{
+    return place < VRI_COUNT_OF(sections) ? &sections[place] : NULL;
+}
+
+static const vri_procedure *procedure_at(size_t place)
+{
+    for (size_t s = 0; s < VRI_COUNT_OF(sections); s++)
+        for (const vri_procedure *const *p = sections[s].procedures; *p; p++)
+            if (!place--)
+                return *p;
+    return NULL;
+}
+
+const char *vr_procedure_name(size_t place)
+{
+    const vri_procedure *procedure = procedure_at(place);
+    return procedure ? procedure->name : NULL;
+}
+
+vr_status vri_procedure_find(vr_context *ctx, const char *name, const vri_procedure **out)
+{
+    VRI_REQUIRE(ctx, name);
+    vri_suggestion suggestion = {.wanted = vri_span_of(name)};
+    for (size_t i = 0; (*out = procedure_at(i)); i++) {
+        if (vri_equal_ignoring_case(suggestion.wanted, vri_span_of((*out)->name)))
+            return VR_OK;
+        vri_suggestion_offer(&suggestion, (*out)->name);
+    }
+    return vri_fail(ctx, VR_ERROR_UNKNOWN, "there is no procedure '%.120s'%s", name,
+                    vri_suggestion_phrase(&suggestion));
+}

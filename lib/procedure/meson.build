@@ -1,0 +1,6 @@
+sources += files(
+  'by.c',
+  'help.c',
+  'list.c',
+  'run.c',
+)

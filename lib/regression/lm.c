@@ -1,0 +1,231 @@
+/* Multiple linear regression: the fit, and what can be read from it. */
+#include "regression/lm.h"
+
+vr_status vri_lm_solve(vr_context *ctx, vri_pool *pool, const vri_regression *problem,
+                       const char *const *names, double n, vri_least_squares *fit)
+{
+    const vri_crossprod *sums = problem->sums;
+    const size_t y = sums->columns - 1;
+    VRI_TRY(vri_crossprod_check(ctx, sums, names));
+    VRI_TRY(vri_least_squares_solve(ctx, pool, problem, fit));
+    if (n <= (double)fit->rank)
+        return vri_fail(ctx, VR_ERROR_DATA,
+                        "too few rows: %.0f for %zu coefficients; use more rows than coefficients",
+                        n, y - !problem->intercept);
+
+    bool only_constant = fit->rss == 0;
+    for (size_t j = 1; j < y; j++)
+        only_constant = only_constant && fit->coefficients[j].hi == 0;
+    if (only_constant || vri_crossprod_centred(sums, y, y).hi == 0)
+        return vri_fail(
+            ctx, VR_ERROR_DATA,
+            "the response '%.120s' is constant in the rows used, so there is nothing to explain",
+            names[y]);
+    if (!fit->rank)
+        return vri_fail(ctx, VR_ERROR_DATA,
+                        "the model has no intercept, and no term that is not zero");
+    return VR_OK;
+}
+
+vr_lm_summary vri_lm_summarise(const vri_least_squares *fit, double n, double sum_log_weights)
+{
+    double explained = 0;
+    for (size_t j = 1; j < fit->p; j++)
+        explained += fit->effects[j] * fit->effects[j];
+    const double rank = (double)fit->rank, df_model = rank - fit->kept[0], df = n - rank;
+    const double rss = fit->rss, total = explained + rss, f = explained / df_model / (rss / df);
+    const double log_likelihood = (sum_log_weights - n * (log(2 * M_PI * rss / n) + 1)) / 2;
+    return (vr_lm_summary){.size = sizeof(vr_lm_summary),
+                           .n = n,
+                           .df_model = df_model,
+                           .df_residual = df,
+                           .model_sum_sq = explained,
+                           .rss = rss,
+                           .residual_sd = sqrt(rss / df),
+                           .r = sqrt(explained / total),
+                           .r_squared = explained / total,
+                           .adjusted_r_squared = (explained - rss * df_model / df) / total,
+                           .statistic = f,
+                           .p_value = vri_f_tails(f, df_model, df).upper,
+                           .log_likelihood = log_likelihood,
+                           .aic = 2 * (rank + 1) - 2 * log_likelihood,
+                           .bic = log(n) * (rank + 1) - 2 * log_likelihood};
+}
+
+static double sum_log_weights(const vri_frame *frame)
+{
+    double sum = 0;
+    for (size_t i = 0; frame->weights && i < frame->n; i++)
+        sum += log(frame->weights[i]) * (frame->frequencies ? frame->frequencies[i] : 1);
+    return sum;
+}
+
+static vr_status find_std_errors(vr_context *ctx, vr_lm *lm)
+{
+    lm->std_errors = VRI_NEW(ctx, &lm->model.pool, double, lm->fit.p);
+    double *row = VRI_SCRATCH(ctx, double, lm->fit.p);
+    VRI_ALLOCATED(lm->std_errors && row);
+    for (size_t j = 0; j < lm->fit.p; j++) {
+        const double unit = vri_least_squares_unit_error(&lm->fit, j);
+        lm->std_errors[j] = lm->summary.residual_sd * unit;
+        if (lm->sandwich && lm->fit.kept[j]) {
+            vri_lm_basis_row(lm, j, row);
+            for (size_t k = 0; k < lm->fit.p; k++)
+                row[k] /= unit; /* so that the variance cannot overflow */
+            lm->std_errors[j] = unit * sqrt(fmax(vri_lm_sandwich_form(lm, row, row, 1), 0));
+        }
+    }
+    return VR_OK;
+}
+
+static vr_status fit(vr_context *ctx, const vri_frame *frame, vri_model *model)
+{
+    vr_lm *lm = (vr_lm *)model;
+    const vr_lm_options *opt = model->options;
+    const double n = frame->counts.used;
+    vri_design_rows rows;
+    VRI_TRY(vri_design_new(ctx, &model->pool, frame, 0, &lm->design));
+    VRI_TRY(vri_design_rows_open(ctx, &lm->design, frame, &rows));
+    VRI_TRY(vri_crossprod_of(ctx, &model->pool, &rows.source, VRI_DOUBLE_DOUBLE, &lm->sums));
+
+    const vri_regression problem = {&lm->sums, &rows.source, lm->design.intercept,
+                                    lm->design.families};
+    VRI_TRY(vri_lm_solve(ctx, &model->pool, &problem, lm->design.names, n, &lm->fit));
+    lm->summary = vri_lm_summarise(&lm->fit, n, sum_log_weights(frame));
+    lm->critical_t = vri_t_critical(lm->summary.df_residual, opt->conf_level, VR_TWO_SIDED);
+    if (opt->covariance != VR_COVARIANCE_CLASSICAL && lm->fit.rss > 0)
+        VRI_TRY(vri_lm_find_sandwich(ctx, lm, frame));
+    VRI_TRY(find_std_errors(ctx, lm));
+    return opt->diagnostics ? vri_lm_run_checks(ctx, lm, frame) : VR_OK;
+}
+
+double vri_lm_products(const vr_lm *lm, size_t i, size_t j)
+{
+    return (lm->design.intercept ? vri_crossprod_centred : vri_crossprod_raw)(&lm->sums, i, j).hi;
+}
+
+vr_lm_coefficient vri_lm_coefficient(const vr_lm *lm, size_t j)
+{
+    const size_t y = lm->fit.p;
+    const bool kept = lm->fit.kept[j];
+    const double b = kept ? lm->fit.coefficients[j].hi : NAN, se = kept ? lm->std_errors[j] : NAN;
+    const double squares = j && kept ? vri_lm_products(lm, j, j) : NAN;
+    const double vif = vri_least_squares_inverse(&lm->fit, j, j) * squares;
+    return (vr_lm_coefficient){
+        .size = sizeof(vr_lm_coefficient),
+        .estimate = b,
+        .std_error = se,
+        .statistic = b / se,
+        .p_value = vri_p_value(vri_t_tails(b / se, lm->summary.df_residual), VR_TWO_SIDED),
+        .conf_low = b - lm->critical_t * se,
+        .conf_high = b + lm->critical_t * se,
+        .beta = b * sqrt(squares) / sqrt(vri_lm_products(lm, y, y)),
+        .tolerance = 1 / vif,
+        .vif = vif};
+}
+
+static const vri_options option_rows = VRI_OPTION_ROWS(
+    vr_lm_options,
+    VRI_CHOICE(vr_lm_options, covariance, "classical|hc0|hc1|hc2|hc3|hac",
+               "standard errors: hc allows for unequal variances, and hac for autocorrelation too"),
+    VRI_FLAG(vr_lm_options, diagnostics,
+             "add shares of R-squared, collinearity and residual tests"),
+    VRI_CONF_LEVEL(vr_lm_options), VRI_WEIGHTS(vr_lm_options), VRI_FREQUENCIES(vr_lm_options),
+    VRI_FILTER(vr_lm_options), VRI_REFERENCE(vr_lm_options));
+
+static const vri_model_type model_type = {.size = sizeof(vr_lm),
+                                          .fit = fit,
+                                          .report = vri_lm_report,
+                                          .predict = vri_lm_predict,
+                                          .cases = vri_lm_cases};
+
+const vri_procedure vri_lm = {.name = "lm",
+                              .title = "Linear regression",
+                              .summary = "multiple linear regression",
+                              .usage = "'y ~ a + b'",
+                              .options = &option_rows,
+                              .shapes = VRI_MODEL,
+                              .model = &model_type};
+
+vr_status vr_lm_fit(vr_context *ctx, const vr_dataset *data, const char *formula,
+                    const vr_lm_options *options, vr_lm **lm)
+{
+    return vri_fit(ctx, &vri_lm, data, formula, options, lm);
+}
+
+void vr_lm_free(vr_lm *lm)
+{
+    vri_handle_free(lm);
+}
+
+vr_status vr_lm_report(vr_context *ctx, const vr_lm *lm, vr_report **report)
+{
+    return vri_model_report(ctx, lm, report);
+}
+
+vr_status vr_lm_predict(vr_context *ctx, const vr_lm *lm, const vr_dataset *newdata,
+                        vr_dataset **predictions)
+{
+    return vri_model_predict(ctx, lm, newdata, predictions);
+}
+
+vr_status vr_lm_cases(vr_context *ctx, const vr_lm *lm, const vr_dataset *data, vr_dataset **cases)
+{
+    return vri_model_cases(ctx, lm, data, cases);
+}
+
+vr_status vr_lm_get_summary(vr_context *ctx, const vr_lm *lm, vr_lm_summary *summary)
+{
+    VRI_REQUIRE(ctx, lm);
+    return vri_result_store(ctx, summary, &lm->summary, sizeof lm->summary);
+}
+
+size_t vr_lm_coefficient_count(const vr_lm *lm)
+{
+    return lm ? lm->fit.p - !lm->design.intercept : 0;
+}
+
+const char *vr_lm_coefficient_name(const vr_lm *lm, size_t place)
+{
+    return place < vr_lm_coefficient_count(lm) ? lm->design.names[place + !lm->design.intercept]
+                                               : NULL;
+}
+
+vr_status vr_lm_get_coefficient(vr_context *ctx, const vr_lm *lm, size_t place,
+                                vr_lm_coefficient *coefficient)
+{
+    VRI_REQUIRE(ctx, lm);
+    if (place >= vr_lm_coefficient_count(lm))
+        return vri_fail(ctx, VR_ERROR_ARGUMENT, "there is no coefficient %zu; the model has %zu",
+                        place, vr_lm_coefficient_count(lm));
+    const vr_lm_coefficient full = vri_lm_coefficient(lm, place + !lm->design.intercept);
+    return vri_result_store(ctx, coefficient, &full, sizeof full);
+}
+
+static vr_status get_covariance(vr_context *ctx, const vr_lm *lm, double *covariance)
+{
+    VRI_REQUIRE(ctx, lm);
+    VRI_REQUIRE(ctx, covariance);
+    const size_t p = lm->fit.p, first = !lm->design.intercept;
+    double *a = VRI_SCRATCH(ctx, double, p), *b = VRI_SCRATCH(ctx, double, p);
+    VRI_ALLOCATED(a && b);
+    const double variance = lm->fit.rss / lm->summary.df_residual;
+    for (size_t j = first; j < p; j++)
+        for (size_t i = first; i <= j; i++) {
+            double value = variance * vri_least_squares_inverse(&lm->fit, i, j);
+            if (lm->sandwich) {
+                vri_lm_basis_row(lm, i, a);
+                vri_lm_basis_row(lm, j, b);
+                value = vri_lm_sandwich_form(lm, a, b, 1);
+            }
+            covariance[(j - first) * (p - first) + i - first] =
+                covariance[(i - first) * (p - first) + j - first] =
+                    lm->fit.kept[i] && lm->fit.kept[j] ? value : NAN;
+        }
+    return VR_OK;
+}
+
+vr_status vr_lm_get_covariance(vr_context *ctx, const vr_lm *lm, double *covariance)
+{
+    VRI_RETURN_SCOPED(ctx, get_covariance(ctx, lm, covariance));
+}

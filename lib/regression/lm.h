@@ -1,0 +1,97 @@
+#ifndef VRI_LM_H
+#define VRI_LM_H
+
+#include <variate/regression.h>
+
+#include "analysis/analysis.h"
+#include "analysis/inference.h"
+#include "formula/design.h"
+#include "kernel/least_squares.h"
+
+extern const vri_procedure vri_lm;
+
+typedef struct vri_lm_check {
+    const char *name;
+    vri_test test;
+} vri_lm_check;
+
+/* Columns are numbered as in the design, so the intercept has place 0 even if it is not used. */
+struct vr_lm {
+    vri_model model;
+    vri_design design;
+    vri_crossprod sums;
+    vri_least_squares fit;
+    vr_lm_summary summary;
+    double *std_errors;
+    double critical_t;
+    vri_dd *sandwich; /* the robust covariance of the effects; NULL if classical */
+
+    vri_lm_check *checks; /* with diagnostics */
+    size_t check_count;
+    double press;
+};
+
+static inline const vr_lm_options *vri_lm_options(const vr_lm *lm)
+{
+    return lm->model.options;
+}
+
+/* Solves, and refuses what no linear model can answer. n counts the rows with their frequencies. */
+vr_status vri_lm_solve(vr_context *ctx, vri_pool *pool, const vri_regression *problem,
+                       const char *const *names, double n, vri_least_squares *fit);
+
+vr_lm_summary vri_lm_summarise(const vri_least_squares *fit, double n, double sum_log_weights);
+
+/* The sum of products of two columns: about their means if there is an intercept. */
+double vri_lm_products(const vr_lm *lm, size_t i, size_t j);
+
+vr_lm_coefficient vri_lm_coefficient(const vr_lm *lm, size_t j);
+
+/* Walks a frame's rows through a fitted model, a block at a time. */
+typedef struct vri_lm_cursor {
+    vr_context *ctx;
+    const vr_lm *lm;
+    vri_design_rows rows;
+    vri_block block;
+    size_t first, next;
+    vr_status status;          /* check this after the last block */
+    double *fitted, *residual; /* the residual is not weighted, and is 0 without a response */
+    double *q; /* strip j: column j of X W. Times the root of the weight, it is orthonormal. */
+    double *variance; /* the sum of q^2; times the weight, it is the leverage */
+    double *room;
+    vri_dd *residual_combination;
+} vri_lm_cursor;
+
+vr_status vri_lm_cursor_open(vr_context *ctx, const vr_lm *lm, const vri_frame *frame,
+                             vri_lm_cursor *cursor);
+bool vri_lm_cursor_next(vri_lm_cursor *cursor);
+
+/* Of row i of the current block. */
+double vri_lm_weight(const vri_lm_cursor *cursor, size_t i);
+double vri_lm_frequency(const vri_lm_cursor *cursor, size_t i);
+
+/* 1 - leverage; NaN for a row that the model fits whatever its response. */
+double vri_lm_freedom(const vri_lm_cursor *cursor, size_t i);
+
+vr_status vri_lm_find_sandwich(vr_context *ctx, vr_lm *lm, const vri_frame *frame);
+
+/* a' S b for the sandwich S, where a and b are p apart by `stride`. */
+double vri_lm_sandwich_form(const vr_lm *lm, const double *a, const double *b, size_t stride);
+
+/* Row j of W, with 0 for aliased columns: the coefficient as a combination of the effects. */
+void vri_lm_basis_row(const vr_lm *lm, size_t j, double *row);
+
+vr_status vri_lm_run_checks(vr_context *ctx, vr_lm *lm, const vri_frame *frame);
+
+/* The Durbin-Watson test, from the weighted residuals. */
+vr_status vri_lm_durbin_watson(vr_context *ctx, const vr_lm *lm, const vri_frame *frame,
+                               vri_test *out);
+
+vr_status vri_lm_report(vr_context *ctx, const vri_model *model, vr_report *report);
+vr_status vri_lm_report_diagnostics(vr_context *ctx, const vr_lm *lm, vr_report *report);
+vr_status vri_lm_predict(vr_context *ctx, const vri_model *model, const vr_dataset *data,
+                         vr_dataset *out);
+vr_status vri_lm_cases(vr_context *ctx, const vri_model *model, const vri_frame *frame,
+                       vr_dataset *out);
+
+#endif

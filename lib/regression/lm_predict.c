@@ -1,0 +1,80 @@
+#include "regression/lm.h"
+
+/* An aliased column was a combination of the others in the data. A new row that breaks the
+ * combination needs the coefficient that could not be estimated. */
+static void strike_undetermined(const vri_lm_cursor *c)
+{
+    const vri_least_squares *fit = &c->lm->fit;
+    double *gap = vri_strip_at(c->room, 1);
+    for (size_t j = 1; j < fit->p; j++) {
+        if (fit->kept[j])
+            continue;
+        const vri_dd *combination = fit->basis + vri_upper(0, j);
+        const double typical =
+            sqrt(vri_crossprod_raw(&c->lm->sums, j, j).hi / vri_crossprod_weight(&c->lm->sums));
+        VRI_BEST(c->ctx, vri_combine)(&c->block, combination, j + 1, gap, c->room);
+        for (size_t i = 0; i < c->block.rows; i++) {
+            double size = typical;
+            for (size_t k = 0; k <= j; k++)
+                size += fabs(combination[k].hi * c->block.columns[k].hi[i]);
+            if (fabs(gap[i]) > 1e-12 * size)
+                c->fitted[i] = NAN;
+        }
+    }
+}
+
+/* The weight of each new row, or 1 if the data cannot give it. */
+static vr_status add_weights(vr_context *ctx, const char *expression, const vr_dataset *data,
+                             vr_dataset *out, const double **result)
+{
+    double *weights = vri_dataset_add_result(ctx, out, "weight", "Weight");
+    VRI_ALLOCATED(weights);
+    vri_frame frame = {.data = data};
+    vr_status status = vri_frame_add_extra(ctx, &frame, "weights", expression);
+    if (status == VR_OK)
+        status = vri_frame_select(ctx, &frame, false);
+    if (status != VR_OK && status != VR_ERROR_FORMULA)
+        return status;
+    for (size_t i = 0; i < (frame.weights ? frame.n : data->rows); i++)
+        weights[vri_frame_row(&frame, i)] = frame.weights ? frame.weights[i] : 1;
+    *result = weights;
+    return VR_OK;
+}
+
+vr_status vri_lm_predict(vr_context *ctx, const vri_model *model, const vr_dataset *data,
+                         vr_dataset *out)
+{
+    const vr_lm *lm = (const vr_lm *)model;
+    double *fitted = vri_dataset_add_result(ctx, out, "fitted", "Predicted");
+    double *std_error = vri_dataset_add_result(ctx, out, "std_error", "SE");
+    double *conf_low = vri_dataset_add_result(ctx, out, "conf_low", "Mean from");
+    double *conf_high = vri_dataset_add_result(ctx, out, "conf_high", "Mean to");
+    double *pred_low = vri_dataset_add_result(ctx, out, "pred_low", "New value from");
+    double *pred_high = vri_dataset_add_result(ctx, out, "pred_high", "New value to");
+    VRI_ALLOCATED(fitted && std_error && conf_low && conf_high && pred_low && pred_high);
+    const double *weights = NULL, s = lm->summary.residual_sd, t = lm->critical_t;
+    if (vri_lm_options(lm)->weights)
+        VRI_TRY(add_weights(ctx, vri_lm_options(lm)->weights, data, out, &weights));
+
+    vri_frame frame;
+    vri_lm_cursor c;
+    VRI_TRY(vri_design_frame(ctx, &lm->design, data, &frame));
+    VRI_TRY(vri_lm_cursor_open(ctx, lm, &frame, &c));
+    while (vri_lm_cursor_next(&c)) {
+        strike_undetermined(&c);
+        for (size_t i = 0; i < c.block.rows; i++) {
+            const size_t row = vri_frame_row(&frame, c.first + i);
+            if (isnan(c.fitted[i]))
+                continue;
+            const double se =
+                lm->sandwich ? sqrt(fmax(vri_lm_sandwich_form(lm, c.q + i, c.q + i, VRI_STRIP), 0))
+                             : s * sqrt(c.variance[i]);
+            const double spread = hypot(se, weights ? s / sqrt(weights[row]) : s);
+            fitted[row] = c.fitted[i];
+            std_error[row] = se;
+            conf_low[row] = c.fitted[i] - t * se, conf_high[row] = c.fitted[i] + t * se;
+            pred_low[row] = c.fitted[i] - t * spread, pred_high[row] = c.fitted[i] + t * spread;
+        }
+    }
+    return c.status;
+}

@@ -1,0 +1,141 @@
+#include "regression/lm.h"
+
+enum { EQUATION_TERMS = 24 };
+
+#define COEFFICIENT(field, heading, kind) VRI_COLUMN(vr_lm_coefficient, field, heading, kind)
+static const vri_table coefficient_table = VRI_TABLE(
+    "coefficients", "Coefficients", COEFFICIENT(estimate, "Estimate", VRI_REAL),
+    COEFFICIENT(std_error, "SE", VRI_REAL), COEFFICIENT(statistic, "t", VRI_STATISTIC),
+    COEFFICIENT(p_value, "p", VRI_PROBABILITY), COEFFICIENT(conf_low, "Lower", VRI_REAL),
+    COEFFICIENT(conf_high, "Upper", VRI_REAL), COEFFICIENT(beta, "Beta", VRI_STATISTIC),
+    COEFFICIENT(tolerance, "Tol.", VRI_STATISTIC), COEFFICIENT(vif, "VIF", VRI_STATISTIC));
+
+typedef struct fit_row {
+    vr_lm_summary s;
+    double critical_t;
+} fit_row;
+
+#define FIT(field, heading, kind) VRI_COLUMN(vr_lm_summary, field, heading, kind)
+static const vri_table fit_table = VRI_TABLE(
+    "fit", "Fit", FIT(n, "N", VRI_COUNT), FIT(r, "R", VRI_FRACTION),
+    FIT(r_squared, "R²", VRI_FRACTION), FIT(adjusted_r_squared, "Adjusted R²", VRI_FRACTION),
+    FIT(residual_sd, "Residual SD", VRI_REAL), FIT(rss, "Residual sum of squares", VRI_REAL),
+    FIT(df_residual, "Residual df", VRI_COUNT),
+    VRI_COLUMN(fit_row, critical_t, "Critical t", VRI_STATISTIC),
+    FIT(log_likelihood, "Log-likelihood", VRI_REAL), FIT(aic, "AIC", VRI_REAL),
+    FIT(bic, "BIC", VRI_REAL));
+
+typedef struct anova_row {
+    double sum_sq, df, mean_sq, statistic, p_value, critical;
+} anova_row;
+
+#define ANOVA(field, heading, kind) VRI_COLUMN(anova_row, field, heading, kind)
+static const vri_table anova_table =
+    VRI_TABLE("anova", "Analysis of variance", ANOVA(sum_sq, "Sum of squares", VRI_REAL),
+              ANOVA(df, "df", VRI_COUNT), ANOVA(mean_sq, "Mean square", VRI_REAL),
+              ANOVA(statistic, "F", VRI_STATISTIC), ANOVA(p_value, "p", VRI_PROBABILITY),
+              ANOVA(critical, "Critical F", VRI_STATISTIC));
+
+static void add_equation(const vr_lm *lm, vr_report *report)
+{
+    const char *right = "";
+    size_t shown = 0;
+    for (size_t j = 0; j < lm->fit.p && shown < EQUATION_TERMS; j++) {
+        const double b = lm->fit.coefficients[j].hi;
+        const char *sign = shown ? (b < 0 ? " - " : " + ") : b < 0 ? "-" : "";
+        if (lm->fit.kept[j])
+            right = vri_report_text(report, "%s%s%.6g%s%s", right, sign, fabs(b), j ? "·" : "",
+                                    j ? lm->design.names[j] : "");
+        shown += lm->fit.kept[j];
+    }
+    vri_report_lead(report, "equation", "Equation: %s = %s%s", lm->design.names[lm->fit.p], right,
+                    shown < lm->fit.rank ? " + ..." : "");
+}
+
+static void add_anova(const vr_lm *lm, vr_report *report)
+{
+    const vr_lm_summary *s = &lm->summary;
+    const vri_test f =
+        vri_f_test(s->statistic, s->df_model, s->df_residual, vri_lm_options(lm)->conf_level);
+    const anova_row rows[] = {
+        {s->model_sum_sq, f.df, s->model_sum_sq / f.df, f.statistic, f.p_value, f.critical},
+        {s->rss, f.df2, s->rss / f.df2, NAN, NAN, NAN},
+        {s->model_sum_sq + s->rss, f.df + f.df2, NAN, NAN, NAN, NAN}};
+    const char *const labels[] = {"Regression", "Residual", "Total"};
+    for (size_t i = 0; i < VRI_COUNT_OF(rows); i++)
+        vri_report_add_row(report, &anova_table, labels[i], &rows[i]);
+}
+
+/* The slopes are all zero exactly when their effects are, and the sandwich is the effects'. */
+static vr_status add_robust_test(vr_context *ctx, const vr_lm *lm, vr_report *report)
+{
+    const size_t k = lm->fit.p - 1;
+    const vr_lm_summary *s = &lm->summary;
+    vri_dd *r = VRI_SCRATCH(ctx, vri_dd, vri_triangle_size(k)), *z = VRI_SCRATCH(ctx, vri_dd, k);
+    VRI_ALLOCATED(r && z);
+    for (size_t j = 0; j < k; j++) {
+        z[j] = vri_dd_of(lm->fit.effects[j + 1]);
+        for (size_t i = 0; i <= j; i++)
+            r[vri_upper(i, j)] = lm->sandwich[vri_upper(i + 1, j + 1)];
+    }
+    if (s->df_model > 0 && (double)vri_cholesky(ctx, r, k, 1e-20) == s->df_model) {
+        vri_solve_transposed(ctx, r, k, z);
+        const double f = VRI_BEST(ctx, vri_dd_dot)(z, z, k).hi / s->df_model;
+        vri_report_test(report, "robust_test", "Robust test of all the predictors", "Wald F",
+                        vri_f_test(f, s->df_model, s->df_residual, vri_lm_options(lm)->conf_level));
+    }
+    const char *const names[] = {"", "HC0", "HC1", "HC2", "HC3", "Newey-West"};
+    vri_report_retitle(report, "coefficients", NULL, "Coefficients, with %s standard errors",
+                       names[vri_lm_options(lm)->covariance]);
+    return VR_OK;
+}
+
+static void add_notes(const vr_lm *lm, vr_report *report)
+{
+    const vri_design *design = &lm->design;
+    const char *weights = vri_lm_options(lm)->weights;
+    if (weights)
+        vri_report_lead(report, "weights", "Weights: %s", weights);
+    for (size_t v = 0; v < design->variable_count; v++) {
+        bool is_contrast = false;
+        for (size_t t = 0; design->variables[v].is_factor && t < design->term_count; t++) {
+            const vri_design_column *column = &design->columns[design->terms[t].first];
+            for (size_t k = 0; k < column->part_count; k++)
+                is_contrast |= column->parts[k].variable == v && column->parts[k].is_contrast;
+        }
+        if (is_contrast)
+            vri_report_note(report, "reference", "The reference level of %s is %s.",
+                            design->variables[v].name, design->variables[v].levels.names[0]);
+    }
+    for (size_t j = 1; j < lm->fit.p; j++)
+        if (!lm->fit.kept[j])
+            vri_report_note(report, "aliased",
+                            "%s is left out: it is zero, constant or a linear combination of the "
+                            "terms before it.",
+                            design->names[j]);
+    if (lm->fit.rss == 0)
+        vri_report_note(report, "perfect-fit",
+                        "The fit is perfect, to within the rounding of the data, so tests and "
+                        "intervals say nothing.");
+    if (!design->intercept)
+        vri_report_note(report, "no-intercept",
+                        "With no intercept, R², F, beta and VIF are about zero and not the mean; "
+                        "do not compare them with those of a model that has one.");
+}
+
+vr_status vri_lm_report(vr_context *ctx, const vri_model *model, vr_report *report)
+{
+    const vr_lm *lm = (const vr_lm *)model;
+    add_equation(lm, report);
+    for (size_t j = !lm->design.intercept; j < lm->fit.p; j++) {
+        const vr_lm_coefficient row = vri_lm_coefficient(lm, j);
+        vri_report_add_row(report, &coefficient_table, lm->design.names[j], &row);
+    }
+    vri_report_interval_level(report, "coefficients", vri_lm_options(lm)->conf_level);
+    vri_report_add_row(report, &fit_table, "", &(fit_row){lm->summary, lm->critical_t});
+    add_anova(lm, report);
+    if (lm->sandwich)
+        VRI_TRY(add_robust_test(ctx, lm, report));
+    add_notes(lm, report);
+    return vri_lm_options(lm)->diagnostics ? vri_lm_report_diagnostics(ctx, lm, report) : VR_OK;
+}

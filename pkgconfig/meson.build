@@ -1,0 +1,1 @@
+import('pkgconfig').generate(libvariate, description: 'Applied statistics as an embeddable C library')

@@ -1,0 +1,43 @@
+cmocka = dependency('cmocka', required: get_option('tests'))
+if not cmocka.found()
+  subdir_done()
+endif
+
+test_headers = [public_headers, private_headers, include_directories('.')]
+support = static_library('support', 'support.c', include_directories: test_headers, dependencies: cmocka)
+test_objects = libvariate.extract_all_objects(recursive: true)
+internals = get_option('default_library') == 'shared' ? static_library('internals', objects: test_objects) : static_variate
+
+# Each folder adds its files' names, and each file is one program.
+programs = []
+foreach folder : ['core', 'kernel', 'probability', 'io', 'formula', 'report', 'regression', 'procedure']
+  names = []
+  subdir(folder)
+  foreach name : names
+    programs += [[folder, name]]
+  endforeach
+endforeach
+
+foreach program : programs
+  name = '-'.join(program)
+  test(
+    name,
+    executable(
+      name, program[0] / program[1] + '.c',
+      override_options: ['optimization=0'],
+      link_whole: support,
+      link_with: internals,
+      include_directories: test_headers,
+      dependencies: [cmocka, library_deps],
+      export_dynamic: true, # so that LAPACK finds our xerbla_
+    ),
+    suite: program[0],
+    workdir: meson.project_source_root(),
+    env: {'VARIATE_REFERENCE_DATA': get_option('reference_data'), 'OPENBLAS_NUM_THREADS': '1'},
+    timeout: 600,
+  )
+endforeach
+
+if not meson.is_cross_build()
+  test('manual', find_program('manual.py'), args: variate_command, timeout: 600)
+endif

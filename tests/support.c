@@ -1,0 +1,225 @@
+#include "support.h"
+
+#include <stdio.h>
+
+#include "dataset/dataset.h"
+
+vr_context *ctx;
+
+typedef struct ledger {
+    long live, calls, failing_call, progress_calls, cancelling_call;
+} ledger;
+
+static ledger books;
+
+/* Reference LAPACK would exit with status 0 on a bad argument, which looks like a pass. */
+void xerbla_(const char *name, const int *argument, size_t length);
+void xerbla_(const char *name, const int *argument, size_t length)
+{
+    fprintf(stderr, "bad argument %d to LAPACK's %.*s\n", *argument, (int)length, name);
+    abort();
+}
+
+static void *allocate(void *user, size_t bytes)
+{
+    ledger *l = user;
+    void *memory = ++l->calls == l->failing_call ? NULL : malloc(bytes);
+    l->live += memory != NULL;
+    return memory;
+}
+
+static void release(void *user, void *memory)
+{
+    ((ledger *)user)->live--;
+    free(memory);
+}
+
+static int progress(void *user, const char *stage, double fraction)
+{
+    ledger *l = user;
+    require(stage && fraction >= 0 && fraction <= 1);
+    return ++l->progress_calls == l->cancelling_call;
+}
+
+static vr_context *context_on(ledger *l)
+{
+    return vr_context_new(VR_OPTIONS(vr_context_options, .allocate = allocate, .release = release,
+                                     .progress = progress, .user = l));
+}
+
+int set_up(void **state)
+{
+    (void)state;
+    books = (ledger){0};
+    ctx = context_on(&books);
+    return !ctx;
+}
+
+int tear_down(void **state)
+{
+    (void)state;
+    vri_scratch_release(ctx, 0);
+    vr_context_free(ctx);
+    if (books.live)
+        print_error("%ld allocations leaked\n", books.live);
+    return books.live != 0;
+}
+
+void fail_at(const char *file, int line, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vprint_error(format, arguments);
+    va_end(arguments);
+    print_error("\n");
+    _fail(file, line);
+    abort();
+}
+
+void check_close(double got, double wanted, double allowed, const char *file, int line)
+{
+    if (!(got == wanted || (isfinite(wanted) && fabs(got - wanted) <= allowed)))
+        fail_at(file, line, "%.17g is not within %.2g of %.17g", got, allowed, wanted);
+}
+
+void check_relative(double got, double wanted, double tolerance, const char *file, int line)
+{
+    check_close(got, wanted, tolerance * fabs(wanted), file, line);
+}
+
+void check_refused(vr_status got, vr_status wanted, const char *words, const char *file, int line)
+{
+    if (got != wanted || !strstr(vr_context_error(ctx), words))
+        fail_at(file, line, "wanted status %d and '%s', got %d: %s", wanted, words, got,
+                got ? vr_context_error(ctx) : "");
+}
+
+static vr_dataset *held(vr_status status, vr_dataset *const *data)
+{
+    assert_ok(status);
+    assert_ok(vri_dataset_defer(ctx, *data));
+    return *data;
+}
+
+vr_dataset *csv(const char *text)
+{
+    vr_dataset *data;
+    return held(vr_dataset_read_bytes(ctx, text, strlen(text), NULL, &data), &data);
+}
+
+vr_dataset *file(const char *path)
+{
+    vr_dataset *data;
+    return held(vr_dataset_read(ctx, path, NULL, &data), &data);
+}
+
+vr_dataset *empty_dataset(void)
+{
+    vr_dataset *data;
+    return held(vr_dataset_new(ctx, &data), &data);
+}
+
+double *doubles(size_t count)
+{
+    double *values = VRI_SCRATCH(ctx, double, count);
+    require(values);
+    return values;
+}
+
+static void free_report(void *report)
+{
+    vr_report_free(report);
+}
+
+vr_report *run_list(const char *procedure, const vr_dataset *data, const char *const *words)
+{
+    vr_report *report;
+    assert_ok(vr_run(ctx, procedure, data, words[0], words + 1, &report));
+    assert_ok(vri_defer(ctx, free_report, report));
+    return report;
+}
+
+vr_status attempt_list(const char *procedure, const vr_dataset *data, const char *const *words)
+{
+    vr_report *report;
+    const vr_status status = vr_run(ctx, procedure, data, words[0], words + 1, &report);
+    require(!report == (status != VR_OK));
+    vr_report_free(report);
+    return status;
+}
+
+double cell(const vr_report *report, const char *table, const char *row, const char *column)
+{
+    double value;
+    assert_ok(vr_report_number(ctx, report, table, row, column, &value));
+    return value;
+}
+
+bool has_note(const vr_report *report, const char *code)
+{
+    for (size_t i = 0; vr_report_note_code(report, i); i++)
+        if (!strcmp(vr_report_note_code(report, i), code))
+            return true;
+    return false;
+}
+
+static void free_text(void *text)
+{
+    free(text);
+}
+
+const char *rendered(const vr_report *report, vr_format format)
+{
+    char *text;
+    size_t size;
+    FILE *stream = open_memstream(&text, &size);
+    require(stream);
+    assert_ok(vr_report_print(ctx, report, format, stream));
+    fclose(stream);
+    assert_ok(vri_defer(ctx, free_text, text));
+    return text;
+}
+
+void assert_same_table(const vr_report *a, const vr_report *b, const char *table, double tolerance)
+{
+    const vr_table *x = vr_report_table(a, table), *y = vr_report_table(b, table);
+    require(vr_table_row_label(x, 0) && y);
+    for (size_t i = 0; vr_table_row_label(x, i) || vr_table_row_label(y, i); i++)
+        for (size_t j = 0; vr_table_column_name(x, j) || vr_table_column_name(y, j); j++) {
+            const double u = vr_table_number(x, i, j), v = vr_table_number(y, i, j);
+            if (!(u == v || (isnan(u) && isnan(v)) ||
+                  fabs(u - v) <= tolerance * fmin(fabs(u), fabs(v))))
+                fail_at(__FILE__, __LINE__, "%s[%zu, %s] is %.17g and %.17g", table, i,
+                        vr_table_column_name(x, j), u, v);
+        }
+}
+
+/* One run on a ledger that is set to fail. False if it ended before reaching the fault. */
+static bool meets_fault(const char *procedure, const vr_dataset *data, const char *const *words,
+                        ledger l)
+{
+    vr_context *faulty = context_on(&l);
+    vr_report *report = NULL;
+    const vr_status status =
+        faulty ? vr_run(faulty, procedure, data, words[0], words + 1, &report) : VR_ERROR_MEMORY;
+    const bool met =
+        l.failing_call ? l.calls >= l.failing_call : l.progress_calls >= l.cancelling_call;
+    const vr_status wanted = !met ? VR_OK : l.failing_call ? VR_ERROR_MEMORY : VR_ERROR_CANCELLED;
+    if (status != wanted || (met && (report || !*vr_context_error(faulty))))
+        fail_at(__FILE__, __LINE__, "fault %ld gave status %d: %s",
+                l.failing_call + l.cancelling_call, status, vr_context_error(faulty));
+    vr_context_free(faulty);
+    vr_report_free(report);
+    require(l.live == 0);
+    return met;
+}
+
+void survive_faults(const char *procedure, const vr_dataset *data, const char *const *words)
+{
+    long call = 1;
+    while (meets_fault(procedure, data, words, (ledger){.failing_call = call}))
+        call++;
+    require(call > 3);
+    for (call = 1; meets_fault(procedure, data, words, (ledger){.cancelling_call = call});)
+        call++;
+}
