@@ -8,6 +8,14 @@ support = static_library('support', 'support.c', include_directories: test_heade
 test_objects = libvariate.extract_all_objects(recursive: true)
 internals = get_option('default_library') == 'shared' ? static_library('internals', objects: test_objects) : static_variate
 
+# A locale with a decimal comma, for the test that it changes nothing.
+test_env = {'VARIATE_REFERENCE_DATA': get_option('reference_data'), 'OPENBLAS_NUM_THREADS': '1'}
+localedef = find_program('localedef', required: false)
+if localedef.found() and not import('fs').exists(meson.current_build_dir() / 'de_DE.UTF-8')
+  run_command(localedef, '-i', 'de_DE', '-f', 'UTF-8', meson.current_build_dir() / 'de_DE.UTF-8', check: false)
+endif
+test_env += {'VARIATE_LOCALES': meson.current_build_dir()}
+
 # Each folder adds its files' names, and each file is one program.
 programs = []
 foreach folder : ['core', 'kernel', 'probability', 'io', 'formula', 'report', 'regression', 'procedure']
@@ -33,7 +41,7 @@ foreach program : programs
     ),
     suite: program[0],
     workdir: meson.project_source_root(),
-    env: {'VARIATE_REFERENCE_DATA': get_option('reference_data'), 'OPENBLAS_NUM_THREADS': '1'},
+    env: test_env,
     timeout: 600,
   )
 endforeach

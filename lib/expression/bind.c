@@ -56,7 +56,7 @@ static vr_status bind_name(binder *b, const char *name)
     vri_step step = {.number = NAN};
     const vr_status status = b->scope->find(b->ctx, b->scope, name, &step.operand);
     const bool unclaimed =
-        status == VR_OK ? strcmp(step.operand.name, name) != 0 : status == VR_ERROR_FORMULA;
+        status == VR_ERROR_FORMULA || (status == VR_OK && strcmp(step.operand.name, name) != 0);
     for (size_t i = 0; unclaimed && i < VRI_COUNT_OF(constants); i++)
         if (!strcmp(name, constants[i].text)) {
             push(b, 0, number_step(constants[i].value));

@@ -101,6 +101,7 @@ static vr_status add_column(builder *b, const vri_part *parts, size_t count)
     VRI_ALLOCATED(d->columns[j].parts);
     d->names[j] = count ? "" : "(Intercept)";
     size_t numeric = 0, source = 0;
+    bool has_powers = false;
     for (size_t k = 0; k < count; k++) {
         const vri_coding *coding = &d->variables[parts[k].variable];
         d->names[j] = name_part(b, d->names[j], parts[k]);
@@ -108,10 +109,12 @@ static vr_status add_column(builder *b, const vri_part *parts, size_t count)
         if (coding->is_factor)
             continue;
         numeric++;
+        for (const vri_coding *v = d->variables; v < d->variables + d->variable_count; v++)
+            has_powers |= v->highest_power > 1 && !strcmp(v->source, coding->source);
         VRI_TRY(vri_string_set_add(b->ctx, &b->ctx->scratch, &b->sources,
                                    vri_span_of(coding->source), &source));
     }
-    d->families[j] = numeric == 1 ? source + 1 : 0;
+    d->families[j] = numeric == 1 && has_powers ? source + 1 : 0;
     return VR_OK;
 }
 

@@ -52,19 +52,26 @@ static bool holds_whole_numbers(const vri_crossprod *sums, size_t j)
            sum.hi == floor(sum.hi) && squares.hi == floor(squares.hi) && squares.lo == 0;
 }
 
-/* How large the rounding of the data could make a combination that should vanish. Rounding moves a
- * variable and its powers together, so it cannot be what sets them apart. */
+/* Rounding moves a variable and its powers together, so once a family has two columns in the model,
+ * their separate roundings say nothing of how far a combination of them can move. */
+static void discount_family(solver *s, size_t j)
+{
+    const size_t *families = s->problem->families;
+    const bool exact = j == 0 || holds_whole_numbers(s->problem->sums, j);
+    s->rounding[j] = exact ? 0 : s->raw_norms[j];
+    for (size_t k = 1; families && families[j] && k < j; k++)
+        if (families[k] == families[j] && s->r[vri_upper(k, k)].hi != 0)
+            s->rounding[k] = s->rounding[j] = 0;
+}
+
+/* How large the rounding of the data could make a combination that should vanish. What it blames on
+ * other columns is capped, so that huge coefficients which cancel cannot excuse a real residual. */
 static double rounding_of(const solver *s, const vri_dd *combination, size_t j)
 {
-    const size_t *families = s->problem->families, family = families ? families[j] : 0;
-    double others = 0, own = s->rounding[j];
-    for (size_t k = 1; k < j; k++) {
-        if (!family || families[k] != family)
-            others += fabs(combination[k].hi) * s->rounding[k];
-        else if (s->r[vri_upper(k, k)].hi != 0)
-            own = 0;
-    }
-    return others + own;
+    double others = 0;
+    for (size_t k = 1; k < j; k++)
+        others += fabs(combination[k].hi) * s->rounding[k];
+    return s->rounding[j] + fmin(others, (j + 1 == s->columns ? 1e4 : 1e10) * s->raw_norms[j]);
 }
 
 static double size_of(const vri_dd *combination, const double *norms, size_t j)
@@ -97,6 +104,7 @@ static void enter_column(solver *s, const vri_crossprod *sums, size_t j)
         column[i] =
             s->problem->intercept ? sums->sums[vri_upper(i, j)] : vri_crossprod_raw(sums, i, j);
     s->norms[j] = sqrt(column[j].hi);
+    discount_family(s, j);
     const vri_dd pivot = vri_cholesky_step(s->ctx, s->r, j);
 
     for (size_t i = 0; i < j; i++)
@@ -146,6 +154,20 @@ static vr_status sum_residual_columns(solver *s, vri_crossprod *sums)
     return vri_crossprod_of(s->ctx, &s->ctx->scratch, &s->reduced, VRI_DOUBLE_DOUBLE, sums);
 }
 
+/* W'X'y from the first pass, for when the later ones summed only what is left of y. */
+static double effect_of(const solver *s, const vri_dd *basis_column, size_t j)
+{
+    const vri_crossprod *sums = s->problem->sums;
+    const bool centred = j > 0 && s->problem->intercept;
+    vri_dd effect = vri_dd_of(0);
+    for (size_t k = centred; k <= j; k++) {
+        const vri_dd product =
+            (centred ? vri_crossprod_centred : vri_crossprod_raw)(sums, k, s->columns - 1);
+        effect = vri_dd_add(effect, vri_dd_mul(basis_column[k], product));
+    }
+    return effect.hi;
+}
+
 static void collect(const solver *s, vri_least_squares *out)
 {
     const size_t p = out->p;
@@ -155,10 +177,12 @@ static void collect(const solver *s, vri_least_squares *out)
         out->kept[j] = diagonal.hi != 0;
         out->rank += out->kept[j];
         out->coefficients[j] = vri_dd_sub(vri_dd_of(0), residual_y[j]);
-        out->effects[j] = r_y[j].hi;
         const vri_dd scale = out->kept[j] ? vri_dd_div(vri_dd_of(1), diagonal) : vri_dd_of(1);
         for (size_t i = 0; i <= j; i++)
             out->basis[vri_upper(i, j)] = vri_dd_mul(s->residual[vri_upper(i, j)], scale);
+        out->effects[j] = out->kept[j] && s->is_reduced[p]
+                              ? effect_of(s, out->basis + vri_upper(0, j), j)
+                              : r_y[j].hi;
     }
     out->rss = vri_dd_mul(r_y[p], r_y[p]).hi;
 
@@ -192,10 +216,8 @@ vr_status vri_least_squares_solve(vr_context *ctx, vri_pool *pool, const vri_reg
     s.r = matrices, s.residual = matrices + cells, s.work = matrices + 2 * cells;
     s.norms = norms, s.raw_norms = norms + columns, s.rounding = norms + 2 * columns;
     s.is_reduced = flags, s.doubtful = flags + columns;
-    for (size_t j = 0; j < columns; j++) {
+    for (size_t j = 0; j < columns; j++)
         s.raw_norms[j] = sqrt(vri_crossprod_raw(problem->sums, j, j).hi);
-        s.rounding[j] = j == 0 || holds_whole_numbers(problem->sums, j) ? 0 : s.raw_norms[j];
-    }
 
     bool settled;
     VRI_TRY(factor(&s, problem->sums, &settled));

@@ -36,14 +36,14 @@ bool vri_lm_cursor_next(vri_lm_cursor *c)
     VRI_BEST(c->ctx, vri_combine)(&c->block, fit->coefficients, fit->p, c->fitted, c->room);
     if (source->columns > fit->p && fit->rss > 0)
         VRI_BEST(c->ctx, vri_combine)
-        (&c->block, c->residual_combination, fit->p + 1, c->residual, c->room);
+    (&c->block, c->residual_combination, fit->p + 1, c->residual, c->room);
     for (size_t i = 0; i < c->block.rows; i++)
         c->variance[i] = 0;
     for (size_t j = 0; j < fit->p; j++) {
         double *q = vri_strip_at(c->q, j);
         if (fit->kept[j])
             VRI_BEST(c->ctx, vri_combine)
-            (&c->block, fit->basis + vri_upper(0, j), j + 1, q, c->room);
+        (&c->block, fit->basis + vri_upper(0, j), j + 1, q, c->room);
         for (size_t i = 0; i < c->block.rows; i++)
             c->variance[i] += q[i] * q[i];
     }

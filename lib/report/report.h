@@ -85,7 +85,7 @@ void vri_report_lead(vr_report *report, const char *code, const char *format, ..
 void vri_report_note(vr_report *report, const char *code, const char *format, ...) VRI_PRINTF(3);
 
 /* Adds a row to the table of that name, which is made when first used. */
-void vri_report_add_row(vr_report *report, const vri_table *table, const char *label,
+void vri_report_add_row(vr_report *report, const vri_table *layout, const char *label,
                         const void *row);
 
 /* A table whose columns depend on the data: element (i, j) is values[i + j * rows]. Labels that

@@ -1,1 +1,4 @@
-names += []
+names += [
+  'context',
+  'number',
+]

@@ -1,1 +1,4 @@
-names += []
+names += [
+  'crossprod',
+  'small_methods',
+]

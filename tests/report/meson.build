@@ -1,1 +1,3 @@
-names += []
+names += [
+  'forms',
+]

@@ -14,7 +14,7 @@ enum { LINE = 64, LINES = VRI_BLOCK * sizeof(double) / LINE };
 static prefetcher start_prefetch(const vri_block *block, size_t columns, size_t tiles)
 {
     const size_t lines = block->rows == VRI_BLOCK ? (columns - 1) * LINES : 0;
-    return (prefetcher){block->columns + 1, 0, lines, vri_divide_up(lines, tiles)};
+    return (prefetcher){block->columns + 1, 0, lines, lines / vri_max_size(tiles, 1) + 1};
 }
 
 static inline void prefetch(prefetcher *p)

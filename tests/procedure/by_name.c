@@ -1,0 +1,28 @@
+#include "support.h"
+
+TEST(options_are_checked_and_never_ignored)
+{
+    const vr_dataset *data = file("examples/data/mtcars.csv");
+    assert_refused(attempt("lmm", data, "mpg ~ wt"), VR_ERROR_UNKNOWN, "did you mean 'lm'");
+    assert_refused(attempt("lm", data, "mpg ~ wt", "wieghts=hp"), VR_ERROR_UNKNOWN, "'weights'");
+    assert_refused(attempt("lm", data, "mpg ~ wt", "seed=1"), VR_ERROR_UNKNOWN, "no option 'seed'");
+    assert_refused(attempt("lm", data, "mpg ~ wt", "conf_level=0"), VR_ERROR_ARGUMENT, "above 0");
+    assert_refused(attempt("lm", data, "mpg ~ wt", "covariance=hc9"), VR_ERROR_ARGUMENT, "hc3");
+    assert_refused(attempt("lm", data, "mpg ~ wt", "cases", "cases"), VR_ERROR_ARGUMENT, "twice");
+    assert_refused(attempt("lm", data, "mpg ~ wt", "reference=wt=1"), VR_ERROR_ARGUMENT, "factor");
+}
+
+TEST(a_group_is_what_a_filter_gives)
+{
+    const vr_dataset *data = file("examples/data/mtcars.csv");
+    const vr_report *groups = run("lm", data, "mpg ~ wt", "by=am,cyl", "cases");
+    const vr_report *alone = run("lm", data, "mpg ~ wt", "filter=am == 0 & cyl == 8", "cases");
+    assert_string_equal(vr_report_group_value(vr_report_group(groups, 2), 1), "8");
+    assert_same_table(vr_report_group(groups, 2), alone, "coefficients", 0);
+    require(cell(vr_report_group(groups, 2), "cases", "5", "fitted") ==
+            cell(alone, "cases", "5", "fitted"));
+    require(has_note(vr_report_group(groups, 5), "refused")); /* two cars */
+    assert_survives_faults("lm", csv("x,y,g\n1,1,a\n2,3,a\n4,4,a\n1,1,b\n"), "y ~ .", "by=g");
+}
+
+RUN_TESTS(CASE(options_are_checked_and_never_ignored), CASE(a_group_is_what_a_filter_gives))
