@@ -8,7 +8,11 @@ foreach peer : peers
 endforeach
 
 benchmarks = []
-foreach name : ['lm']
+foreach name : ['lm', 'csv', 'descriptives', 'hypothesis', 'stepwise', 'logistic', 'curves',
+                'multivariate', 'timeseries']
+  if not import('fs').exists(name + '.c')
+    continue
+  endif
   benchmarks += executable(
     name, name + '.c', 'harness.c',
     dependencies: [variate_dep, peers],

@@ -9,7 +9,7 @@ endforeach
 # In layer order: a folder includes only those before it, and .ci/check-layers holds it to that.
 layers = [
   'core', 'kernel', 'probability', 'expression', 'dataset', 'io', 'formula', 'report', 'analysis',
-  'regression', 'procedure',
+  'descriptives', 'hypothesis', 'regression', 'multivariate', 'timeseries', 'procedure',
 ]
 foreach layer : layers
   subdir(layer)

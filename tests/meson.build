@@ -18,7 +18,10 @@ test_env += {'VARIATE_LOCALES': meson.current_build_dir()}
 
 # Each folder adds its files' names, and each file is one program.
 programs = []
-foreach folder : ['core', 'kernel', 'probability', 'io', 'formula', 'report', 'regression', 'procedure']
+foreach folder : [
+  'core', 'kernel', 'probability', 'dataset', 'io', 'formula', 'report', 'descriptives',
+  'hypothesis', 'regression', 'glm', 'curves', 'multivariate', 'timeseries', 'procedure',
+]
   names = []
   subdir(folder)
   foreach name : names

@@ -11,6 +11,16 @@ enum { VRI_MAX_VARIABLES = 1000000 };
 
 typedef enum vri_level { VRI_NO_LEVEL, VRI_NOMINAL, VRI_ORDINAL, VRI_SCALE } vri_level;
 
+/* What a numeric column's values mean. Dates count from 1970-01-01, with no time zone. */
+typedef enum vri_meaning {
+    VRI_PLAIN_NUMBER,
+    VRI_DATE,     /* days */
+    VRI_TIME,     /* seconds */
+    VRI_DATE_TIME /* seconds */
+} vri_meaning;
+
+typedef enum vri_style { VRI_GENERAL, VRI_FIXED, VRI_CURRENCY, VRI_PERCENT } vri_style;
+
 typedef struct vri_missing_range {
     double low, high;
 } vri_missing_range;
@@ -28,6 +38,9 @@ typedef struct vri_column {
     const char *doubt; /* why the file may have been misread here: analyses refuse with this */
     bool is_grouping;  /* in a view: it defines the group, so '.' passes it over */
 
+    vri_meaning meaning;
+    vri_style style;
+    int decimals; /* unless the style is VRI_GENERAL */
     vri_level level;
     vri_label *labels; /* of values, in ascending order */
     size_t label_count;
@@ -40,6 +53,8 @@ struct vr_dataset {
     size_t rows, count;
     vri_column **columns;
     vri_string_set names; /* numbered as the columns are */
+    const char **notes;   /* sentences on how the file was read */
+    size_t note_count;
     /* Set in a view: the dataset, and the rows of it, that this one shows. */
     const vr_dataset *whole;
     const size_t *whole_rows;

@@ -1,9 +1,23 @@
 #include "procedure/procedure.h"
 
+extern const vri_procedure *const vri_dataset_procedures[];
+extern const vri_procedure *const vri_descriptives_procedures[];
+extern const vri_procedure *const vri_hypothesis_procedures[];
 extern const vri_procedure *const vri_regression_procedures[];
+extern const vri_procedure *const vri_glm_procedures[];
+extern const vri_procedure *const vri_curves_procedures[];
+extern const vri_procedure *const vri_multivariate_procedures[];
+extern const vri_procedure *const vri_timeseries_procedures[];
 
 static const vri_section sections[] = {
-    {"Regression", vri_regression_procedures},
+    {"Datasets", vri_dataset_procedures},
+    {"Descriptives", vri_descriptives_procedures},
+    {"Hypothesis tests", vri_hypothesis_procedures},
+    {"Linear models", vri_regression_procedures},
+    {"Generalised linear models", vri_glm_procedures},
+    {"Curve fitting", vri_curves_procedures},
+    {"Multivariate analysis", vri_multivariate_procedures},
+    {"Time series", vri_timeseries_procedures},
 };
 
 const vri_section *vri_section_at(size_t place)

@@ -4,3 +4,4 @@ sources += files(
   'list.c',
   'run.c',
 )
+subdir('dataset')

@@ -11,3 +11,5 @@ sources += files(
   'lm_robust.c',
   'procedures.c',
 )
+subdir('glm')
+subdir('curves')
