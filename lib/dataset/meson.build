@@ -1,4 +1,5 @@
 sources += files(
+  'calendar.c',
   'dataset.c',
   'lookup.c',
 )
