@@ -1,5 +1,6 @@
 sources += files(
   'durbin_watson.c',
+  'hypotheses.c',
   'lm.c',
   'lm_arrays.c',
   'lm_cases.c',
@@ -10,6 +11,7 @@ sources += files(
   'lm_report.c',
   'lm_robust.c',
   'procedures.c',
+  'sums_of_squares.c',
 )
 subdir('glm')
 subdir('curves')

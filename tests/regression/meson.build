@@ -1,3 +1,4 @@
 names += [
   'lm',
+  'sums_of_squares',
 ]
