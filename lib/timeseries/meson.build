@@ -1,3 +1,4 @@
 sources += files(
+  '../kernel/minimise.c',
   'procedures.c',
 )
