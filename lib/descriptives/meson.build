@@ -1,3 +1,7 @@
 sources += files(
+  'moments.c',
   'procedures.c',
+  'quantiles.c',
+  'ranks.c',
 )
+simd_sources += files('../kernel/simd/scans.c')

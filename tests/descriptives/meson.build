@@ -1,1 +1,3 @@
-names += []
+names += [
+  'samples',
+]

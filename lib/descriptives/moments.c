@@ -1,0 +1,117 @@
+/* Each run of values is summed about its own mean, and the runs are then merged: Pebay (2008),
+ * "Formulas for robust, one-pass parallel computation of covariances and arbitrary-order
+ * statistical moments". */
+#include "descriptives/moments.h"
+
+#include "kernel/scans.h"
+
+enum { RUN = 1024 };
+
+/* Sums of powers about the mean. */
+typedef struct totals {
+    double n, min, max;
+    vri_dd sum, s2;
+    double s3, s4;
+} totals;
+
+static vri_dd mean_of(vri_dd sum, double n)
+{
+    return vri_dd_div(sum, vri_dd_of(n));
+}
+
+static void merge(totals *all, vri_power_sums run)
+{
+    const vri_dd mean = mean_of(run.sum, run.n);
+    const double e = run.min == run.max ? 0 : vri_dd_sub(mean, vri_dd_of(run.centre)).hi;
+    const double s2 = run.s2 - run.n * e * e, s3 = run.s3 - e * (3 * s2 + run.n * e * e);
+    const double s4 = run.s4 - e * (4 * s3 + e * (6 * s2 + run.n * e * e));
+
+    const double n = all->n + run.n, a = all->n / n, b = run.n / n;
+    const double d = all->n > 0 ? vri_dd_sub(mean, mean_of(all->sum, all->n)).hi : 0;
+    const double between = d * d * all->n * b;
+    all->s4 += s4 + d * d * (between * (1 - 3 * a * b) + 6 * (a * a * s2 + b * b * all->s2.hi)) +
+               4 * d * (a * s3 - b * all->s3);
+    all->s3 += s3 + d * (between * (a - b) + 3 * (a * s2 - b * all->s2.hi));
+    all->s2 = vri_dd_add(all->s2, vri_two_sum(s2, between));
+    all->sum = vri_dd_add(all->sum, run.sum);
+    all->n = n, all->min = fmin(all->min, run.min), all->max = fmax(all->max, run.max);
+}
+
+static vri_power_sums sum_counted_powers(const double *values, const double *counts, size_t rows)
+{
+    vri_power_sums run = {.min = INFINITY, .max = -INFINITY};
+    for (size_t i = 0; i < rows; i++) {
+        run.n += counts[i];
+        run.sum = vri_dd_add(run.sum, vri_two_product(counts[i], values[i]));
+        run.min = fmin(run.min, values[i]), run.max = fmax(run.max, values[i]);
+    }
+    run.centre = mean_of(run.sum, run.n).hi;
+    vri_dd s2 = {0, 0};
+    for (size_t i = 0; i < rows; i++) {
+        const double d = values[i] - run.centre, square = counts[i] * d * d;
+        s2 = vri_dd_add(s2, vri_dd_of(square));
+        run.s3 += square * d, run.s4 += square * d * d;
+    }
+    run.s2 = s2.hi;
+    return run;
+}
+
+/* The totals of the values times `scale`. */
+static totals accumulate(const vr_context *ctx, vri_sample x, double scale)
+{
+    totals all = {.min = INFINITY, .max = -INFINITY};
+    for (size_t first = 0; first < x.n; first += RUN) {
+        const size_t rows = vri_min_size(RUN, x.n - first);
+        if (!x.frequencies && scale == 1) {
+            const vri_power_sums run = VRI_BEST(ctx, vri_sum_powers)(x.values + first, rows);
+            if (!isnan(run.sum.hi)) {
+                merge(&all, run);
+                continue;
+            }
+        }
+        double values[RUN], counts[RUN];
+        size_t kept = 0;
+        for (size_t i = first; i < first + rows; i++) {
+            values[kept] = x.values[i] * scale;
+            counts[kept] = x.frequencies ? x.frequencies[i] : 1;
+            kept += !isnan(values[kept]) && counts[kept] > 0;
+        }
+        if (kept > 0)
+            merge(&all, x.frequencies ? sum_counted_powers(values, counts, kept)
+                                      : VRI_BEST(ctx, vri_sum_powers)(values, kept));
+    }
+    return all;
+}
+
+vri_moments vri_moments_of(const vr_context *ctx, vri_sample x)
+{
+    totals all = accumulate(ctx, x, 1);
+    const double n = all.n, min = n > 0 ? all.min : NAN, max = n > 0 ? all.max : NAN;
+    const double size = fmax(-min, max);
+    if (!isfinite(size))
+        return (vri_moments){n, NAN, NAN, NAN, NAN, NAN, NAN, min, max, NAN, NAN, NAN, NAN};
+
+    /* Fourth powers would overflow or vanish, so start again in units of a power of two. */
+    double unit = 1;
+    if (size > 1e50 || (size > 0 && size < 1e-50)) {
+        unit = fmax(ldexp(1, ilogb(size)), 0x1p-1000);
+        all = accumulate(ctx, x, 1 / unit);
+    }
+    const bool varies = min < max;
+    const vri_dd mean = varies ? mean_of(all.sum, n) : vri_dd_of(min / unit);
+    const double s2 = varies ? all.s2.hi : 0, variance = n > 1 ? s2 / (n - 1) : NAN;
+    const double m2 = s2 / n, m3 = varies ? all.s3 / n : 0, m4 = varies ? all.s4 / n : 0;
+    return (vri_moments){.n = n,
+                         .mean = mean.hi * unit,
+                         .mean_lo = mean.lo * unit,
+                         .variance = variance * unit * unit,
+                         .sd = sqrt(variance) * unit,
+                         .m2 = m2 * unit * unit,
+                         .m3 = m3 * unit * unit * unit,
+                         .m4 = m4 * unit * unit * unit * unit,
+                         .min = min,
+                         .max = max,
+                         .sum = all.sum.hi * unit,
+                         .g1 = varies ? m3 / (m2 * sqrt(m2)) : NAN,
+                         .g2 = varies ? m4 / (m2 * m2) - 3 : NAN};
+}
