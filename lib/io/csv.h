@@ -3,9 +3,13 @@
 #ifndef VRI_CSV_H
 #define VRI_CSV_H
 
-#include <variate/io.h>
+#include "core/writer.h"
+#include "io/read.h"
 
-#include "dataset/dataset.h"
+/* In the order of vr_separator and vr_decimal. */
+#define VRI_SEPARATORS "?,;\t|"
+#define VRI_SEPARATOR_NAMES "auto|comma|semicolon|tab|bar"
+#define VRI_DECIMAL_NAMES "auto|point|comma"
 
 typedef struct vri_csv {
     const char *start, *end; /* of the file */
@@ -41,5 +45,11 @@ vr_status vri_csv_split(vr_context *ctx, const vri_csv *csv, vri_csv_chunk **chu
 
 vr_status vri_csv_read(vr_context *ctx, vri_span bytes, const vr_read_options *options,
                        vr_dataset **out);
+
+/* Empty, NA and the like, or a spreadsheet's error. */
+bool vri_csv_is_missing(vri_span text);
+
+vr_status vri_csv_write(vr_context *ctx, const vr_dataset *data, const vr_write_options *options,
+                        vri_writer *out);
 
 #endif

@@ -5,7 +5,7 @@
 
 enum { SAMPLE_RECORDS = 1000 };
 
-static const char separators[] = {[VR_SEPARATOR_COMMA] = ',', ';', '\t'};
+static const char separators[] = {[VR_SEPARATOR_COMMA] = ',', ';', '\t', '|'};
 
 /* The cells in the record at *at, which moves to the next; 0 if a quote is malformed. */
 static size_t count_cells(const vri_csv *csv, const char **at)

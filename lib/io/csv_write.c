@@ -1,0 +1,88 @@
+#include <string.h>
+
+#include "dataset/calendar.h"
+#include "io/csv.h"
+
+enum { ROWS_A_REPORT = 4096 };
+
+bool vri_csv_is_missing(vri_span text)
+{
+    static const char *const words[] = {"NA",     "N/A",   "n/a",    "NaN",     "nan",     "NULL",
+                                        "null",   ".",     "#N/A",   "#DIV/0!", "#VALUE!", "#REF!",
+                                        "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!"};
+    if (text.length && !strchr("Nn.#", *text.start))
+        return false;
+    for (size_t i = 0; text.length && i < VRI_COUNT_OF(words); i++)
+        if (vri_span_is(text, words[i]))
+            return true;
+    return !text.length;
+}
+
+/* Quotes keep the text NA from being missing, and the name 2024 from being data. */
+static void write_text(vri_writer *out, const char *text, char separator, bool is_name)
+{
+    double number;
+    const vri_span span = vri_span_of(text);
+    if (vri_csv_is_missing(span) || (is_name && vri_parse_number(span, '.', &number)))
+        vri_write(out, "\""), vri_write(out, text), vri_write(out, "\"");
+    else
+        vri_write_csv_text(out, text, separator);
+}
+
+static void write_number(vri_writer *out, double value, bool decimal_comma, char separator)
+{
+    vri_number_text number = vri_number_exact(value);
+    char *point = decimal_comma ? strchr(number.text, '.') : NULL;
+    if (point)
+        *point = ',';
+    const char *quote = point && separator == ',' ? "\"" : "";
+    vri_write(out, quote);
+    vri_write(out, isinf(value) ? (value > 0 ? "Inf" : "-Inf") : number.text);
+    vri_write(out, quote);
+}
+
+/* False if the cell is left empty. */
+static bool write_cell(vri_writer *out, const vri_column *column, double value,
+                       const vr_write_options *opt, char separator)
+{
+    vri_number_text room;
+    if (isnan(value) ||
+        (!opt->keep_missing_codes && vri_missing_range_of(column, value) != VRI_NOT_FOUND))
+        return false;
+    const char *label =
+        opt->value_labels && column->label_count ? vri_value_name(column, value, &room) : NULL;
+    if (label && label != room.text)
+        write_text(out, label, separator, false);
+    else if (column->is_text)
+        write_text(out, column->texts.items[(size_t)value], separator, false);
+    else if (column->meaning != VRI_PLAIN_NUMBER)
+        vri_write(out, vri_format_moment(value, column->meaning).text);
+    else
+        write_number(out, value, opt->decimal == VR_DECIMAL_COMMA, separator);
+    return true;
+}
+
+vr_status vri_csv_write(vr_context *ctx, const vr_dataset *data, const vr_write_options *opt,
+                        vri_writer *out)
+{
+    const int32_t usual =
+        opt->decimal == VR_DECIMAL_COMMA ? VR_SEPARATOR_SEMICOLON : VR_SEPARATOR_COMMA;
+    const char separator = VRI_SEPARATORS[opt->separator ? opt->separator : usual];
+    for (size_t j = 0; j < data->count; j++) {
+        vri_write_repeated(out, separator, j > 0);
+        write_text(out, data->columns[j]->name, separator, true);
+    }
+    vri_write(out, "\n");
+    for (size_t row = 0; row < data->rows && !out->failed; row++) {
+        if (row % ROWS_A_REPORT == 0)
+            VRI_TRY(vri_progress(ctx, "writing the file", (double)row / (double)data->rows));
+        bool filled = false;
+        for (size_t j = 0; j < data->count; j++) {
+            vri_write_repeated(out, separator, j > 0);
+            filled |=
+                write_cell(out, data->columns[j], data->columns[j]->values[row], opt, separator);
+        }
+        vri_write(out, filled ? "\n" : "\"\"\n"); /* or readers would pass over the row */
+    }
+    return VR_OK;
+}

@@ -1,0 +1,10 @@
+/* Excel workbooks (ECMA-376). */
+#ifndef VRI_XLSX_H
+#define VRI_XLSX_H
+
+#include "io/read.h"
+
+vr_status vri_xlsx_read(vr_context *ctx, const char *path, const vr_read_options *options,
+                        vr_dataset **out);
+
+#endif
