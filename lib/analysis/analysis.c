@@ -83,6 +83,21 @@ void vri_report_rows(vr_report *report, const char *formula, const vri_row_count
                     *list ? list : ", none left out");
 }
 
+void vri_report_references(vr_report *report, const vri_design *design)
+{
+    for (size_t v = 0; v < design->variable_count; v++) {
+        bool is_contrast = false;
+        for (size_t t = 0; design->variables[v].is_factor && t < design->term_count; t++) {
+            const vri_design_column *column = &design->columns[design->terms[t].first];
+            for (size_t k = 0; k < column->part_count; k++)
+                is_contrast |= column->parts[k].variable == v && column->parts[k].is_contrast;
+        }
+        if (is_contrast)
+            vri_report_note(report, "reference", "The reference level of %s is %s.",
+                            design->variables[v].name, design->variables[v].levels.names[0]);
+    }
+}
+
 vr_status vri_model_new(vr_context *ctx, const vri_procedure *procedure, const vri_frame *frame,
                         const void *options, vri_model **out)
 {
@@ -154,6 +169,7 @@ vr_status vri_report_on(vr_context *ctx, const vri_request *request, const vr_da
     vri_model *model;
     vr_dataset *rows;
     VRI_TRY(vri_model_new(ctx, procedure, &frame, request->options, &model));
+    model->has_newdata = request->newdata;
     VRI_TRY(procedure->model->fit(ctx, &frame, model));
     VRI_TRY(describe_model(ctx, model, report));
     if (request->cases) {

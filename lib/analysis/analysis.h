@@ -6,7 +6,7 @@
 #include <variate/analysis.h>
 
 #include "core/options.h"
-#include "formula/frame.h"
+#include "formula/design.h"
 #include "report/report.h"
 
 /* The formulas that an analysis takes. A frame has the first of them that fits. */
@@ -31,6 +31,7 @@ typedef struct vri_model {
     const char *formula;
     const void *options; /* resolved */
     vri_row_counts counts;
+    bool has_newdata; /* it is fitted by name, and new rows will follow */
 } vri_model;
 
 typedef struct vri_model_type {
@@ -101,6 +102,9 @@ typedef struct vri_request {
 /* Runs an analysis or fits a model, and adds all that was asked for to the report. */
 vr_status vri_report_on(vr_context *ctx, const vri_request *request, const vr_dataset *data,
                         vr_report *report);
+
+/* Notes the reference level of each factor that has one. */
+void vri_report_references(vr_report *report, const vri_design *design);
 
 /* Adds the formula, and the rows used and left out. */
 void vri_report_rows(vr_report *report, const char *formula, const vri_row_counts *counts);

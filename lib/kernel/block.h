@@ -28,7 +28,8 @@ struct vri_source {
     size_t rows;
     size_t columns; /* with the constant */
     size_t strips;  /* of room that read() needs */
-    /* Points columns 1 onwards, and the weights, at block->rows rows from `first`. */
+    /* Points columns 1 onwards, and the weights, at block->rows rows from `first`. It may lower
+     * block->rows, to leave the rest of the block empty. */
     void (*read)(const vri_source *self, size_t first, vri_block *block);
 };
 
@@ -51,6 +52,10 @@ const double *vri_gather(const double *values, const size_t *rows, size_t first,
  * hi and lo are strips. */
 VRI_KERNEL(void, vri_combine, const vri_block *block, const vri_dd *coefficients, size_t count,
            double *hi, double *lo);
+
+/* The same in plain doubles, for combinations in which little cancels. */
+VRI_KERNEL(void, vri_combine_plainly, const vri_block *block, const vri_dd *coefficients,
+           size_t count, double *sums);
 
 /* a b for each row, in double-double. hi and lo are strips, and may be a's own. */
 VRI_KERNEL(vri_strip, vri_multiply_strips, vri_strip a, vri_strip b, size_t rows, double *hi,

@@ -154,7 +154,7 @@ static vr_status sum_residual_columns(solver *s, vri_crossprod *sums)
     return vri_crossprod_of(s->ctx, &s->ctx->scratch, &s->reduced, VRI_DOUBLE_DOUBLE, sums);
 }
 
-/* W'X'y from the first pass, for when the later ones summed only what is left of y. */
+/* W'X'y from the first pass, for where the factor has it only for a shifted or reduced y. */
 static double effect_of(const solver *s, const vri_dd *basis_column, size_t j)
 {
     const vri_crossprod *sums = s->problem->sums;
@@ -180,7 +180,7 @@ static void collect(const solver *s, vri_least_squares *out)
         const vri_dd scale = out->kept[j] ? vri_dd_div(vri_dd_of(1), diagonal) : vri_dd_of(1);
         for (size_t i = 0; i <= j; i++)
             out->basis[vri_upper(i, j)] = vri_dd_mul(s->residual[vri_upper(i, j)], scale);
-        out->effects[j] = out->kept[j] && s->is_reduced[p]
+        out->effects[j] = out->kept[j] && (j == 0 || s->is_reduced[p])
                               ? effect_of(s, out->basis + vri_upper(0, j), j)
                               : r_y[j].hi;
     }
@@ -248,4 +248,38 @@ double vri_least_squares_inverse(const vri_least_squares *fit, size_t i, size_t 
 double vri_least_squares_unit_error(const vri_least_squares *fit, size_t j)
 {
     return sqrt(vri_least_squares_inverse(fit, j, j));
+}
+
+void vri_least_squares_variances(const vr_context *ctx, const vri_least_squares *fit,
+                                 const vri_block *block, double *room, double *variances)
+{
+    memset(variances, 0, block->rows * sizeof *variances);
+    for (size_t j = 0; j < fit->p; j++) {
+        if (!fit->kept[j])
+            continue;
+        VRI_BEST(ctx, vri_combine)
+        (block, fit->basis + vri_upper(0, j), j + 1, room, room + VRI_STRIP);
+        for (size_t i = 0; i < block->rows; i++)
+            variances[i] += room[i] * room[i];
+    }
+}
+
+void vri_least_squares_strike(const vr_context *ctx, const vri_least_squares *fit,
+                              const vri_crossprod *sums, const vri_block *block, double *room,
+                              double *values)
+{
+    for (size_t j = 1; j < fit->p; j++) {
+        if (fit->kept[j])
+            continue;
+        const vri_dd *combination = fit->basis + vri_upper(0, j);
+        const double typical = sqrt(vri_crossprod_raw(sums, j, j).hi / vri_crossprod_weight(sums));
+        VRI_BEST(ctx, vri_combine)(block, combination, j + 1, room, room + VRI_STRIP);
+        for (size_t i = 0; i < block->rows; i++) {
+            double size = typical;
+            for (size_t k = 0; k <= j; k++)
+                size += fabs(combination[k].hi * block->columns[k].hi[i]);
+            if (fabs(room[i]) > 1e-12 * size)
+                values[i] = NAN;
+        }
+    }
 }

@@ -29,6 +29,18 @@ typedef struct vri_least_squares {
 vr_status vri_least_squares_solve(vr_context *ctx, vri_pool *pool, const vri_regression *problem,
                                   vri_least_squares *out);
 
+/* These two work on a block of new rows, with two strips of room. */
+
+/* x' (X'X)^-1 x for each row x. */
+void vri_least_squares_variances(const vr_context *ctx, const vri_least_squares *fit,
+                                 const vri_block *block, double *room, double *variances);
+
+/* An aliased column was a combination of the others in the data. A row that breaks the combination
+ * needs the coefficient that could not be estimated, so its value is set to NaN. */
+void vri_least_squares_strike(const vr_context *ctx, const vri_least_squares *fit,
+                              const vri_crossprod *sums, const vri_block *block, double *room,
+                              double *values);
+
 /* The root of element (j, j) of the inverse of X'X. */
 double vri_least_squares_unit_error(const vri_least_squares *fit, size_t j);
 

@@ -31,6 +31,19 @@ void VRI_BUILD(vri_combine)(const vri_block *block, const vri_dd *coefficients, 
     }
 }
 
+void VRI_BUILD(vri_combine_plainly)(const vri_block *block, const vri_dd *coefficients,
+                                    size_t count, double *sums)
+{
+    const size_t rows = block->rows;
+    memset(sums, 0, vri_divide_up(rows, LANES) * LANES * sizeof *sums);
+    for (size_t j = 0; j < count; j++) {
+        const vec c = splat(coefficients[j].hi);
+        const double *x = block->columns[j].hi;
+        for (size_t i = 0; i < rows; i += LANES)
+            store(sums + i, multiply_add(c, load_part(x + i, rows - i, 0), load(sums + i)));
+    }
+}
+
 vri_strip VRI_BUILD(vri_multiply_strips)(vri_strip a, vri_strip b, size_t rows, double *hi,
                                          double *lo)
 {

@@ -1,3 +1,12 @@
 sources += files(
+  'family.c',
+  'glm.c',
+  'glm_classify.c',
+  'glm_response.c',
+  'glm_rows.c',
+  'glm_scoring.c',
+  'likelihood.c',
+  'multinomial.c',
   'procedures.c',
+  'scoring.c',
 )

@@ -1,3 +1,3 @@
-#include "analysis/analysis.h"
+#include "regression/glm/glm.h"
 
-const vri_procedure *const vri_glm_procedures[] = {NULL};
+const vri_procedure *const vri_glm_procedures[] = {&vri_glm, &vri_multinomial, NULL};

@@ -1,0 +1,180 @@
+/* Tests and tables that every model fitted by scoring shares. */
+#include <string.h>
+
+#include "regression/glm/scoring.h"
+
+/* Multiplications in a round of refits, up to which they are made unasked. */
+#define REFIT_BUDGET 2e9
+
+vr_status vri_likelihood_adopt(vri_likelihood_model *m, const vri_scoring *s)
+{
+    m->beta = VRI_COPY(s->ctx, &m->model.pool, s->beta, s->fit.p);
+    VRI_ALLOCATED(m->beta);
+    m->first = !s->intercept;
+    m->sums = s->sums;
+    m->information = s->fit;
+    m->df_wald = INFINITY;
+    m->summary = (vr_glm_summary){.size = sizeof m->summary,
+                                  .n = m->model.counts.used,
+                                  .deviance = s->total.deviance,
+                                  .pearson = s->total.pearson,
+                                  .dispersion = 1,
+                                  .auc = NAN,
+                                  .iterations = s->iterations};
+    return VR_OK;
+}
+
+void vri_likelihood_summarise(vri_likelihood_model *m, double chisq, double parameters,
+                              double null_log_likelihood, double trials)
+{
+    vr_glm_summary *s = &m->summary;
+    const double gain =
+        s->null_deviance > s->deviance ? s->null_deviance - s->deviance : 0 * s->null_deviance;
+    s->statistic = s->df_model > 0 ? (chisq < 0 ? 0 : chisq) / s->dispersion : NAN;
+    s->p_value = vri_chisq_tails(s->statistic, s->df_model).upper;
+    s->aic = 2 * parameters - 2 * s->log_likelihood;
+    s->bic = log(s->n) * parameters - 2 * s->log_likelihood;
+    s->cox_snell = -expm1(-gain / trials);
+    s->nagelkerke = s->cox_snell / -expm1(2 * null_log_likelihood / trials);
+    s->mcfadden = gain / (-2 * null_log_likelihood);
+}
+
+static void drop_term(const vri_design_term *term, bool *dropped)
+{
+    memset(dropped + term->first, true, term->count * sizeof *dropped);
+}
+
+/* A refit that finds no maximum leaves its test undefined. */
+static vr_status refit_or_nan(vr_context *ctx, vri_refit refit, void *user, const bool *dropped,
+                              double *objective, size_t *rank)
+{
+    const vri_mark mark = vri_scratch_mark(ctx);
+    const vr_status status = refit(user, dropped, objective, rank);
+    vri_scratch_release(ctx, mark);
+    if (status != VR_ERROR_DATA && status != VR_ERROR_CONVERGENCE)
+        return status;
+    *objective = NAN, *rank = 0;
+    return VR_OK;
+}
+
+vr_status vri_likelihood_test_terms(vr_context *ctx, vri_likelihood_model *m,
+                                    const vri_scoring *full, int32_t wanted, vri_refit refit,
+                                    void *user)
+{
+    const vri_design *design = &m->design;
+    const double p = (double)full->fit.p,
+                 work = (double)full->source.rows * (p * p + 400) * (double)design->term_count;
+    if (wanted == VR_NO || (wanted == VR_AUTO && work > REFIT_BUDGET))
+        return VR_OK;
+    m->term_tests = VRI_NEW(ctx, &m->model.pool, vri_test, design->term_count);
+    bool *dropped = VRI_SCRATCH(ctx, bool, design->p);
+    VRI_ALLOCATED(m->term_tests && dropped);
+    for (size_t t = 0; t < design->term_count; t++) {
+        double with = full->objective, without;
+        size_t rank_with = full->fit.rank, rank_without;
+        bool contained = false;
+        memset(dropped, false, design->p * sizeof *dropped);
+        for (size_t u = t + 1; u < design->term_count; u++)
+            if (vri_term_contains(&design->terms[u].term, &design->terms[t].term))
+                contained = true, drop_term(&design->terms[u], dropped);
+        if (contained)
+            VRI_TRY(refit_or_nan(ctx, refit, user, dropped, &with, &rank_with));
+        drop_term(&design->terms[t], dropped);
+        VRI_TRY(refit_or_nan(ctx, refit, user, dropped, &without, &rank_without));
+        const double df = isnan(with + without) ? NAN : (double)rank_with - (double)rank_without;
+        m->term_tests[t] = vri_chisq_test(
+            df > 0 ? fmax(without - with, 0) / m->summary.dispersion : NAN, df, m->conf_level);
+    }
+    return VR_OK;
+}
+
+vr_glm_coefficient vri_likelihood_coefficient(const vri_likelihood_model *m, size_t j)
+{
+    const double b = m->information.kept[j] ? m->beta[j].hi : NAN;
+    const double se =
+        isnan(b) ? NAN
+                 : sqrt(m->summary.dispersion) * vri_least_squares_unit_error(&m->information, j);
+    const vri_interval interval = vri_t_interval(b, se, m->df_wald, m->conf_level, VR_TWO_SIDED);
+    return (vr_glm_coefficient){sizeof(vr_glm_coefficient),
+                                b,
+                                se,
+                                b / se,
+                                vri_p_value(vri_t_tails(b / se, m->df_wald), VR_TWO_SIDED),
+                                interval.low,
+                                interval.high};
+}
+
+size_t vri_likelihood_count(const vri_likelihood_model *m)
+{
+    return m ? m->information.p - m->first : 0;
+}
+
+const char *vri_likelihood_name(const vri_likelihood_model *m, size_t place)
+{
+    return place < vri_likelihood_count(m) ? m->names[place + m->first] : NULL;
+}
+
+vr_status vri_likelihood_get(vr_context *ctx, const vri_likelihood_model *m, size_t place,
+                             vr_glm_coefficient *coefficient)
+{
+    if (place >= vri_likelihood_count(m))
+        return vri_fail(ctx, VR_ERROR_ARGUMENT, "the model has no coefficient %zu", place);
+    const vr_glm_coefficient full = vri_likelihood_coefficient(m, place + m->first);
+    return vri_result_store(ctx, coefficient, &full, sizeof full);
+}
+
+#define COEFFICIENT(field, heading, kind) VRI_COLUMN(vr_glm_coefficient, field, heading, kind)
+static const vri_table coefficient_table =
+    VRI_TABLE("coefficients", "Coefficients", COEFFICIENT(estimate, "Estimate", VRI_REAL),
+              COEFFICIENT(std_error, "SE", VRI_REAL), COEFFICIENT(statistic, "z", VRI_STATISTIC),
+              COEFFICIENT(p_value, "p", VRI_PROBABILITY), COEFFICIENT(conf_low, "Lower", VRI_REAL),
+              COEFFICIENT(conf_high, "Upper", VRI_REAL));
+static const vri_table ratio_table =
+    VRI_TABLE("ratios", "Ratios", COEFFICIENT(estimate, "Estimate", VRI_REAL),
+              COEFFICIENT(conf_low, "Lower", VRI_REAL), COEFFICIENT(conf_high, "Upper", VRI_REAL));
+
+#define FIT(field, heading, kind) VRI_COLUMN(vr_glm_summary, field, heading, kind)
+static const vri_table fit_table = VRI_TABLE(
+    "fit", "Fit", FIT(n, "N", VRI_COUNT), FIT(deviance, "Deviance", VRI_REAL),
+    FIT(df_residual, "Residual df", VRI_COUNT), FIT(null_deviance, "Null deviance", VRI_REAL),
+    FIT(pearson, "Pearson chi-square", VRI_REAL), FIT(dispersion, "Dispersion", VRI_REAL),
+    FIT(log_likelihood, "Log-likelihood", VRI_REAL), FIT(aic, "AIC", VRI_REAL),
+    FIT(bic, "BIC", VRI_REAL), FIT(cox_snell, "Cox-Snell R²", VRI_FRACTION),
+    FIT(nagelkerke, "Nagelkerke R²", VRI_FRACTION), FIT(mcfadden, "McFadden R²", VRI_FRACTION),
+    FIT(auc, "Area under the ROC curve", VRI_FRACTION));
+
+void vri_likelihood_report(const vri_likelihood_model *m, const char *ratio, vr_report *report)
+{
+    for (size_t j = m->first; j < m->information.p; j++) {
+        const vr_glm_coefficient c = vri_likelihood_coefficient(m, j);
+        vri_report_add_row(report, &coefficient_table, m->names[j], &c);
+        if (ratio && !strstr(m->names[j], "(Intercept)"))
+            vri_report_add_row(report, &ratio_table, m->names[j],
+                               &(vr_glm_coefficient){.estimate = exp(c.estimate),
+                                                     .conf_low = exp(c.conf_low),
+                                                     .conf_high = exp(c.conf_high)});
+        if (!m->information.kept[j])
+            vri_report_note(report, "aliased",
+                            "%s is left out: it is zero, constant or a linear combination of the "
+                            "terms before it.",
+                            m->names[j]);
+    }
+    vri_report_retitle(report, "coefficients", "statistic", isinf(m->df_wald) ? "z" : "t");
+    vri_report_retitle(report, "ratios", NULL, "%s", ratio ? ratio : "");
+    vri_report_interval_level(report, "coefficients", m->conf_level);
+    vri_report_interval_level(report, "ratios", m->conf_level);
+    vri_report_add_row(report, &fit_table, "", &m->summary);
+
+    const char *title = "Likelihood-ratio tests";
+    const vri_design *design = &m->design;
+    if (m->summary.df_model > 0)
+        vri_report_test(report, "likelihood_ratio", title, "(Model)",
+                        vri_chisq_test(m->summary.statistic, m->summary.df_model, m->conf_level));
+    for (size_t t = 0; m->term_tests && t < design->term_count; t++)
+        vri_report_test(report, "likelihood_ratio", title, design->terms[t].name, m->term_tests[t]);
+    if (!m->term_tests)
+        vri_report_note(report, "no-term-tests",
+                        "The terms are not tested one by one, which takes a refit each; "
+                        "term_tests=true does so.");
+    vri_report_references(report, design);
+}

@@ -1,0 +1,166 @@
+#include "regression/glm/scoring.h"
+
+#include <string.h>
+
+enum { MAX_STEPS = 500, MAX_HALVINGS = 60, STEPS_BEFORE_SUSPICION = 7 };
+
+const double vri_zero_strip[VRI_BLOCK] = {0};
+
+vr_status vri_scoring_open(vri_scoring *s)
+{
+    s->beta = VRI_SCRATCH(s->ctx, vri_dd, s->source.columns - 1);
+    s->tallies = VRI_SCRATCH(s->ctx, vri_tally, vri_divide_up(s->source.rows, VRI_BLOCK));
+    VRI_ALLOCATED(s->beta && s->tallies);
+    return VR_OK;
+}
+
+const double *vri_scoring_combine(const vri_scoring *s, const vri_block *block,
+                                  const vri_dd *coefficients, size_t count, double *room)
+{
+    if (s->exact)
+        VRI_BEST(s->ctx, vri_combine)(block, coefficients, count, room, room + VRI_STRIP);
+    else
+        VRI_BEST(s->ctx, vri_combine_plainly)(block, coefficients, count, room);
+    return room;
+}
+
+/* Plain sums lose as many digits as a column's variance is inflated. */
+static bool needs_exact_sums(const vri_scoring *s)
+{
+    for (size_t j = 1; j < s->fit.p; j++) {
+        const double squares = vri_crossprod_raw(&s->sums, j, j).hi;
+        if (squares != 0 &&
+            !(s->fit.kept[j] && squares * vri_least_squares_inverse(&s->fit, j, j) < 1e5))
+            return true;
+    }
+    return false;
+}
+
+vr_status vri_scoring_evaluate(vri_scoring *s, vri_pool *pool)
+{
+    double penalty = 0;
+    if (s->prepare)
+        VRI_TRY(s->prepare(s, &penalty));
+    for (;; s->exact = true) {
+        VRI_TRY(vri_crossprod_of(s->ctx, pool, &s->source, s->exact ? VRI_DOUBLE_DOUBLE : VRI_PLAIN,
+                                 &s->sums));
+        s->total = (vri_tally){0};
+        for (const vri_tally *t = s->tallies;
+             t < s->tallies + vri_divide_up(s->source.rows, VRI_BLOCK); t++)
+            s->total = (vri_tally){s->total.deviance + t->deviance, s->total.pearson + t->pearson,
+                                   s->total.magnitude + t->magnitude, fmax(s->total.gain, t->gain),
+                                   fmax(s->total.loss, t->loss)};
+        s->objective = isfinite(s->total.pearson) ? s->total.deviance + penalty : NAN;
+        if (!isfinite(s->objective))
+            return VR_OK;
+        const size_t extreme = vri_crossprod_find_extreme(&s->sums);
+        if (extreme && extreme + 1 < s->source.columns)
+            return vri_crossprod_check(s->ctx, &s->sums, s->names);
+        const vri_regression step = {&s->sums, s->exact ? &s->source : NULL, s->intercept,
+                                     s->families};
+        VRI_TRY(vri_least_squares_solve(s->ctx, pool, &step, &s->fit));
+        if (s->exact || !needs_exact_sums(s))
+            return VR_OK;
+    }
+}
+
+/* What the next step would take off the deviance. */
+static double decrement_of(const vri_scoring *s)
+{
+    double sum = 0;
+    for (size_t j = 0; j < s->fit.p; j++)
+        sum += s->fit.effects[j] * s->fit.effects[j];
+    return sum;
+}
+
+/* A direction that makes some rows more certain and none less proves that no maximum exists:
+ * Albert and Anderson (1984), "On the existence of maximum likelihood estimates in logistic
+ * regression models". The column that moves most along it is named. */
+static vr_status refuse_separation(vri_scoring *s, const double *spreads)
+{
+    size_t culprit = 0;
+    for (size_t j = 1; j < s->fit.p; j++)
+        if (fabs(s->step[j].hi) * spreads[j] > fabs(s->step[culprit].hi) * spreads[culprit])
+            culprit = j;
+    s->separating = s->names[culprit];
+    return vri_fail(
+        s->ctx, VR_ERROR_DATA,
+        "separation: '%.120s' predicts some outcomes perfectly, so its estimate is infinite",
+        s->separating);
+}
+
+/* Moves along `step` from `from`, halving until the objective does not rise. */
+static vr_status take_step(vri_scoring *s, const vri_dd *from, const vri_dd *step, double length,
+                           vri_mark mark)
+{
+    const double allowed = s->objective + 1e-11 * fabs(s->objective) + 1e-24 * s->total.magnitude +
+                           1e-13 * sqrt(s->total.pearson * s->total.magnitude);
+    for (int halving = 0; halving < MAX_HALVINGS; halving++) {
+        for (size_t j = 0; j + 1 < s->source.columns; j++)
+            s->beta[j] = vri_dd_add(from[j], vri_dd_scale(step[j], ldexp(length, -halving)));
+        vri_scratch_release(s->ctx, mark);
+        VRI_TRY(vri_scoring_evaluate(s, &s->ctx->scratch));
+        if (s->objective <= allowed)
+            return VR_OK;
+    }
+    return VR_ERROR_CONVERGENCE;
+}
+
+static vr_status copy_results(vri_scoring *s, vri_pool *pool)
+{
+    vr_context *ctx = s->ctx;
+    const vri_crossprod sums = s->sums;
+    vri_least_squares *fit = &s->fit;
+    VRI_TRY(vri_crossprod_new(ctx, pool, sums.columns, &s->sums));
+    vri_crossprod_merge(&s->sums, &sums);
+    fit->kept = VRI_COPY(ctx, pool, fit->kept, fit->p);
+    fit->basis = VRI_COPY(ctx, pool, fit->basis, vri_triangle_size(fit->p));
+    fit->coefficients = NULL, fit->effects = NULL;
+    VRI_ALLOCATED(fit->kept && fit->basis);
+    return VR_OK;
+}
+
+vr_status vri_scoring_maximise(vri_scoring *s, vri_pool *pool)
+{
+    vr_context *ctx = s->ctx;
+    const size_t p = s->source.columns - 1;
+    vri_dd *from = VRI_SCRATCH(ctx, vri_dd, p), *step = VRI_SCRATCH(ctx, vri_dd, p);
+    double *spreads = VRI_SCRATCH(ctx, double, p);
+    VRI_ALLOCATED(from && step && spreads);
+    const vri_mark mark = vri_scratch_mark(ctx);
+    s->step = NULL;
+    VRI_TRY(vri_scoring_evaluate(s, &ctx->scratch));
+    const size_t rank = s->fit.rank;
+    for (size_t j = 1; isfinite(s->objective) && j < p; j++)
+        spreads[j] = sqrt(vri_crossprod_centred(&s->sums, j, j).hi);
+
+    double length = 1, previous = INFINITY;
+    for (s->iterations = 1;
+         s->iterations <= MAX_STEPS && isfinite(s->objective) && s->fit.rank == rank;
+         s->iterations++) {
+        const double decrement = decrement_of(s), before = s->objective;
+        if (s->total.gain > 0.01 && s->total.loss <= 1e-10 * s->total.gain)
+            return refuse_separation(s, spreads);
+        memcpy(from, s->beta, p * sizeof *from);
+        memcpy(step, s->fit.coefficients, p * sizeof *step);
+        if (decrement <= 1e-19 * s->total.pearson + 1e-29 * s->total.magnitude &&
+            s->total.gain < 1e-3) {
+            for (size_t j = 0; j < p; j++)
+                s->beta[j] = vri_dd_add(from[j], vri_dd_scale(step[j], length));
+            return copy_results(s, pool);
+        }
+        /* Close in, the objective cannot see an overshoot, but the next step's length can. */
+        if (decrement > previous && decrement < 1e-8 * fabs(before))
+            length /= 2;
+        previous = decrement;
+        s->step = s->iterations >= STEPS_BEFORE_SUSPICION && !s->prepare ? step : NULL;
+        const vr_status status = take_step(s, from, step, length, mark);
+        if (status == VR_ERROR_CONVERGENCE)
+            break;
+        VRI_TRY(status);
+        VRI_TRY(vri_progress(ctx, "maximising the likelihood", 1 - 1 / (1 + s->iterations / 4.0)));
+    }
+    return vri_fail(ctx, VR_ERROR_CONVERGENCE,
+                    "the fit did not converge: the outcomes may be separated, or the best mean may "
+                    "lie at the edge of its range; try another link or fewer terms");
+}

@@ -1,0 +1,109 @@
+/* Expected values are from R 4.2.2, iterated to epsilon = 1e-15, with car 3.1 for type 2 tests. */
+#include "support.h"
+
+#define MTCARS "examples/data/mtcars.csv"
+
+/* m <- glm(am ~ wt + hp, binomial, mtcars): summary(), predict(), the influence measures, anova()
+ */
+TEST(logistic_regression_agrees_with_r)
+{
+    const vr_dataset *data = file(MTCARS);
+    const vr_report *r =
+        run("glm", data, "am ~ wt + hp", "cases", "newdata=examples/data/mtcars.csv");
+    assert_relative(cell(r, "coefficients", "wt", "estimate"), -8.0834751824446442, 1e-9);
+    assert_relative(cell(r, "coefficients", "hp", "p_value"), 0.040914654210383858, 1e-8);
+    assert_relative(cell(r, "fit", NULL, "auc"), 0.98380566801619429, 1e-14);
+    assert_relative(cell(r, "cases", "21", "cooks_d"), 0.79179077772399842, 1e-7);
+    assert_relative(cell(r, "cases", "21", "studentized"), -2.4412696712156112, 1e-8);
+    assert_relative(cell(r, "predictions", "2", "std_error"), 0.24037187424933384, 1e-8);
+
+    vr_glm *small, *large;
+    vr_likelihood_ratio test = {.size = sizeof test};
+    assert_ok(vr_glm_fit(ctx, data, "am ~ wt", NULL, &small));
+    assert_ok(vr_glm_fit(ctx, data, "am ~ wt + hp", NULL, &large));
+    assert_ok(vr_glm_compare(ctx, small, large, &test));
+    assert_relative(test.p_value, 0.0025324848119910037, 1e-8);
+    assert_refused(vr_glm_compare(ctx, large, small, &test), VR_ERROR_ARGUMENT, "not nested");
+    vr_glm_free(small);
+    vr_glm_free(large);
+}
+
+TEST(the_other_families_agree_with_r)
+{
+    const vr_dataset *data = file(MTCARS);
+    const vr_report *r =
+        run("glm", data, "carb ~ wt * factor(am)", "family=poisson", "offset=log(hp)");
+    assert_relative(cell(r, "fit", NULL, "null_deviance"), 12.895574087801233, 1e-10);
+    assert_relative(cell(r, "likelihood_ratio", "wt", "statistic"), 0.12549260277568308, 1e-7);
+    r = run("glm", data, "mpg ~ wt", "family=gamma", "link=identity", "weights=gear");
+    assert_relative(cell(r, "coefficients", "wt", "std_error"), 0.47137659418251376, 1e-7);
+    assert_relative(cell(r, "fit", NULL, "aic"), 599.75846290972697, 1e-10);
+    r = run("glm", data, "mpg ~ wt", "family=inverse-gaussian");
+    assert_relative(cell(r, "fit", NULL, "aic"), 161.97961750511465, 1e-10);
+    r = run("glm", data, "gear ~ wt", "trials=cyl + 1", "link=cloglog");
+    assert_relative(cell(r, "fit", NULL, "aic"), 90.762518219383139, 1e-10);
+    r = run("glm", data, "mpg ~ wt + hp", "family=gaussian");
+    assert_relative(cell(r, "coefficients", "hp", "p_value"), 0.0014512285315694238, 1e-10);
+}
+
+/* In a 2 x 2 table Firth's estimate adds a half to each cell (Firth, 1993). */
+TEST(separation_is_refused_and_firth_resolves_it)
+{
+    const vr_dataset *data = csv("x,z,y,n\n0,1,0,5\n0,3,1,2\n1,2,1,4\n");
+    assert_refused(attempt("glm", data, "y ~ x", "frequencies=n"), VR_ERROR_DATA, "'x' predicts");
+    assert_refused(attempt("glm", data, "y ~ z", "link=probit"), VR_ERROR_DATA, "firth");
+    assert_refused(attempt("glm", csv("g,y\na,0\na,0\nb,3\nb,1\n"), "y ~ g", "family=poisson"),
+                   VR_ERROR_DATA, "separation");
+    const vr_report *r = run("glm", data, "y ~ x", "frequencies=n", "firth");
+    assert_relative(cell(r, "ratios", "x", "estimate"), 4.5 * 5.5 / (0.5 * 2.5), 1e-8);
+    assert_refused(attempt("glm", data, "z ~ x"), VR_ERROR_DATA, "two values");
+    assert_refused(attempt("glm", data, "y ~ x", "family=gamma"), VR_ERROR_DATA, "positive");
+    assert_refused(attempt("glm", data, "z ~ x", "trials=y"), VR_ERROR_DATA, "row 1 has 1 of 0");
+}
+
+TEST(shifts_and_threads_change_nothing)
+{
+    enum { N = 20000 };
+    vri_random random = vri_random_seeded(6);
+    double *x = doubles(N), *y = doubles(N);
+    for (int i = 0; i < N; i++) {
+        x[i] = (double)vri_random_below(&random, 100);
+        y[i] = vri_random_uniform(&random) < 1 / (1 + exp(2 - x[i] / 30));
+    }
+    vr_dataset *data = empty_dataset();
+    assert_ok(vr_dataset_add_numbers(ctx, data, "x", x, N));
+    assert_ok(vr_dataset_add_numbers(ctx, data, "y", y, N));
+    const vr_report *one = run("glm", data, "y ~ x");
+    assert_same_table(one, run("glm", data, "y ~ x", "threads=3"), "coefficients", 0);
+    assert_same_table(one, run("glm", data, "y ~ I(x + 1.7e12)"), "fit", 1e-8);
+}
+
+/* With one factor the model is saturated, so a log odds ratio and its SE come from four counts. */
+TEST(multinomial_regression_agrees_with_the_table_of_counts)
+{
+    const vr_dataset *data = csv("g,c,n\na,p,10\na,q,20\na,r,5\nb,p,8\nb,q,4\nb,r,30\n");
+    const vr_report *r = run("multinomial", data, "c ~ g", "frequencies=n");
+    assert_relative(cell(r, "ratios", "r: g[b]", "estimate"), (30.0 / 8) / (5.0 / 10), 1e-10);
+    assert_relative(cell(r, "coefficients", "r: g[b]", "std_error"),
+                    sqrt(1.0 / 30 + 1.0 / 8 + 1.0 / 5 + 1.0 / 10), 1e-8);
+    assert_relative(cell(r, "likelihood_ratio", "g", "statistic"), 31.041725662130535, 1e-10);
+    require(cell(r, "classification", "p", "r") == 8);
+    r = run("multinomial", file(MTCARS), "am ~ 0 + wt + hp", "newdata=examples/data/mtcars.csv");
+    assert_relative(cell(r, "predictions", "3", "probability 1"), 0.32081524307232806, 1e-9);
+    assert_refused(attempt("multinomial", file("examples/data/iris.csv"), "species ~ petal_length"),
+                   VR_ERROR_DATA, "petal_length");
+}
+
+TEST(faults_leave_nothing_behind)
+{
+    const vr_dataset *data = csv("x,y\n1,0\n2,1\n3,0\n4,1\n5,1\n");
+    assert_survives_faults("glm", data, "y ~ x", "cases");
+    assert_survives_faults("glm", data, "y ~ x", "firth", "term_tests=false");
+    assert_survives_faults("multinomial", data, "y ~ x + I(2 * x)");
+}
+
+RUN_TESTS(CASE(logistic_regression_agrees_with_r), CASE(the_other_families_agree_with_r),
+          CASE(separation_is_refused_and_firth_resolves_it),
+          CASE(shifts_and_threads_change_nothing),
+          CASE(multinomial_regression_agrees_with_the_table_of_counts),
+          CASE(faults_leave_nothing_behind))
