@@ -1,3 +1,4 @@
 sources += files(
+  'assumptions.c',
   'procedures.c',
 )
