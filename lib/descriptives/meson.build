@@ -1,4 +1,5 @@
 sources += files(
+  'distribution.c',
   'moments.c',
   'procedures.c',
   'quantiles.c',

@@ -1,3 +1,5 @@
 #include "analysis/analysis.h"
 
-const vri_procedure *const vri_descriptives_procedures[] = {NULL};
+extern const vri_procedure vri_distribution_procedure;
+
+const vri_procedure *const vri_descriptives_procedures[] = {&vri_distribution_procedure, NULL};

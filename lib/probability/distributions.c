@@ -1,89 +1,111 @@
 #include "probability/distributions.h"
 
-#include <float.h>
-#include <stdbool.h>
+static const vri_tail undefined = {VRI_LOWER, {NAN, {0, 0}}};
 
-#include "kernel/search.h"
+vri_scaled vri_normal_density(vri_dd z)
+{
+    return (vri_scaled){M_2_SQRTPI * M_SQRT1_2 / 2, fabs(z.hi) > 1e150
+                                                        ? vri_dd_of(-z.hi / 2 * z.hi)
+                                                        : vri_dd_scale(vri_dd_mul(z, z), -0.5)};
+}
 
-static const vri_tails undefined = {NAN, NAN};
+vri_tail vri_normal_tail(vri_dd z)
+{
+    const vri_side side = z.hi < 0 ? VRI_LOWER : VRI_UPPER;
+    if (fabs(z.hi) > 30) { /* Abramowitz and Stegun 26.2.12 */
+        vri_tail tail = {side, vri_normal_density(z)};
+        double series = 1;
+        for (int k = 15; k > 0; k -= 2)
+            series = 1 - k * series / (z.hi * z.hi);
+        tail.size.factor *= series / fabs(z.hi);
+        return tail;
+    }
+    /* The rounding of z / sqrt(2) is magnified z^2 times; a first-order term undoes it. */
+    const vri_dd root_half = {M_SQRT1_2, -4.833646656726457e-17};
+    const vri_dd x = vri_dd_mul(root_half, z.hi < 0 ? vri_dd_negate(z) : z);
+    return vri_tail_of(side, (erfc(x.hi) - x.lo * M_2_SQRTPI * exp(-x.hi * x.hi)) / 2);
+}
+
+vri_tail vri_t_tail(double t, const double *df)
+{
+    if (isnan(t) || !(*df > 0))
+        return undefined;
+    if (*df > 1e22 || isinf(t) || t == 0)
+        return vri_normal_tail(vri_dd_of(t));
+    /* Where t^2 would overflow, the tail is a pure power of t. */
+    const double size = fmin(fabs(t), 1e100);
+    vri_scaled both = vri_tail_on(
+        vri_beta_tail(*df / 2, 0.5, vri_dd_of(*df), vri_two_product(size, size)), VRI_LOWER);
+    if (size < fabs(t))
+        both.exponent = vri_dd_add(
+            both.exponent, vri_dd_scale(vri_log_ratio(vri_dd_of(size), vri_dd_of(fabs(t))), *df));
+    both.factor /= 2;
+    return (vri_tail){t < 0 ? VRI_LOWER : VRI_UPPER, both};
+}
+
+vri_tail vri_chisq_tail(double x, const double *df)
+{
+    return !(*df > 0) || isinf(*df) ? undefined : vri_gamma_tail(*df / 2, vri_dd_of(x / 2));
+}
+
+vri_odds vri_f_odds(double f, const double *df)
+{
+    const double scale = f > 1 ? 0x1p-64 : 1; /* exact, and keeps df1 f finite */
+    return (vri_odds){vri_two_product(df[0], f * scale), vri_dd_of(df[1] * scale)};
+}
+
+vri_tail vri_f_tail(double f, const double *df)
+{
+    if (isnan(f) || !(df[0] > 0 && df[1] > 0) || isinf(df[0] + df[1]))
+        return undefined;
+    if (f <= 0 || isinf(f))
+        return vri_tail_of(VRI_LOWER, f > 0);
+    const vri_odds odds = vri_f_odds(f, df);
+    return vri_beta_tail(df[0] / 2, df[1] / 2, odds.u, odds.v);
+}
+
+vri_tail vri_unit_beta_tail(double x, const double *shapes)
+{
+    if (isnan(x) || !(shapes[0] > 0 && shapes[1] > 0))
+        return undefined;
+    if (x <= 0 || x >= 1)
+        return vri_tail_of(VRI_LOWER, x > 0);
+    return vri_beta_tail(shapes[0], shapes[1], vri_dd_of(x), vri_two_sum(1, -x));
+}
+
+vri_tail vri_binomial_tail(double k, const double *size_and_p)
+{
+    const double n = size_and_p[0], p = size_and_p[1];
+    if (isnan(k) || !(n >= 0 && p >= 0 && p <= 1))
+        return undefined;
+    if (k < 0 || k >= n)
+        return vri_tail_of(VRI_LOWER, k >= 0);
+    return vri_beta_tail(n - floor(k), floor(k) + 1, vri_two_sum(1, -p), vri_dd_of(p));
+}
 
 vri_tails vri_normal_tails(double z)
 {
-    /* Far out, the rounding of z / sqrt(2) is magnified z^2 times; a first-order term undoes it. */
-    const vri_dd root_half = {M_SQRT1_2, -4.833646656726457e-17};
-    const vri_dd x = vri_dd_scale(root_half, fmin(fabs(z), 40));
-    const double small = fmax(erfc(x.hi) - x.lo * M_2_SQRTPI * exp(-x.hi * x.hi), 0) / 2;
-    return isnan(z) ? undefined
-           : z < 0  ? (vri_tails){small, 1 - small}
-                    : (vri_tails){1 - small, small};
+    return vri_tails_of(vri_normal_tail(vri_dd_of(z)));
 }
 
 vri_tails vri_t_tails(double t, double df)
 {
-    if (isnan(t) || !(df > 0))
-        return undefined;
-    if (df > 1e22)
-        return vri_normal_tails(t);
-    const double size = fabs(t), a = df / 2;
-    double small;
-    if (size > 1e100) /* t^2 would overflow, and the tail is a pure power of t */
-        small = vri_t_tails(1e100, df).upper * pow(1e100 / size, df);
-    else
-        small = vri_incomplete_beta(a, 0.5, vri_dd_of(df), vri_two_product(t, t)).lower / 2;
-    return t < 0 ? (vri_tails){small, 1 - small} : (vri_tails){1 - small, small};
+    return vri_tails_of(vri_t_tail(t, &df));
 }
 
 vri_tails vri_chisq_tails(double x, double df)
 {
-    return isnan(x) || !(df > 0) || isinf(df) ? undefined : vri_incomplete_gamma(df / 2, x / 2);
+    return vri_tails_of(vri_chisq_tail(x, &df));
 }
 
 vri_tails vri_f_tails(double f, double df1, double df2)
 {
-    if (isnan(f) || !(df1 > 0 && df2 > 0) || isinf(df1 + df2))
-        return undefined;
-    if (f <= 0 || isinf(f))
-        return (vri_tails){f > 0, f <= 0};
-    const double scale = f > 1 ? 0x1p-64 : 1; /* exact, and keeps df1 f finite */
-    return vri_incomplete_beta(df1 / 2, df2 / 2, vri_two_product(df1, f * scale),
-                               vri_dd_of(df2 * scale));
+    return vri_tails_of(vri_f_tail(f, (const double[]){df1, df2}));
 }
 
-typedef struct inversion {
-    vri_tails (*tails)(double x, double df1, double df2);
-    double df1, df2, p;
-    vri_side side;
-} inversion;
-
-/* Rises with x. On the log scale a tail is nearly straight, which suits interpolation. */
-static double excess(double x, void *user)
+vri_tails vri_binomial_tails(double k, double n, double p)
 {
-    const inversion *q = user;
-    const vri_tails tails = q->tails(x, q->df1, q->df2);
-    return q->side == VRI_LOWER ? log(tails.lower / q->p) : -log(tails.upper / q->p);
-}
-
-/* The positive quantile, bracketed by steps outward from a guess that grow without limit. */
-static double invert(inversion q, double guess)
-{
-    if (!(q.p >= 0 && q.p <= 1))
-        return NAN;
-    if (q.p > 0.5)
-        q.p = 1 - q.p, q.side = q.side == VRI_LOWER ? VRI_UPPER : VRI_LOWER;
-    if (q.p == 0)
-        return q.side == VRI_LOWER ? 0 : INFINITY;
-
-    const bool too_high = excess(guess, &q) > 0;
-    for (int step = 0; step < 20; step++) {
-        const double factor = exp(ldexp(too_high ? -0.1 : 0.1, step));
-        const double next = fmin(fmax(guess * factor, DBL_MIN), DBL_MAX), gap = excess(next, &q);
-        if (isnan(gap))
-            return NAN;
-        if ((gap > 0) != too_high)
-            return vri_find_root(excess, &q, guess, next);
-        guess = next;
-    }
-    return too_high ? 0 : INFINITY;
+    return vri_tails_of(vri_binomial_tail(k, (const double[]){n, p}));
 }
 
 double vri_normal_quantile(double p, vri_side side)
@@ -103,33 +125,29 @@ double vri_normal_quantile(double p, vri_side side)
     return p == 0.5 ? 0 : (p > 0.5) == (side == VRI_LOWER) ? z : -z;
 }
 
-static vri_tails t_tails(double t, double df, double unused)
-{
-    (void)unused;
-    return vri_t_tails(t, df);
-}
-
-static vri_tails chisq_tails(double x, double df, double unused)
-{
-    (void)unused;
-    return vri_chisq_tails(x, df);
-}
-
 double vri_t_quantile(double p, double df, vri_side side)
 {
     const double z = vri_normal_quantile(p, side);
     if (!(df > 0) || !isfinite(z) || z == 0)
         return df > 0 ? z : NAN;
     const double guess = fabs(z) * (1 + (z * z + 1) / (4 * df));
-    return copysign(invert((inversion){t_tails, df, 0, fmin(p, 1 - p), VRI_UPPER}, guess), z);
+    return copysign(vri_positive_quantile(vri_t_tail, &df, fmin(p, 1 - p), VRI_UPPER, guess), z);
 }
 
 double vri_chisq_quantile(double p, double df, vri_side side)
 {
-    return df > 0 ? invert((inversion){chisq_tails, df, 0, p, side}, df) : NAN;
+    return df > 0 ? vri_positive_quantile(vri_chisq_tail, &df, p, side, df) : NAN;
 }
 
 double vri_f_quantile(double p, double df1, double df2, vri_side side)
 {
-    return df1 > 0 && df2 > 0 ? invert((inversion){vri_f_tails, df1, df2, p, side}, 1) : NAN;
+    const double df[] = {df1, df2};
+    return df1 > 0 && df2 > 0 ? vri_positive_quantile(vri_f_tail, df, p, side, 1) : NAN;
+}
+
+double vri_beta_quantile(double p, double a, double b, vri_side side)
+{
+    const double x =
+        vri_positive_quantile(vri_unit_beta_tail, (const double[]){a, b}, p, side, a / (a + b));
+    return !(a > 0 && b > 0) ? NAN : x > 1 ? 1 : x;
 }

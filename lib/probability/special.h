@@ -2,21 +2,25 @@
 #ifndef VRI_SPECIAL_H
 #define VRI_SPECIAL_H
 
-#include "core/dd.h"
-
-/* P(X <= x) and P(X > x). The smaller is computed directly, so it keeps its digits. */
-typedef struct vri_tails {
-    double lower, upper;
-} vri_tails;
+#include "probability/tail.h"
 
 /* lgamma(), without its global sign. */
 double vri_log_gamma(double x);
 
-/* The regularised incomplete gamma function and its complement. */
-vri_tails vri_incomplete_gamma(double a, double x);
+/* x^a exp(-x) / Gamma(a), for positive finite a and x. */
+vri_scaled vri_gamma_term(double a, vri_dd x);
 
-/* The regularised incomplete beta function at x = u / (u + v), and its complement. Taking the two
- * parts keeps the digits of both x and 1 - x. */
+/* x^a (1 - x)^b / B(a, b) at x = u / (u + v). Taking the two parts, both positive, keeps the digits
+ * of both x and 1 - x. */
+vri_scaled vri_beta_term(double a, double b, vri_dd u, vri_dd v);
+
+/* The regularised incomplete gamma and beta functions. The work grows as the cube root of the
+ * shapes. */
+vri_tail vri_gamma_tail(double a, vri_dd x);
+vri_tail vri_beta_tail(double a, double b, vri_dd u, vri_dd v);
+
+/* The same, with their complements. */
+vri_tails vri_incomplete_gamma(double a, double x);
 vri_tails vri_incomplete_beta(double a, double b, vri_dd u, vri_dd v);
 
 #endif

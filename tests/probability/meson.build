@@ -1,3 +1,4 @@
 names += [
+  'families',
   'sampling_distributions',
 ]
