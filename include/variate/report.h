@@ -19,12 +19,13 @@ typedef enum vr_format {
     VR_FORMAT_TEXT = 0,
     VR_FORMAT_MARKDOWN = 1,
     VR_FORMAT_JSON = 2,
-    VR_FORMAT_CSV = 3
+    VR_FORMAT_CSV = 3,
+    VR_FORMAT_HTML = 4 /* one self-contained page, with any charts */
 } vr_format;
 
 VR_API void vr_report_free(vr_report *report);
 
-/** Renders the report as UTF-8. Text and Markdown round; JSON and CSV keep every bit. */
+/** Renders the report as UTF-8. Text, Markdown and HTML round; JSON and CSV keep every bit. */
 VR_API vr_status vr_report_write(vr_context *ctx, const vr_report *report, vr_format format,
                                  vr_write_fn write, void *user);
 VR_API vr_status vr_report_print(vr_context *ctx, const vr_report *report, vr_format format,
@@ -55,6 +56,49 @@ VR_API double vr_table_number(const vr_table *table, size_t row, size_t column);
 
 /** NULL unless the cell holds text. */
 VR_API const char *vr_table_text(const vr_table *table, size_t row, size_t column);
+
+/** Lent by its report, which has charts if vr_run() was given the option "charts". */
+typedef struct vr_chart vr_chart;
+
+typedef enum vr_axis { VR_AXIS_X = 0, VR_AXIS_Y = 1 } vr_axis;
+
+typedef enum vr_mark {
+    VR_MARK_POINTS = 0,   /* at (x, y) */
+    VR_MARK_LINE = 1,     /* through (x, y), broken where y is NaN */
+    VR_MARK_BAND = 2,     /* from y to y2, along x */
+    VR_MARK_BARS = 3,     /* rectangles from (x, y) to (x2, y2), perhaps with shades from -1 to 1 */
+    VR_MARK_SEGMENTS = 4, /* from (x, y) to (x2, y2) */
+    VR_MARK_LABELS = 5,   /* texts at (x, y) */
+    VR_MARK_HORIZONTAL = 6, /* across the chart at y */
+    VR_MARK_VERTICAL = 7    /* up the chart at x */
+} vr_mark;
+
+/** The arrays that the mark does not use are NULL. Long layers have been thinned. */
+typedef struct vr_chart_layer {
+    uint64_t size; /* set this to sizeof the struct first */
+    size_t count;
+    const double *x, *y, *x2, *y2, *shades;
+    const char *const *texts;
+    const char *series; /* its name in the legend, or NULL */
+    int32_t mark;       /* a vr_mark */
+    int32_t tone;       /* 0 for data, 1 for what stands out, 2 for a guide */
+} vr_chart_layer;
+
+VR_API const vr_chart *vr_report_chart(const vr_report *report, size_t place);
+
+/** Unique in its report, and safe as the name of a file. */
+VR_API const char *vr_chart_name(const vr_chart *chart);
+VR_API const char *vr_chart_title(const vr_chart *chart);
+VR_API const char *vr_chart_axis_title(const vr_chart *chart, vr_axis axis);
+
+/** On an axis of categories, the one that stands at the value `place`. */
+VR_API const char *vr_chart_category(const vr_chart *chart, vr_axis axis, size_t place);
+
+VR_API size_t vr_chart_layer_count(const vr_chart *chart);
+VR_API vr_status vr_chart_get_layer(vr_context *ctx, const vr_chart *chart, size_t place,
+                                    vr_chart_layer *layer);
+VR_API vr_status vr_chart_write_svg(vr_context *ctx, const vr_chart *chart, vr_write_fn write,
+                                    void *user);
 
 #ifdef __cplusplus
 }

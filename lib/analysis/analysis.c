@@ -129,8 +129,8 @@ static vr_status predict(vr_context *ctx, const vri_model *model, const vr_datas
     return model->procedure->model->predict(ctx, model, newdata, *out);
 }
 
-static vr_status list_cases(vr_context *ctx, const vri_model *model, const vri_frame *frame,
-                            vr_dataset **out)
+vr_status vri_list_cases(vr_context *ctx, const vri_model *model, const vri_frame *frame,
+                         vr_dataset **out)
 {
     VRI_TRY(vri_dataset_new(ctx, frame->n, out));
     double *numbers = vri_dataset_add_result(ctx, *out, "row", "Row");
@@ -153,6 +153,14 @@ static void report_predictions(vr_report *report, const vr_dataset *predictions)
                         gaps);
 }
 
+static vr_status paint(vr_context *ctx, const vri_request *request, const vri_frame *frame,
+                       const vri_model *model, vr_report *report)
+{
+    if (request->paint && report->status == VR_OK)
+        VRI_TRY(request->paint(ctx, &(vri_subject){frame, request->options, model}, report));
+    return report->status;
+}
+
 vr_status vri_report_on(vr_context *ctx, const vri_request *request, const vr_dataset *data,
                         vr_report *report)
 {
@@ -163,7 +171,7 @@ vr_status vri_report_on(vr_context *ctx, const vri_request *request, const vr_da
         if (frame.n)
             vri_report_rows(report, frame.text, &frame.counts);
         VRI_TRY(procedure->run(ctx, &frame, request->options, report));
-        return report->status;
+        return paint(ctx, request, &frame, NULL, report);
     }
 
     vri_model *model;
@@ -173,14 +181,14 @@ vr_status vri_report_on(vr_context *ctx, const vri_request *request, const vr_da
     VRI_TRY(procedure->model->fit(ctx, &frame, model));
     VRI_TRY(describe_model(ctx, model, report));
     if (request->cases) {
-        VRI_TRY(list_cases(ctx, model, &frame, &rows));
+        VRI_TRY(vri_list_cases(ctx, model, &frame, &rows));
         vri_report_add_dataset(report, "cases", "Cases", rows);
     }
     if (request->newdata) {
         VRI_TRY(predict(ctx, model, request->newdata, &rows));
         report_predictions(report, rows);
     }
-    return report->status;
+    return paint(ctx, request, &frame, model, report);
 }
 
 static vr_status resolve(vr_context *ctx, const vri_procedure *procedure, const void **options)
@@ -255,7 +263,7 @@ static vr_status give_cases(vr_context *ctx, const vri_model *model, const vr_da
     VRI_TRY(vri_frame_open(ctx, model->procedure, data, model->formula, model->options, &frame));
     if (frame.n && frame.counts.used != model->counts.used)
         return vri_fail(ctx, VR_ERROR_DATA, "these are not the data that the model was fitted to");
-    VRI_TRY(list_cases(ctx, model, &frame, &result));
+    VRI_TRY(vri_list_cases(ctx, model, &frame, &result));
     *cases = vri_keep(ctx, result);
     return VR_OK;
 }

@@ -91,12 +91,26 @@ vr_status vri_frame_open(vr_context *ctx, const vri_procedure *procedure, const 
 vr_status vri_model_new(vr_context *ctx, const vri_procedure *procedure, const vri_frame *frame,
                         const void *options, vri_model **out);
 
+/* The model's table of cases, in scratch. */
+vr_status vri_list_cases(vr_context *ctx, const vri_model *model, const vri_frame *frame,
+                         vr_dataset **out);
+
+/* What charts are drawn from. */
+typedef struct vri_subject {
+    const vri_frame *frame;
+    const void *options;
+    const vri_model *model; /* NULL unless the analysis fits one */
+} vri_subject;
+
+typedef vr_status (*vri_painter)(vr_context *ctx, const vri_subject *subject, vr_report *report);
+
 typedef struct vri_request {
     const vri_procedure *procedure;
     const char *formula;
     const void *options;
     bool cases;
     const vr_dataset *newdata;
+    vri_painter paint; /* NULL for no charts */
 } vri_request;
 
 /* Runs an analysis or fits a model, and adds all that was asked for to the report. */

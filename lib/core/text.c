@@ -140,7 +140,7 @@ bool vri_is_printable(uint32_t point)
 {
     return point >= 0x20 && !(point >= 0x7F && point < 0xA0) &&
            !(point >= 0x2028 && point <= 0x202E) && !(point >= 0x2066 && point <= 0x2069) &&
-           point != VRI_INVALID_UTF8;
+           point != 0xFFFE && point != 0xFFFF && point != VRI_INVALID_UTF8;
 }
 
 void vri_copy_printable(char *buffer, size_t size, const char *text)

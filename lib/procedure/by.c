@@ -79,7 +79,7 @@ vr_status vri_report_by(vr_context *ctx, const vri_request *request, const vr_da
         if (status == VR_ERROR_DATA || status == VR_ERROR_CONVERGENCE) {
             if (!answered && end == g.frame.n)
                 return status;
-            group->table_count = group->note_count = 0;
+            group->table_count = group->note_count = group->chart_count = 0;
             vri_report_lead(group, "refused", "No result: %s.", ctx->error);
             VRI_TRY(group->status);
         } else {

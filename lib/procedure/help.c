@@ -52,7 +52,7 @@ static void put_procedure(vri_writer *out, const vri_procedure *procedure)
         put_option(out, &procedure->options->rows[i]);
     for (size_t i = 0; i < vri_run_option_rows.count; i++) {
         const vri_option *option = &vri_run_option_rows.rows[i];
-        if (vri_honours(procedure, option) &&
+        if (vri_honours(procedure, option) && strcmp(option->name, "charts") != 0 &&
             !vri_option_find(procedure->options, vri_span_of(option->name)))
             put_option(out, option);
     }

@@ -5,3 +5,4 @@ sources += files(
   'run.c',
 )
 subdir('dataset')
+subdir('charts')

@@ -23,6 +23,7 @@ typedef struct vri_run_options {
     const char *by;
     const char *newdata;
     int32_t cases;
+    int32_t charts;
     int32_t threads;
 } vri_run_options;
 

@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "io/read.h"
+#include "procedure/charts/charts.h"
 #include "procedure/procedure.h"
 
 const vri_options vri_run_option_rows = VRI_OPTION_ROWS(
@@ -8,6 +9,7 @@ const vri_options vri_run_option_rows = VRI_OPTION_ROWS(
     VRI_VARIABLES(vri_run_options, by, "give a report for each group of these variables"),
     VRI_TEXT(vri_run_options, newdata, "a file of new rows to apply the model to"),
     VRI_FLAG(vri_run_options, cases, "add a table with a line for each row"),
+    VRI_FLAG(vri_run_options, charts, "draw the charts that the analysis has"),
     VRI_INTEGER(vri_run_options, threads, 0, VRI_BETWEEN(1, VRI_MAX_THREADS),
                 "use at most this many threads"));
 
@@ -96,7 +98,9 @@ static vr_status read_if_named(vr_context *ctx, const char *path, const vr_read_
 static vr_status report_with(vr_context *ctx, const settings *s, const char *path,
                              const vr_dataset *data, const char *formula, vr_report **out)
 {
-    vri_request request = {s->procedure, formula, s->own, s->run.cases, NULL};
+    vri_request request = {s->procedure, formula,
+                           s->own,       s->run.cases,
+                           NULL,         s->run.charts ? vri_painter_of(s->procedure) : NULL};
     if (s->read_option && !path && !s->run.newdata)
         return vri_fail(ctx, VR_ERROR_UNKNOWN,
                         "the option '%s' is for reading a file, and none is read", s->read_option);

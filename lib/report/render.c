@@ -65,7 +65,7 @@ static vr_status render(vr_context *ctx, const vr_report *report, vr_format form
                         vr_write_fn write, void *user)
 {
     static vr_status (*const forms[])(vr_context *, const vr_report *, vri_writer *) = {
-        vri_render_text, vri_render_markdown, vri_render_json, vri_render_csv};
+        vri_render_text, vri_render_markdown, vri_render_json, vri_render_csv, vri_render_html};
     VRI_REQUIRE(ctx, report);
     VRI_REQUIRE(ctx, write);
     if ((size_t)format >= VRI_COUNT_OF(forms))

@@ -21,6 +21,7 @@ const char *vri_cell_display(const vr_table *table, size_t row, size_t column,
 vr_status vri_render_text(vr_context *ctx, const vr_report *report, vri_writer *out);
 vr_status vri_render_markdown(vr_context *ctx, const vr_report *report, vri_writer *out);
 vr_status vri_render_json(vr_context *ctx, const vr_report *report, vri_writer *out);
+vr_status vri_render_html(vr_context *ctx, const vr_report *report, vri_writer *out);
 vr_status vri_render_csv(vr_context *ctx, const vr_report *report, vri_writer *out);
 
 #endif

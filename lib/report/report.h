@@ -63,8 +63,9 @@ struct vr_report {
     const char *procedure, *title;
     vr_table **tables;
     vri_note *notes;
+    vr_chart **charts;
     vr_report **groups;
-    size_t table_count, note_count, group_count;
+    size_t table_count, note_count, chart_count, group_count;
     const char **by_names, **by_values; /* of a group */
     size_t by_count;
 };

@@ -1,0 +1,38 @@
+/* Each analysis's charts. They stand apart from the analyses, so that a program which draws none
+ * links none. A painter runs after the report's tables are made, and may read them. */
+#ifndef VRI_CHARTS_H
+#define VRI_CHARTS_H
+
+#include "analysis/analysis.h"
+#include "report/chart.h"
+
+/* The most charts of one kind in a report, where there is one for each variable. */
+enum { VRI_CHARTS_OF_A_KIND = 12 };
+
+/* NULL if the procedure has no charts. */
+vri_painter vri_painter_of(const vri_procedure *procedure);
+
+/* An axis with the variable's label, or else its name, and its calendar. */
+vri_axis vri_variable_axis(const vri_variable *variable);
+
+/* A new chart of points. A NULL x counts from 1. */
+vr_chart *vri_draw_scatter(vr_report *report, const char *name, const char *title, vri_axis x_axis,
+                           vri_axis y_axis, const double *x, const double *y, size_t n);
+
+/* A normal Q-Q chart, with the line through the quartiles. NaNs are left out. */
+vr_status vri_draw_normal_qq(vr_context *ctx, vr_report *report, const char *name, vri_axis y_axis,
+                             const double *values, size_t n);
+
+/* Each list ends with {NULL}. */
+typedef struct vri_painting {
+    const char *procedure;
+    vri_painter paint;
+} vri_painting;
+
+extern const vri_painting vri_sample_paintings[], vri_model_paintings[],
+    vri_multivariate_paintings[], vri_timeseries_paintings[];
+
+vr_status vri_paint_lm(vr_context *ctx, const vri_subject *subject, vr_report *report);
+vr_status vri_paint_glm(vr_context *ctx, const vri_subject *subject, vr_report *report);
+
+#endif

@@ -1,0 +1,9 @@
+sources += files(
+  'common.c',
+  'list.c',
+  'residuals.c',
+)
+subdir('sample')
+subdir('model')
+subdir('multivariate')
+subdir('timeseries')

@@ -1,0 +1,113 @@
+/* The report as one page, with no script and nothing to fetch. */
+#include "report/chart.h"
+#include "report/render.h"
+
+static const char head[] =
+    "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+    "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n<style>\n"
+    "body { font: 15px/1.45 Helvetica, Arial, sans-serif; color: #222; background: #fff;\n"
+    "  max-width: 62rem; margin: 2rem auto; padding: 0 1rem }\n"
+    "h1 { font-size: 1.6rem; margin-bottom: .5rem }\n"
+    "h2 { font-size: 1.05rem; margin: 1.8rem 0 .4rem; break-after: avoid }\n"
+    "p { margin: .2rem 0; overflow-wrap: anywhere }\n"
+    ".table { overflow-x: auto }\n"
+    "table { border-collapse: collapse; font-variant-numeric: tabular-nums; border: solid #222;\n"
+    "  border-width: 1.5px 0 }\n"
+    "th, td { padding: .2rem .65rem; text-align: right }\n"
+    "td { white-space: nowrap }\n"
+    "thead th { border-bottom: 1px solid #222; vertical-align: bottom }\n"
+    "tbody th, .words { text-align: left; font-weight: normal; white-space: normal }\n"
+    "tbody tr:nth-child(even) { background: #f4f5f7 }\n"
+    ".charts { display: flex; flex-wrap: wrap; gap: 1rem }\n"
+    "svg { width: calc(50% - .5rem); min-width: 18rem; height: auto }\n"
+    "tr, svg { break-inside: avoid }\n"
+    "@media print { body { font-size: 11px; margin: 0 } .table { overflow: visible } }\n"
+    "</style>\n";
+
+static void put(vri_writer *out, const char *before, const char *text, const char *after)
+{
+    vri_write(out, before);
+    vri_write_markup_text(out, vri_span_of(text));
+    vri_write(out, after);
+}
+
+static void put_cell(vri_writer *out, const vr_table *table, size_t i, size_t j,
+                     vri_rounding rounding)
+{
+    vri_number_text room;
+    put(out, rounding.kind == VRI_WORDS ? "<td class=\"words\">" : "<td>",
+        vri_cell_display(table, i, j, rounding, &room), "</td>");
+}
+
+static vr_status put_table(vr_context *ctx, vri_writer *out, const vr_table *table)
+{
+    vri_rounding *roundings = VRI_SCRATCH(ctx, vri_rounding, table->column_count);
+    VRI_ALLOCATED(roundings);
+    const bool as_list = table->row_count == 1 && !*table->labels[0] && table->column_count > 5;
+    put(out, "<h2>", table->title, "</h2>\n<div class=\"table\"><table>\n");
+    vri_write(out, as_list ? "<tbody>\n" : "<thead><tr><td></td>");
+    for (size_t j = 0; j < table->column_count; j++) {
+        roundings[j] = vri_column_rounding(table, j);
+        if (roundings[j].empty)
+            continue;
+        put(out,
+            as_list                          ? "<tr><th scope=\"row\">"
+            : roundings[j].kind == VRI_WORDS ? "<th style=\"text-align: left\">"
+                                             : "<th>",
+            table->columns[j].heading, "</th>");
+        if (as_list) {
+            put_cell(out, table, 0, j, roundings[j]);
+            vri_write(out, "</tr>\n");
+        }
+    }
+    vri_write(out, as_list ? "" : "</tr></thead>\n<tbody>\n");
+    for (size_t i = 0; !as_list && i < table->row_count; i++) {
+        put(out, "<tr><th scope=\"row\">", table->labels[i], "</th>");
+        for (size_t j = 0; j < table->column_count; j++)
+            if (!roundings[j].empty)
+                put_cell(out, table, i, j, roundings[j]);
+        vri_write(out, "</tr>\n");
+    }
+    vri_write(out, "</tbody></table></div>\n");
+    return VR_OK;
+}
+
+static vr_status put_report(vr_context *ctx, vri_writer *out, const vr_report *report)
+{
+    if (!report->group_count) {
+        put(out, "<h1>", report->title, "");
+        for (size_t i = 0; i < report->by_count; i++) {
+            put(out, i ? ", " : " for ", report->by_names[i], " = ");
+            put(out, "", report->by_values[i], "");
+        }
+        vri_write(out, "</h1>\n");
+    }
+    for (size_t i = 0; i < report->group_count; i++)
+        VRI_TRY(put_report(ctx, out, report->groups[i]));
+    for (size_t i = 0; i < report->note_count; i++)
+        if (report->notes[i].is_lead)
+            put(out, "<p>", report->notes[i].text, "</p>\n");
+    for (size_t i = 0; i < report->table_count; i++)
+        if (!report->tables[i]->for_programs)
+            VRI_TRY(put_table(ctx, out, report->tables[i]));
+    size_t notes = 0;
+    for (size_t i = 0; i < report->note_count; i++)
+        if (!report->notes[i].is_lead)
+            put(out, notes++ ? "<li>" : "<h2>Notes</h2>\n<ul>\n<li>", report->notes[i].text,
+                "</li>\n");
+    vri_write(out, notes ? "</ul>\n" : "");
+    vri_write(out, report->chart_count ? "<h2>Charts</h2>\n<div class=\"charts\">\n" : "");
+    for (size_t i = 0; i < report->chart_count; i++)
+        VRI_TRY(vri_render_svg(ctx, report->charts[i], out));
+    vri_write(out, report->chart_count ? "</div>\n" : "");
+    return VR_OK;
+}
+
+vr_status vri_render_html(vr_context *ctx, const vr_report *report, vri_writer *out)
+{
+    vri_write(out, head);
+    put(out, "<title>", report->title, "</title>\n</head>\n<body>\n");
+    VRI_TRY(put_report(ctx, out, report));
+    vri_write(out, "</body>\n</html>\n");
+    return VR_OK;
+}
