@@ -1,0 +1,27 @@
+/* Exact tests of counts. A two-sided p sums the outcomes no more likely than the one observed. */
+#ifndef VRI_EXACT_COUNTS_H
+#define VRI_EXACT_COUNTS_H
+
+#include <variate/analysis.h>
+
+#include "core/context.h"
+
+/* Counts by columns: cell (i, j) is counts[i + j * rows]. No total is zero. */
+typedef struct vri_counts {
+    size_t rows, columns;
+    double *counts, *row_totals, *column_totals;
+    double n;
+} vri_counts;
+
+/* The work of the next two grows as the root of the count. */
+#define VRI_MOST_EXACT_COUNT 1e12
+
+double vri_binomial_test(double successes, double trials, double p, int32_t alternative);
+
+/* `greater` means an odds ratio above 1. */
+double vri_fisher_fourfold(const vri_counts *table, int32_t alternative);
+
+/* Any table. *p is NaN if that would take more than `steps`. */
+vr_status vri_fisher_test(vr_context *ctx, const vri_counts *table, double steps, double *p);
+
+#endif

@@ -1,0 +1,79 @@
+/* Grubbs' test for one outlier, as a procedure. */
+#include "hypothesis/assumptions.h"
+#include "hypothesis/hypothesis.h"
+
+static vr_status find_outlier(vr_context *ctx, vri_sample x, const vr_grubbs_options *opt,
+                              vr_test_result *out, size_t *suspect)
+{
+    vri_test g;
+    VRI_TRY(vri_grubbs(ctx, x, opt->alternative, opt->conf_level, &g, suspect));
+    *out = vri_result_of(vri_count_of(x), g);
+    if (isnan(g.statistic))
+        return vri_fail(ctx, VR_ERROR_DATA, "Grubbs' test needs 3 values that vary; '%.120s' %s",
+                        x.name, out->n < 3 ? "has too few" : "is constant");
+    out->estimate = x.values[*suspect];
+    return VR_OK;
+}
+
+static vr_status grubbs(vr_context *ctx, const vri_samples *s, const void *options,
+                        vr_test_result *out)
+{
+    size_t suspect;
+    return find_outlier(ctx, s->x, options, out, &suspect);
+}
+
+typedef struct outlier_row {
+    vr_test_result result;
+    double row;
+} outlier_row;
+
+#define COLUMN(field, heading, kind) VRI_COLUMN(vr_test_result, field, heading, kind)
+static const vri_table test_table = VRI_TABLE(
+    "test", "Test", COLUMN(n, "N", VRI_COUNT), VRI_COLUMN(outlier_row, row, "Row", VRI_COUNT),
+    COLUMN(estimate, "Value", VRI_REAL), COLUMN(statistic, "G", VRI_STATISTIC),
+    COLUMN(p_value, "p", VRI_PROBABILITY), COLUMN(critical, "Critical value", VRI_STATISTIC));
+
+static vr_status run(vr_context *ctx, const vri_frame *frame, const void *options,
+                     vr_report *report)
+{
+    static const char *const alternatives[] = {"the value farthest from the mean is an outlier",
+                                               "the smallest value is an outlier",
+                                               "the largest value is an outlier"};
+    const vr_grubbs_options *opt = options;
+    vri_samples s;
+    outlier_row outlier;
+    size_t suspect;
+    VRI_TRY(vri_samples_of(ctx, frame, &s));
+    VRI_TRY(find_outlier(ctx, s.x, opt, &outlier.result, &suspect));
+    outlier.row = (double)vri_frame_row_number(frame, suspect);
+    vri_report_hypotheses(
+        report, vri_report_text(report, "all of %s comes from one normal distribution", s.name),
+        alternatives[opt->alternative], "Bonferroni's upper bound on p, close when p is small");
+    vri_report_add_row(report, &test_table, "", &outlier);
+    return VR_OK;
+}
+
+static const vri_options option_rows = VRI_OPTION_ROWS(
+    vr_grubbs_options, VRI_ALTERNATIVE(vr_grubbs_options), VRI_CONF_LEVEL(vr_grubbs_options),
+    VRI_FREQUENCIES(vr_grubbs_options), VRI_FILTER(vr_grubbs_options));
+
+const vri_procedure vri_grubbs_procedure = {.name = "grubbs",
+                                            .title = "Grubbs' test",
+                                            .summary = "test for one outlier",
+                                            .usage = "'x'",
+                                            .options = &option_rows,
+                                            .shapes = VRI_ONE,
+                                            .run = run};
+
+vr_status vr_grubbs(vr_context *ctx, const vr_dataset *data, const char *formula,
+                    const vr_grubbs_options *options, vr_report **report)
+{
+    return vri_analyse(ctx, &vri_grubbs_procedure, data, formula, options, report);
+}
+
+vr_status vr_grubbs_one_sample(vr_context *ctx, const double *x, size_t n,
+                               const vr_grubbs_options *options, vr_test_result *result)
+{
+    return vri_test_arrays(ctx, &vri_grubbs_procedure, grubbs, vri_one_array(x, n), options,
+                           result);
+}
