@@ -1,5 +1,6 @@
 #include "dataset/calendar.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { DAYS_IN_400_YEARS = 146097, DAYS_BEFORE_1970 = 719528, DAYS_BEFORE_10000 = 3652425 };

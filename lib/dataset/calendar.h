@@ -2,7 +2,15 @@
 #ifndef VRI_CALENDAR_H
 #define VRI_CALENDAR_H
 
-#include "dataset/dataset.h"
+#include "core/number.h"
+
+/* What a numeric column's values mean. Dates count from 1970-01-01, with no time zone. */
+typedef enum vri_meaning {
+    VRI_PLAIN_NUMBER,
+    VRI_DATE,     /* days */
+    VRI_TIME,     /* seconds */
+    VRI_DATE_TIME /* seconds */
+} vri_meaning;
 
 enum { VRI_SECONDS_IN_DAY = 86400 };
 

@@ -29,8 +29,7 @@ vr_status vri_dataset_new(vr_context *ctx, size_t rows, vr_dataset **out)
     return VR_OK;
 }
 
-static vr_status new_column(vr_context *ctx, const vr_dataset *data, const char *name, size_t rows,
-                            vri_column **out)
+vr_status vri_check_new_name(vr_context *ctx, const vr_dataset *data, const char *name)
 {
     VRI_REQUIRE(ctx, data);
     VRI_REQUIRE(ctx, name);
@@ -38,6 +37,13 @@ static vr_status new_column(vr_context *ctx, const vr_dataset *data, const char 
         return vri_fail(ctx, VR_ERROR_ARGUMENT, "a variable's name must be UTF-8, and not empty");
     if (vri_string_set_find(&data->names, vri_span_of(name)) != VRI_NOT_FOUND)
         return vri_fail(ctx, VR_ERROR_ARGUMENT, "there is already a variable '%.120s'", name);
+    return VR_OK;
+}
+
+static vr_status new_column(vr_context *ctx, const vr_dataset *data, const char *name, size_t rows,
+                            vri_column **out)
+{
+    VRI_TRY(vri_check_new_name(ctx, data, name));
     if (data->count && rows != data->rows)
         return vri_fail(ctx, VR_ERROR_ARGUMENT, "'%.120s' has %zu rows, but the dataset has %zu",
                         name, rows, data->rows);

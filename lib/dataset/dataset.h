@@ -11,14 +11,6 @@ enum { VRI_MAX_VARIABLES = 1000000 };
 
 typedef enum vri_level { VRI_NO_LEVEL, VRI_NOMINAL, VRI_ORDINAL, VRI_SCALE } vri_level;
 
-/* What a numeric column's values mean. Dates count from 1970-01-01, with no time zone. */
-typedef enum vri_meaning {
-    VRI_PLAIN_NUMBER,
-    VRI_DATE,     /* days */
-    VRI_TIME,     /* seconds */
-    VRI_DATE_TIME /* seconds */
-} vri_meaning;
-
 typedef enum vri_style { VRI_GENERAL, VRI_FIXED, VRI_CURRENCY, VRI_PERCENT } vri_style;
 
 typedef struct vri_missing_range {
@@ -75,6 +67,9 @@ vr_status vri_dataset_add(vr_context *ctx, vr_dataset *data, const char *name, c
 double *vri_dataset_add_result(vr_context *ctx, vr_dataset *data, const char *name,
                                const char *label);
 
+/* Refuses a name that is empty, not UTF-8 or in use. */
+vr_status vri_check_new_name(vr_context *ctx, const vr_dataset *data, const char *name);
+
 /* Sets a cell of a text column; empty text is missing. */
 vr_status vri_column_set_text(vr_context *ctx, vri_column *column, size_t row, vri_span text);
 
@@ -91,9 +86,15 @@ size_t vri_row_number(const vr_dataset *data, size_t row);
 /* Binds the names in an expression to this dataset, with user-missing codes as NaN. */
 vri_scope vri_dataset_scope(const vr_dataset *data);
 
-/* How a report shows a value: its label, its text, or the number in `room`. `column` may be NULL.
- */
+/* How a report shows a value: its label, its text, or the date or number in `room`. `column` may
+ * be NULL. */
 const char *vri_value_name(const vri_column *column, double value, vri_number_text *room);
+
+/* Its two parts: the label, or NULL; and the value itself. */
+const char *vri_value_label(const vri_column *column, double value);
+const char *vri_value_text(const vri_column *column, double value, vri_number_text *room);
+
+bool vri_is_user_missing(const vri_column *column, double value);
 
 /* Whether a model treats the variable as a factor without being told to. */
 bool vri_column_is_factor(const vri_column *column, size_t rows);

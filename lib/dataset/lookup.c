@@ -49,7 +49,7 @@ vr_status vri_dataset_column(vr_context *ctx, const vr_dataset *data, const char
     return VR_OK;
 }
 
-static bool is_user_missing(const vri_column *column, double value)
+bool vri_is_user_missing(const vri_column *column, double value)
 {
     for (size_t i = 0; i < column->missing_count; i++)
         if (value >= column->missing[i].low && value <= column->missing[i].high)
@@ -70,12 +70,14 @@ static vr_status find_operand(vr_context *ctx, const vri_scope *scope, const cha
                          .labels = column->labels,
                          .label_count = column->label_count,
                          .is_text = column->is_text,
-                         .complete = column->complete && !column->missing_count};
+                         .complete = column->complete && !column->missing_count,
+                         .meaning = column->meaning};
     if (column->missing_count) {
         double *valid = VRI_SCRATCH(ctx, double, scope->rows);
         VRI_ALLOCATED(valid);
         for (size_t row = 0; row < scope->rows; row++)
-            valid[row] = is_user_missing(column, column->values[row]) ? NAN : column->values[row];
+            valid[row] =
+                vri_is_user_missing(column, column->values[row]) ? NAN : column->values[row];
         out->values = valid;
     }
     return VR_OK;
@@ -86,7 +88,7 @@ vri_scope vri_dataset_scope(const vr_dataset *data)
     return (vri_scope){.rows = data->rows, .find = find_operand, .user = data};
 }
 
-static const char *label_of(const vri_column *column, double value)
+const char *vri_value_label(const vri_column *column, double value)
 {
     size_t low = 0, high = column->label_count;
     while (low < high) {
@@ -102,12 +104,15 @@ static const char *label_of(const vri_column *column, double value)
 
 const char *vri_value_name(const vri_column *column, double value, vri_number_text *room)
 {
-    const char *label = column ? label_of(column, value) : NULL;
-    if (label)
-        return label;
+    const char *label = column ? vri_value_label(column, value) : NULL;
+    return label ? label : vri_value_text(column, value, room);
+}
+
+const char *vri_value_text(const vri_column *column, double value, vri_number_text *room)
+{
     if (column && column->is_text)
         return column->texts.items[(size_t)value];
-    *room = vri_number_exact(value + 0.0);
+    *room = vri_format_moment(value, column ? column->meaning : VRI_PLAIN_NUMBER);
     return room->text;
 }
 
@@ -119,7 +124,7 @@ bool vri_column_is_factor(const vri_column *column, size_t rows)
         return false;
     for (size_t row = 0; column->level == VRI_NO_LEVEL && row < rows; row++) {
         const double value = column->values[row];
-        if (!isnan(value) && !is_user_missing(column, value) && !label_of(column, value))
+        if (!isnan(value) && !vri_is_user_missing(column, value) && !vri_value_label(column, value))
             return false;
     }
     return true;

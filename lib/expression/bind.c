@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "expression/program.h"
+#include "expression/dates.h"
 
 typedef struct binder {
     vr_context *ctx;
@@ -40,6 +40,13 @@ static vri_program argument(const binder *b, size_t arity, size_t k)
     const size_t at = b->height - arity + k, start = b->starts[at];
     const size_t end = k + 1 < arity ? b->starts[at + 1] : b->out->count;
     return (vri_program){b->out->steps + start, end - start, b->out->depth, NULL, 0};
+}
+
+/* Of the first of the top `arity` values. */
+static vri_meaning meaning_of(const binder *b, size_t arity)
+{
+    const vri_program value = argument(b, arity, 0);
+    return vri_program_meaning(&value);
 }
 
 /* Text is always a single step: a column, or a literal whose operand has only a name. */
@@ -116,6 +123,16 @@ static vr_status refuse_text(const binder *b, const vri_node *node)
     return VR_OK;
 }
 
+/* Calendar functions work on days, and a date-time is in seconds. */
+static vr_status push_division_into_days(binder *b)
+{
+    const vri_operation *divide;
+    VRI_TRY(vri_operation_find(b->ctx, "/", 2, &divide));
+    push(b, 0, number_step(VRI_SECONDS_IN_DAY));
+    push(b, 2, (vri_step){.kind = VRI_STEP_OPERATION, .operation = divide});
+    return VR_OK;
+}
+
 static vr_status bind_operation(binder *b, const vri_node *node)
 {
     const vri_operation *operation;
@@ -130,9 +147,16 @@ static vr_status bind_operation(binder *b, const vri_node *node)
         if (text_of(left) && text_of(right))
             return compare_texts(b, operation, left.steps, right.steps);
     }
-    if (!vri_node_is(node, "is.na", 1) && !vri_node_is(node, "missing", 1))
+    vri_program operands[3];
+    vri_step step = {.kind = VRI_STEP_OPERATION, .operation = operation};
+    for (size_t k = 0; k < node->arity; k++)
+        operands[k] = argument(b, node->arity, k);
+    VRI_TRY(vri_resolve_dates(b->ctx, node, operation, operands, &step.operand.meaning));
+    if (strcmp(operation->name, "is.na") != 0 && strcmp(operation->name, "missing") != 0)
         VRI_TRY(refuse_text(b, node));
-    push(b, node->arity, (vri_step){.kind = VRI_STEP_OPERATION, .operation = operation});
+    if (vri_takes_days(operation) && meaning_of(b, 1) == VRI_DATE_TIME)
+        VRI_TRY(push_division_into_days(b));
+    push(b, node->arity, step);
     return VR_OK;
 }
 
@@ -175,7 +199,9 @@ static vr_status bind_lag(binder *b, const vri_node *node)
     VRI_ALLOCATED(moved);
     for (size_t row = 0; row < n; row++)
         moved[row] = row < k ? NAN : difference ? x[row] - x[row - k] : x[row - k];
-    push(b, node->arity, column_step(moved));
+    vri_step step = column_step(moved);
+    step.operand.meaning = difference ? VRI_PLAIN_NUMBER : meaning_of(b, node->arity);
+    push(b, node->arity, step);
     return VR_OK;
 }
 
@@ -212,7 +238,9 @@ static vr_status bind_summary(binder *b, const vri_node *node)
         }
     }
     p->summaries[p->summary_count++] = value;
-    push(b, 1, number_step(value));
+    vri_step step = number_step(value);
+    step.operand.meaning = !strcmp(node->word, "sd") ? VRI_PLAIN_NUMBER : meaning_of(b, 1);
+    push(b, 1, step);
     return VR_OK;
 }
 
@@ -243,7 +271,10 @@ vr_status vri_bind(vr_context *ctx, const vri_syntax *syntax, size_t node, const
                    vri_program *out)
 {
     const size_t first = syntax->nodes[node].first, most = node - first + 1;
-    *out = (vri_program){.steps = VRI_SCRATCH(ctx, vri_step, most)};
+    size_t steps = most;
+    for (size_t i = first; i <= node; i++) /* a call may need push_division_into_days() */
+        steps += syntax->nodes[i].kind == VRI_NODE_CALL ? 2 : 0;
+    *out = (vri_program){.steps = VRI_SCRATCH(ctx, vri_step, steps)};
     binder b = {ctx, syntax, scope, out, VRI_SCRATCH(ctx, size_t, most), 0};
     VRI_ALLOCATED(out->steps && b.starts);
     for (size_t i = first; i <= node; i++)

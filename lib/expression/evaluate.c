@@ -8,6 +8,11 @@ const vri_operand *vri_program_column(const vri_program *program)
     return bare ? &program->steps[0].operand : NULL;
 }
 
+vri_meaning vri_program_meaning(const vri_program *program)
+{
+    return program->steps[program->count - 1].operand.meaning;
+}
+
 /* The operands are in consecutive strips, and the result replaces the first. */
 static void apply(const vri_operation *operation, double *a, size_t count)
 {

@@ -2,6 +2,30 @@
 
 #include <math.h>
 
+#include "dataset/calendar.h"
+
+enum { YEAR, MONTH, DAY };
+
+static double part_of_date(double days, int part)
+{
+    int parts[3];
+    if (!vri_is_calendar_day(days))
+        return NAN;
+    vri_civil_from_days((int64_t)floor(days), &parts[YEAR], &parts[MONTH], &parts[DAY]);
+    return parts[part];
+}
+
+static double date_of(double year, double month, double day)
+{
+    const double parts[] = {year, month, day};
+    for (size_t i = 0; i < VRI_COUNT_OF(parts); i++)
+        if (!(parts[i] >= 0 && parts[i] <= 9999 && parts[i] == floor(parts[i])))
+            return NAN;
+    return vri_is_valid_date((int)year, (int)month, (int)day)
+               ? (double)vri_days_from_civil((int)year, (int)month, (int)day)
+               : NAN;
+}
+
 /* clang-format off */
 #define UNARY(name, result) static double name(double a) { return result; }
 #define BINARY(name, result) static double name(double a, double b) { return result; }
@@ -31,6 +55,11 @@ BINARY(at_least, KNOWN(a >= b))
 /* One side can settle these even if the other is missing. */
 BINARY(both, a == 0 || b == 0 ? 0 : KNOWN(1))
 BINARY(either, fabs(a) > 0 || fabs(b) > 0 ? 1 : KNOWN(0))
+UNARY(year_of, part_of_date(a, YEAR))
+UNARY(quarter_of, ceil(part_of_date(a, MONTH) / 3))
+UNARY(month_of, part_of_date(a, MONTH))
+UNARY(day_of, part_of_date(a, DAY))
+UNARY(weekday_of, modulo(floor(a) + 3, 7) + 1) /* Monday is 1, and day 0 was a Thursday */
 
 static double choose(double test, double yes, double no)
 {
@@ -51,6 +80,8 @@ static const vri_operation operations[] = {
     ONE("abs", fabs), ONE("sign", sign), ONE("floor", floor), ONE("ceiling", ceil),
     ONE("trunc", trunc), ONE("round", nearbyint), TWO("round", round_to),
     TWO("pmin", least), TWO("pmax", most), ONE("is.na", is_missing), ONE("missing", is_missing),
+    ONE("year", year_of), ONE("quarter", quarter_of), ONE("month", month_of), ONE("day", day_of),
+    ONE("weekday", weekday_of), ONE("date", floor), {"date", 3, .three = date_of},
     {"ifelse", 3, .three = choose},
 };
 /* clang-format on */

@@ -2,6 +2,7 @@
 #ifndef VRI_PROGRAM_H
 #define VRI_PROGRAM_H
 
+#include "dataset/calendar.h"
 #include "expression/functions.h"
 #include "expression/syntax.h"
 #include "kernel/block.h"
@@ -20,7 +21,8 @@ typedef struct vri_operand {
     const vri_label *labels;
     size_t label_count;
     bool is_text;
-    bool complete; /* known to be finite in every row */
+    bool complete;       /* known to be finite in every row */
+    vri_meaning meaning; /* in a step of any kind: of the value that it leaves */
 } vri_operand;
 
 typedef struct vri_scope vri_scope;
@@ -63,6 +65,9 @@ vr_status vri_bind(vr_context *ctx, const vri_syntax *syntax, size_t node, const
 
 /* The column, if the program is nothing more; else NULL. */
 const vri_operand *vri_program_column(const vri_program *program);
+
+/* Whether the result is a date, a time or a plain number. */
+vri_meaning vri_program_meaning(const vri_program *program);
 
 /* Values for up to VRI_BLOCK rows, chosen as in vri_gather(). The result is a column's own memory
  * or the first strip of `room`. Safe on any thread. */

@@ -1,3 +1,7 @@
 sources += files(
+  'convert.c',
+  'info.c',
+  'output.c',
   'procedures.c',
+  'sample.c',
 )
