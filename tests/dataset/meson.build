@@ -1,1 +1,7 @@
-names += []
+names += [
+  'dates',
+  'editing',
+  'procedures',
+  'sampling',
+  'transform',
+]

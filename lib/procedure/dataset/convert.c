@@ -87,6 +87,8 @@ static vr_status apply_steps(vr_context *ctx, const void *options, const vr_data
         const char *text = vri_option_text(&option_rows, options, step->option);
         if (!text)
             continue;
+        if (!vri_trim(vri_span_of(text)).length)
+            return vri_fail(ctx, VR_ERROR_ARGUMENT, "the option '%s' is empty", step->option);
         if (!copy)
             VRI_TRY(vri_dataset_take(ctx, *data, NULL, (*data)->rows, &copy));
         *data = copy;

@@ -1,0 +1,69 @@
+#include <unistd.h>
+
+#include "cells.h"
+
+static vr_dataset *people(void)
+{
+    vr_dataset *data = csv("id,age,town\n1,30,Ely\n2,999,Rye\n3,50,\n4,70,Ely\n");
+    assert_ok(vr_dataset_add_missing_range(ctx, data, "age", 900, INFINITY));
+    assert_ok(vr_dataset_label_number(ctx, data, "age", 999, "refused"));
+    return data;
+}
+
+TEST(info_shows_the_dictionary)
+{
+    vr_dataset *data = people();
+    vr_report *report;
+    assert_ok(vr_info(ctx, data, "age + town", &report));
+    require(cell(report, "size", NULL, "rows") == 4 && cell(report, "variables", "age", "n") == 3);
+    require(cell(report, "variables", "town", "missing") == 1 && !has_note(report, "doubt"));
+    assert_contains(rendered(report, VR_FORMAT_TEXT), "900..hi");
+    assert_contains(rendered(report, VR_FORMAT_TEXT), "refused");
+    vr_report_free(report);
+    data->columns[2]->doubt = "line 3 is odd";
+    require(has_note(run("info", data, NULL), "doubt"));
+    assert_survives_faults("info", data, ". - id");
+}
+
+TEST(convert_changes_a_copy_in_order)
+{
+    const vr_dataset *data = people();
+    const vr_report *r =
+        run("convert", data, ". - town", "compute=`a b` = pmax(age, 40); c = `a b` == 40;",
+            "recode=old = AGE: lo..49 = 0, else = 1; id: 4 = 40", "standardize=Age",
+            "filter=old == 1", "sort=-id");
+    const char *const names[] = {"id", "age", "a b", "c", "old"};
+    const double first_row[] = {40, 1, 70, 0, 1};
+    for (size_t j = 0; j < VRI_COUNT_OF(names); j++)
+        assert_near(cell(r, "data", "1", names[j]), first_row[j], 0);
+    require(cell(r, "data", "2", "id") == 3 && !vr_table_row_label(vr_report_table(r, "data"), 2));
+    assert_cells(data, "age", "30|refused|50|70");
+    assert_refused(attempt("convert", data, NULL, "compute=age + 1"), VR_ERROR_FORMULA, "name = ");
+    assert_refused(attempt("convert", data, NULL, "recode=age"), VR_ERROR_FORMULA, "'recode'");
+    assert_refused(attempt("convert", data, "age ~ id"), VR_ERROR_FORMULA, "lists variables");
+    assert_refused(attempt("convert", data, NULL, "filter= "), VR_ERROR_ARGUMENT, "filter");
+    assert_survives_faults("convert", data, "z + t", "compute=y = age + 1; w = id",
+                           "recode=t = town: 'Ely' = 'E'", "standardize=z = y", "filter=id > 1",
+                           "sort=-town");
+}
+
+TEST(convert_writes_only_what_was_read_without_doubt)
+{
+    char folder[] = "/tmp/variate-XXXXXX", path[64];
+    require(mkdtemp(folder));
+    vri_format(path, sizeof path, "%s/out.csv", folder);
+    vr_dataset *data = people();
+    vr_report *report;
+    const vr_convert_options *options =
+        VR_OPTIONS(vr_convert_options, .output = path, .sort = "-id");
+    data->columns[2]->doubt = "line 3 is odd";
+    assert_refused(vr_convert(ctx, data, NULL, options, &report), VR_ERROR_DATA, "line 3");
+    require(access(path, F_OK) != 0);
+    assert_ok(vr_convert(ctx, data, "id + age", options, &report));
+    vr_report_free(report);
+    assert_cells(file(path), "age", "70|50||30");
+    require(unlink(path) == 0 && rmdir(folder) == 0);
+}
+
+RUN_TESTS(CASE(info_shows_the_dictionary), CASE(convert_changes_a_copy_in_order),
+          CASE(convert_writes_only_what_was_read_without_doubt))
