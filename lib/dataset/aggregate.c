@@ -69,9 +69,7 @@ static vr_status add_end_values(vr_context *ctx, const vri_row_groups *groups, c
             if (!isnan(values->x[groups->order[i]]) && (last || isnan(values->x[rows[g]])))
                 rows[g] = groups->order[i];
     }
-    const vri_column computed = {.values = values->x, .meaning = values->meaning};
-    VRI_TRY(
-        vri_dataset_add_copy(ctx, result, name, values->column ? values->column : &computed, rows));
+    VRI_TRY(vri_dataset_add_values(ctx, result, name, values, rows));
     vri_column *column = result->columns[result->count - 1];
     column->complete = false;
     for (size_t g = 0; g < groups->count; g++)
@@ -90,8 +88,9 @@ static vr_status add_summary(vr_context *ctx, const vr_dataset *data, const vri_
     VRI_TRY(vri_split_assignment(ctx, clause, &name, &text));
     name = name ? name : text;
     VRI_TRY(read_summary(ctx, text, &kind, &source));
-    VRI_TRY(kind < SUM ? vri_dataset_values(ctx, data, source, &values)
-                       : vri_dataset_finite_values(ctx, data, source, &values));
+    VRI_TRY(vri_dataset_values(ctx, data, source, &values));
+    if (kind >= SUM)
+        VRI_TRY(vri_require_finite(ctx, data, &values));
     if ((kind == FIRST || kind == LAST) && data->rows)
         return add_end_values(ctx, groups, name, &values, kind == LAST, result);
     VRI_TRY(vri_dataset_add(ctx, result, name, NULL, &column));

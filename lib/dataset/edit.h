@@ -53,9 +53,12 @@ typedef struct vri_values {
 vr_status vri_dataset_values(vr_context *ctx, const vr_dataset *data, const char *source,
                              vri_values *out);
 
-/* The same, refusing text, and values that are undefined or infinite. */
-vr_status vri_dataset_finite_values(vr_context *ctx, const vr_dataset *data, const char *source,
-                                    vri_values *out);
+/* Refuses text, and values that are undefined or infinite. */
+vr_status vri_require_finite(vr_context *ctx, const vr_dataset *data, const vri_values *values);
+
+/* As vri_dataset_add_copy(). A variable comes with its dictionary and its missing codes. */
+vr_status vri_dataset_add_values(vr_context *ctx, vr_dataset *data, const char *name,
+                                 const vri_values *values, const size_t *rows);
 
 /* Numbers that sort as the values do: text by code point. */
 vr_status vri_sort_key(vr_context *ctx, const vri_values *values, size_t rows, const double **key);

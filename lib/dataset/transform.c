@@ -19,7 +19,8 @@ static vr_status begin(vr_context *ctx, const vr_dataset *data, const char *into
                        const char *source, mapping *m)
 {
     VRI_TRY(vri_changes_new(ctx, data, into, &m->changes));
-    VRI_TRY(vri_dataset_finite_values(ctx, data, source, &m->source));
+    VRI_TRY(vri_dataset_values(ctx, data, source, &m->source));
+    VRI_TRY(vri_require_finite(ctx, data, &m->source));
     m->x = (vri_sample){.name = source, .values = m->source.x, .n = data->rows};
     return vri_dataset_add(ctx, m->changes, into, NULL, &m->result);
 }
@@ -37,26 +38,14 @@ static vr_status finish(vr_context *ctx, vr_dataset *data, const mapping *m, con
 
 static vr_status compute(vr_context *ctx, vr_dataset *data, const char *into, const char *source)
 {
-    mapping m;
-    const vri_column *same;
-    VRI_REQUIRE(ctx, source);
-    if (vri_dataset_column(ctx, data, source, &same) != VR_OK) {
-        vri_syntax syntax;
-        VRI_TRY(vri_parse(ctx, source, &syntax));
-        const bool is_name = syntax.count == 1 && syntax.nodes->kind == VRI_NODE_NAME;
-        if (!is_name || vri_dataset_column(ctx, data, syntax.nodes->word, &same) != VR_OK)
-            same = NULL;
-    }
-    if (same) {
-        VRI_TRY(vri_changes_new(ctx, data, into, &m.changes));
-        VRI_TRY(vri_dataset_add_copy(ctx, m.changes, into, same, NULL));
-    } else {
-        VRI_TRY(begin(ctx, data, into, source, &m));
-        m.result->meaning = m.source.meaning;
-        for (size_t i = 0; i < m.x.n; i++)
-            m.result->owned[i] = m.x.values[i];
-    }
-    return vri_dataset_merge(ctx, data, m.changes);
+    vr_dataset *changes;
+    vri_values values;
+    VRI_TRY(vri_changes_new(ctx, data, into, &changes));
+    VRI_TRY(vri_dataset_values(ctx, data, source, &values));
+    if (!values.column)
+        VRI_TRY(vri_require_finite(ctx, data, &values));
+    VRI_TRY(vri_dataset_add_values(ctx, changes, into, &values, NULL));
+    return vri_dataset_merge(ctx, data, changes);
 }
 
 vr_status vr_dataset_compute(vr_context *ctx, vr_dataset *data, const char *into,

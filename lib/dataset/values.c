@@ -59,7 +59,8 @@ vr_status vri_dataset_values(vr_context *ctx, const vr_dataset *data, const char
     const vri_scope scope = vri_dataset_scope(data);
     vri_syntax syntax;
     *out = (vri_values){.name = source};
-    if (vri_string_set_find(&data->names, vri_span_of(source)) != VRI_NOT_FOUND)
+    size_t place;
+    if (vr_dataset_find(ctx, data, source, &place) == VR_OK)
         source = vri_quote_name(ctx, source);
     VRI_ALLOCATED(source);
     VRI_TRY(vri_parse(ctx, source, &syntax));
@@ -72,21 +73,28 @@ vr_status vri_dataset_values(vr_context *ctx, const vr_dataset *data, const char
     return vri_evaluate_all(ctx, &out->program, NULL, data->rows, &out->x);
 }
 
-vr_status vri_dataset_finite_values(vr_context *ctx, const vr_dataset *data, const char *source,
-                                    vri_values *out)
+vr_status vri_require_finite(vr_context *ctx, const vr_dataset *data, const vri_values *values)
 {
-    VRI_TRY(vri_dataset_values(ctx, data, source, out));
-    if (out->column && out->column->is_text)
-        return vri_fail(ctx, VR_ERROR_DATA, "'%.120s' is text, but numbers are needed", source);
+    if (values->column && values->column->is_text)
+        return vri_fail(ctx, VR_ERROR_DATA, "'%.120s' is text, but numbers are needed",
+                        values->name);
     for (size_t row = 0; row < data->rows; row++) {
-        const double x = out->x[row];
-        if (isinf(x) || (isnan(x) && !vri_reads_missing_value(&out->program, row)))
+        const double x = values->x[row];
+        if (isinf(x) || (isnan(x) && !vri_reads_missing_value(&values->program, row)))
             return vri_fail(ctx, VR_ERROR_DATA,
                             "'%.120s' is %s in row %zu; to make such rows missing, write "
                             "ifelse(condition, value, NA)",
-                            source, isnan(x) ? "undefined" : "infinite", vri_row_number(data, row));
+                            values->name, isnan(x) ? "undefined" : "infinite",
+                            vri_row_number(data, row));
     }
     return VR_OK;
+}
+
+vr_status vri_dataset_add_values(vr_context *ctx, vr_dataset *data, const char *name,
+                                 const vri_values *values, const size_t *rows)
+{
+    const vri_column computed = {.values = values->x, .meaning = values->meaning};
+    return vri_dataset_add_copy(ctx, data, name, values->column ? values->column : &computed, rows);
 }
 
 typedef struct coded_text {

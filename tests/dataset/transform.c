@@ -24,6 +24,9 @@ TEST(computing_leaves_missing_codes_out)
                    "undefined in row 3");
     assert_ok(vr_dataset_compute(ctx, data, "q", "ifelse(q > 1, log2(q - 1), NA)"));
     assert_cells(data, "q", "|0|1||");
+    assert_ok(vr_dataset_rename(ctx, data, "y", "Na")); /* sodium does not hide the constant */
+    assert_ok(vr_dataset_compute(ctx, data, "q", "NA"));
+    assert_cells(data, "q", "||||");
 }
 
 TEST(recoding_keeps_labels_true)
