@@ -5,9 +5,6 @@
 
 #include "regression/sums_of_squares.h"
 
-/* A function that depends less than this on aliased columns, in units of their norms, does not. */
-#define UNDETERMINED 1e-9
-
 void vri_add_coefficient(const vri_sums_of_squares *model, size_t j, double multiple,
                          vri_dd *function)
 {
@@ -52,7 +49,7 @@ static size_t eliminate_aliased(const tester *s, vri_dd *u)
             VRI_BEST(s->ctx, vri_dd_axpy)(u, vri_dd_negate(vri_dd_div(u[k], v[k])), v, s->p);
     }
     size_t pivot = 0;
-    double largest = UNDETERMINED;
+    double largest = VRI_UNDETERMINED;
     for (size_t k = 1; k < s->p; k++) {
         const double size = fabs(u[k].hi) / (m->norms[k] > 0 ? m->norms[k] : 1);
         if (!m->fit.kept[k] && !s->dropped[k] && size > largest)

@@ -1,6 +1,8 @@
 /* Multiple linear regression: the fit, and what can be read from it. */
 #include "regression/lm.h"
 
+#include "regression/terms.h"
+
 vr_status vri_lm_solve(vr_context *ctx, vri_pool *pool, const vri_regression *problem,
                        const char *const *names, double n, vri_least_squares *fit)
 {
@@ -17,10 +19,7 @@ vr_status vri_lm_solve(vr_context *ctx, vri_pool *pool, const vri_regression *pr
     for (size_t j = 1; j < y; j++)
         only_constant = only_constant && fit->coefficients[j].hi == 0;
     if (only_constant || vri_crossprod_centred(sums, y, y).hi == 0)
-        return vri_fail(
-            ctx, VR_ERROR_DATA,
-            "the response '%.120s' is constant in the rows used, so there is nothing to explain",
-            names[y]);
+        return vri_refuse_constant(ctx, names[y]);
     if (!fit->rank)
         return vri_fail(ctx, VR_ERROR_DATA,
                         "the model has no intercept, and no term that is not zero");
@@ -32,8 +31,14 @@ vr_lm_summary vri_lm_summarise(const vri_least_squares *fit, double n, double su
     double explained = 0;
     for (size_t j = 1; j < fit->p; j++)
         explained += fit->effects[j] * fit->effects[j];
-    const double rank = (double)fit->rank, df_model = rank - fit->kept[0], df = n - rank;
-    const double rss = fit->rss, total = explained + rss, f = explained / df_model / (rss / df);
+    return vri_lm_summary_of(explained, fit->rss, fit->rank, fit->kept[0], n, sum_log_weights);
+}
+
+vr_lm_summary vri_lm_summary_of(double explained, double rss, size_t rank, bool intercept, double n,
+                                double sum_log_weights)
+{
+    const double k = (double)rank, df_model = k - intercept, df = n - k;
+    const double total = explained + rss, f = explained / df_model / (rss / df);
     const double log_likelihood = (sum_log_weights - n * (log(2 * M_PI * rss / n) + 1)) / 2;
     return (vr_lm_summary){.size = sizeof(vr_lm_summary),
                            .n = n,
@@ -48,11 +53,11 @@ vr_lm_summary vri_lm_summarise(const vri_least_squares *fit, double n, double su
                            .statistic = f,
                            .p_value = vri_f_tails(f, df_model, df).upper,
                            .log_likelihood = log_likelihood,
-                           .aic = 2 * (rank + 1) - 2 * log_likelihood,
-                           .bic = log(n) * (rank + 1) - 2 * log_likelihood};
+                           .aic = 2 * (k + 1) - 2 * log_likelihood,
+                           .bic = log(n) * (k + 1) - 2 * log_likelihood};
 }
 
-static double sum_log_weights(const vri_frame *frame)
+double vri_sum_log_weights(const vri_frame *frame)
 {
     double sum = 0;
     for (size_t i = 0; frame->weights && i < frame->n; i++)
@@ -78,25 +83,31 @@ static vr_status find_std_errors(vr_context *ctx, vr_lm *lm)
     return VR_OK;
 }
 
-static vr_status fit(vr_context *ctx, const vri_frame *frame, vri_model *model)
+vr_status vri_lm_fit_sums(vr_context *ctx, vr_lm *lm, const vri_design_rows *rows)
 {
-    vr_lm *lm = (vr_lm *)model;
-    const vr_lm_options *opt = model->options;
+    const vr_lm_options *opt = &lm->options;
+    const vri_frame *frame = rows->frame;
     const double n = frame->counts.used;
-    vri_design_rows rows;
-    VRI_TRY(vri_design_new(ctx, &model->pool, frame, 0, &lm->design));
-    VRI_TRY(vri_design_rows_open(ctx, &lm->design, frame, &rows));
-    VRI_TRY(vri_crossprod_of(ctx, &model->pool, &rows.source, VRI_DOUBLE_DOUBLE, &lm->sums));
-
-    const vri_regression problem = {&lm->sums, &rows.source, lm->design.intercept,
+    const vri_regression problem = {&lm->sums, &rows->source, lm->design.intercept,
                                     lm->design.families};
-    VRI_TRY(vri_lm_solve(ctx, &model->pool, &problem, lm->design.names, n, &lm->fit));
-    lm->summary = vri_lm_summarise(&lm->fit, n, sum_log_weights(frame));
+    VRI_TRY(vri_lm_solve(ctx, &lm->model.pool, &problem, lm->design.names, n, &lm->fit));
+    lm->summary = vri_lm_summarise(&lm->fit, n, vri_sum_log_weights(frame));
     lm->critical_t = vri_t_critical(lm->summary.df_residual, opt->conf_level, VR_TWO_SIDED);
     if (opt->covariance != VR_COVARIANCE_CLASSICAL && lm->fit.rss > 0)
         VRI_TRY(vri_lm_find_sandwich(ctx, lm, frame));
     VRI_TRY(find_std_errors(ctx, lm));
     return opt->diagnostics ? vri_lm_run_checks(ctx, lm, frame) : VR_OK;
+}
+
+static vr_status fit(vr_context *ctx, const vri_frame *frame, vri_model *model)
+{
+    vr_lm *lm = (vr_lm *)model;
+    vri_design_rows rows;
+    lm->options = *(const vr_lm_options *)model->options;
+    VRI_TRY(vri_design_new(ctx, &model->pool, frame, 0, &lm->design));
+    VRI_TRY(vri_design_rows_open(ctx, &lm->design, frame, &rows));
+    VRI_TRY(vri_crossprod_of(ctx, &model->pool, &rows.source, VRI_DOUBLE_DOUBLE, &lm->sums));
+    return vri_lm_fit_sums(ctx, lm, &rows);
 }
 
 double vri_lm_products(const vr_lm *lm, size_t i, size_t j)
@@ -124,14 +135,8 @@ vr_lm_coefficient vri_lm_coefficient(const vr_lm *lm, size_t j)
         .vif = vif};
 }
 
-static const vri_options option_rows = VRI_OPTION_ROWS(
-    vr_lm_options,
-    VRI_CHOICE(vr_lm_options, covariance, "classical|hc0|hc1|hc2|hc3|hac",
-               "standard errors: hc allows for unequal variances, and hac for autocorrelation too"),
-    VRI_FLAG(vr_lm_options, diagnostics,
-             "add shares of R-squared, collinearity and residual tests"),
-    VRI_CONF_LEVEL(vr_lm_options), VRI_WEIGHTS(vr_lm_options), VRI_FREQUENCIES(vr_lm_options),
-    VRI_FILTER(vr_lm_options), VRI_REFERENCE(vr_lm_options));
+static const vri_options option_rows =
+    VRI_OPTION_ROWS(vr_lm_options, VRI_LM_OPTIONS(vr_lm_options));
 
 static const vri_model_type model_type = {.size = sizeof(vr_lm),
                                           .fit = fit,

@@ -8,7 +8,9 @@
 #include "formula/design.h"
 #include "kernel/least_squares.h"
 
-extern const vri_procedure vri_lm;
+extern const vri_procedure vri_lm, vri_ridge;
+
+typedef struct vri_selection vri_selection;
 
 typedef struct vri_lm_check {
     const char *name;
@@ -18,6 +20,8 @@ typedef struct vri_lm_check {
 /* Columns are numbered as in the design, so the intercept has place 0 even if it is not used. */
 struct vr_lm {
     vri_model model;
+    vr_lm_options options;          /* how it was fitted, even by another procedure */
+    const vri_selection *selection; /* NULL unless stepwise chose it */
     vri_design design;
     vri_crossprod sums;
     vri_least_squares fit;
@@ -28,19 +32,37 @@ struct vr_lm {
 
     vri_lm_check *checks; /* with diagnostics */
     size_t check_count;
+    size_t farthest_row; /* the number of the row that Grubbs' test is of; or 0 */
     double press;
 };
 
 static inline const vr_lm_options *vri_lm_options(const vr_lm *lm)
 {
-    return lm->model.options;
+    return &lm->options;
 }
+
+/* The rows of an options table that every procedure which gives a vr_lm has. */
+#define VRI_LM_OPTIONS(T)                                                                          \
+    VRI_CHOICE(                                                                                    \
+        T, covariance, "classical|hc0|hc1|hc2|hc3|hac",                                            \
+        "standard errors: hc allows for unequal variances, and hac for autocorrelation too"),      \
+        VRI_FLAG(T, diagnostics, "add shares of R-squared, collinearity and residual tests"),      \
+        VRI_CONF_LEVEL(T), VRI_WEIGHTS(T), VRI_FREQUENCIES(T), VRI_FILTER(T), VRI_REFERENCE(T)
+
+/* Completes a model that has its options, design and sums. */
+vr_status vri_lm_fit_sums(vr_context *ctx, vr_lm *lm, const vri_design_rows *rows);
+
+/* Cuts a frame of the model's formula down to the terms that were chosen, if any were. */
+vr_status vri_lm_narrow_frame(vr_context *ctx, const vr_lm *lm, vri_frame *frame);
 
 /* Solves, and refuses what no linear model can answer. n counts the rows with their frequencies. */
 vr_status vri_lm_solve(vr_context *ctx, vri_pool *pool, const vri_regression *problem,
                        const char *const *names, double n, vri_least_squares *fit);
 
 vr_lm_summary vri_lm_summarise(const vri_least_squares *fit, double n, double sum_log_weights);
+vr_lm_summary vri_lm_summary_of(double explained, double rss, size_t rank, bool intercept, double n,
+                                double sum_log_weights);
+double vri_sum_log_weights(const vri_frame *frame);
 
 /* The sum of products of two columns: about their means if there is an intercept. */
 double vri_lm_products(const vr_lm *lm, size_t i, size_t j);

@@ -3,6 +3,7 @@
 
 #include "kernel/sort.h"
 #include "regression/lm.h"
+#include "regression/residual_tests.h"
 
 typedef struct checker {
     vr_context *ctx;
@@ -18,6 +19,8 @@ typedef struct checker {
 static vr_status add_check(const checker *k, const char *name, vri_test test)
 {
     vr_lm *lm = k->lm;
+    if (isnan(test.statistic))
+        return VR_OK;
     VRI_TRY(VRI_GROW(k->ctx, &lm->model.pool, lm->checks, lm->check_count + 1));
     lm->checks[lm->check_count++] = (vri_lm_check){name, test};
     return VR_OK;
@@ -173,6 +176,47 @@ static vr_status lack_of_fit(const checker *k)
                      vri_f_test(lack / df / (pure / df_pure), df, df_pure, k->conf_level));
 }
 
+/* Marks the rows with the higher fitted values, cutting as near the middle as ties allow. */
+static vr_status split_by_fitted(const checker *k, int32_t *halves)
+{
+    const size_t n = k->frame->n;
+    size_t *order;
+    VRI_TRY(vri_order(k->ctx, k->fitted, n, &order));
+    double below = 0, least_gap = INFINITY, cut = INFINITY;
+    for (size_t i = 1; i < n; i++) {
+        below += k->frame->frequencies ? k->frame->frequencies[order[i - 1]] : 1;
+        const double gap = fabs(2 * below - k->lm->summary.n);
+        if (k->fitted[order[i]] - k->fitted[order[i - 1]] > 1e-12 && gap <= least_gap)
+            least_gap = gap, cut = k->fitted[order[i]];
+    }
+    for (size_t i = 0; i < n; i++)
+        halves[i] = k->fitted[i] >= cut;
+    return VR_OK;
+}
+
+static vr_status check_distribution(const checker *k, double *weighted)
+{
+    vr_context *ctx = k->ctx;
+    const vri_frame *frame = k->frame;
+    for (size_t i = 0; i < frame->n; i++)
+        weighted[i] = k->residuals[i] * sqrt(weight_of(k, i));
+    const vri_sample residuals = {"residuals", weighted, frame->frequencies, frame->n};
+    int32_t *halves = VRI_SCRATCH(ctx, int32_t, frame->n);
+    VRI_ALLOCATED(halves);
+    vri_spread_tests spread;
+    vri_test normality, outlier;
+    size_t suspect = 0;
+    VRI_TRY(split_by_fitted(k, halves));
+    VRI_TRY(vri_test_spread(ctx, residuals, halves, 2, k->conf_level, &spread));
+    VRI_TRY(vri_shapiro_wilk(ctx, residuals, &normality));
+    VRI_TRY(vri_grubbs(ctx, residuals, VR_TWO_SIDED, k->conf_level, &outlier, &suspect));
+    k->lm->farthest_row = isnan(outlier.statistic) ? 0 : vri_frame_row_number(frame, suspect);
+    VRI_TRY(add_check(k, "Levene (equal variance)", spread.levene));
+    VRI_TRY(add_check(k, "Bartlett (equal variance)", spread.bartlett));
+    VRI_TRY(add_check(k, "Shapiro-Wilk (normality)", normality));
+    return add_check(k, "Grubbs (no outlier)", outlier);
+}
+
 vr_status vri_lm_run_checks(vr_context *ctx, vr_lm *lm, const vri_frame *frame)
 {
     if (lm->fit.rss == 0)
@@ -196,5 +240,6 @@ vr_status vri_lm_run_checks(vr_context *ctx, vr_lm *lm, const vri_frame *frame)
     }
     VRI_TRY(breusch_pagan(&k, a));
     VRI_TRY(reset(&k, a, b));
-    return lack_of_fit(&k);
+    VRI_TRY(lack_of_fit(&k));
+    return check_distribution(&k, a);
 }

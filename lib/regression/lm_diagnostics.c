@@ -2,6 +2,7 @@
 
 #include "kernel/matrix.h"
 #include "regression/lm.h"
+#include "regression/residual_tests.h"
 
 typedef struct share_row {
     double zero_order, partial, semi_partial, share, elasticity, percent_effect;
@@ -191,6 +192,13 @@ vr_status vri_lm_report_diagnostics(vr_context *ctx, const vr_lm *lm, vr_report 
         vri_report_note(report, "durbin-watson",
                         "The Durbin-Watson p is %s, against positive autocorrelation in row order.",
                         lm->summary.n < 100 ? "exact" : "a normal approximation");
+    if (lm->farthest_row)
+        vri_report_note(report, "residual-tests",
+                        "Grubbs' test is of row %zu. Levene's and Bartlett's compare the rows with "
+                        "low and high fitted values.",
+                        lm->farthest_row);
+    if (lm->check_count)
+        vri_note_shapiro_wilk_limit(report, lm->summary.n);
     if (isnan(lm->press))
         vri_report_note(report, "leverage-one", "A row has leverage 1, so PRESS is undefined.");
     return VR_OK;

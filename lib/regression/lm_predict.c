@@ -1,28 +1,5 @@
 #include "regression/lm.h"
 
-/* An aliased column was a combination of the others in the data. A new row that breaks the
- * combination needs the coefficient that could not be estimated. */
-static void strike_undetermined(const vri_lm_cursor *c)
-{
-    const vri_least_squares *fit = &c->lm->fit;
-    double *gap = vri_strip_at(c->room, 1);
-    for (size_t j = 1; j < fit->p; j++) {
-        if (fit->kept[j])
-            continue;
-        const vri_dd *combination = fit->basis + vri_upper(0, j);
-        const double typical =
-            sqrt(vri_crossprod_raw(&c->lm->sums, j, j).hi / vri_crossprod_weight(&c->lm->sums));
-        VRI_BEST(c->ctx, vri_combine)(&c->block, combination, j + 1, gap, c->room);
-        for (size_t i = 0; i < c->block.rows; i++) {
-            double size = typical;
-            for (size_t k = 0; k <= j; k++)
-                size += fabs(combination[k].hi * c->block.columns[k].hi[i]);
-            if (fabs(gap[i]) > 1e-12 * size)
-                c->fitted[i] = NAN;
-        }
-    }
-}
-
 /* The weight of each new row, or 1 if the data cannot give it. */
 static vr_status add_weights(vr_context *ctx, const char *expression, const vr_dataset *data,
                              vr_dataset *out, const double **result)
@@ -61,7 +38,7 @@ vr_status vri_lm_predict(vr_context *ctx, const vri_model *model, const vr_datas
     VRI_TRY(vri_design_frame(ctx, &lm->design, data, &frame));
     VRI_TRY(vri_lm_cursor_open(ctx, lm, &frame, &c));
     while (vri_lm_cursor_next(&c)) {
-        strike_undetermined(&c);
+        vri_least_squares_strike(ctx, &lm->fit, &lm->sums, &c.block, c.room, c.fitted);
         for (size_t i = 0; i < c.block.rows; i++) {
             const size_t row = vri_frame_row(&frame, c.first + i);
             if (isnan(c.fitted[i]))

@@ -48,8 +48,8 @@ static void add_equation(const vr_lm *lm, vr_report *report)
                                     j ? lm->design.names[j] : "");
         shown += lm->fit.kept[j];
     }
-    vri_report_lead(report, "equation", "Equation: %s = %s%s", lm->design.names[lm->fit.p], right,
-                    shown < lm->fit.rank ? " + ..." : "");
+    vri_report_lead(report, "equation", "Equation: %s = %s%s", lm->design.names[lm->fit.p],
+                    *right ? right : "0", shown < lm->fit.rank ? " + ..." : "");
 }
 
 static void add_anova(const vr_lm *lm, vr_report *report)
@@ -96,17 +96,7 @@ static void add_notes(const vr_lm *lm, vr_report *report)
     const char *weights = vri_lm_options(lm)->weights;
     if (weights)
         vri_report_lead(report, "weights", "Weights: %s", weights);
-    for (size_t v = 0; v < design->variable_count; v++) {
-        bool is_contrast = false;
-        for (size_t t = 0; design->variables[v].is_factor && t < design->term_count; t++) {
-            const vri_design_column *column = &design->columns[design->terms[t].first];
-            for (size_t k = 0; k < column->part_count; k++)
-                is_contrast |= column->parts[k].variable == v && column->parts[k].is_contrast;
-        }
-        if (is_contrast)
-            vri_report_note(report, "reference", "The reference level of %s is %s.",
-                            design->variables[v].name, design->variables[v].levels.names[0]);
-    }
+    vri_report_references(report, design);
     for (size_t j = 1; j < lm->fit.p; j++)
         if (!lm->fit.kept[j])
             vri_report_note(report, "aliased",

@@ -1,3 +1,5 @@
-#include "regression/lm.h"
+#include "regression/anova.h"
+#include "regression/selection.h"
 
-const vri_procedure *const vri_regression_procedures[] = {&vri_lm, NULL};
+const vri_procedure *const vri_regression_procedures[] = {&vri_lm,    &vri_stepwise, &vri_subsets,
+                                                          &vri_ridge, &vri_anova,    NULL};

@@ -4,24 +4,9 @@
 #include <float.h>
 #include <string.h>
 
+#include "descriptives/moments.h"
 #include "kernel/sort.h"
-
-static bool term_has(const vri_term *term, size_t v)
-{
-    return vri_term_contains(term, &(vri_term){1, {(uint32_t)v}});
-}
-
-static bool has_term_without(const vri_formula *formula, const vri_term *term, size_t v)
-{
-    vri_term rest = {0};
-    for (uint32_t k = 0; k < term->order; k++)
-        if (term->variables[k] != v)
-            rest.variables[rest.order++] = term->variables[k];
-    for (size_t t = 0; rest.order && t < formula->term_count; t++)
-        if (formula->terms[t].order == rest.order && vri_term_contains(&formula->terms[t], &rest))
-            return true;
-    return !rest.order;
-}
+#include "regression/terms.h"
 
 /* In y ~ x + g:x the lines meet at x = 0, so to centre x would be to fit another model. */
 static bool should_centre(const vri_formula *formula, size_t v, bool always)
@@ -29,9 +14,9 @@ static bool should_centre(const vri_formula *formula, size_t v, bool always)
     bool meets_factor = always;
     for (size_t t = 0; t < formula->term_count; t++) {
         const vri_term *term = &formula->terms[t];
-        if (!term_has(term, v))
+        if (!vri_term_has(term, v))
             continue;
-        if (!has_term_without(formula, term, v))
+        if (!vri_formula_has_margin(formula, term, v))
             return false;
         for (uint32_t k = 0; k < term->order; k++)
             meets_factor |= formula->variables[term->variables[k]].is_factor;
@@ -43,18 +28,10 @@ static vr_status find_mean(vr_context *ctx, const vri_frame *frame, const vri_va
                            double *mean)
 {
     const vri_mark mark = vri_scratch_mark(ctx);
-    vri_variable base = *variable;
-    base.lowest_power = base.highest_power = 1;
+    const vri_variable base = vri_without_powers(*variable);
     vri_sample x;
     VRI_TRY(vri_frame_sample(ctx, frame, &base, &x));
-    vri_dd sum = vri_dd_of(0);
-    double count = 0;
-    for (size_t i = 0; i < x.n; i++) {
-        const double frequency = x.frequencies ? x.frequencies[i] : 1;
-        sum = vri_dd_add(sum, vri_two_product(frequency, x.values[i]));
-        count += frequency;
-    }
-    *mean = vri_dd_div(sum, vri_dd_of(count)).hi;
+    *mean = vri_moments_of(ctx, x).mean;
     vri_scratch_release(ctx, mark);
     return VR_OK;
 }
@@ -67,7 +44,7 @@ static vr_status expand_power(vr_context *ctx, const vr_dataset *data, vri_varia
     variable->source =
         vri_print(ctx, &ctx->scratch, "(%s)^%d", variable->source, variable->lowest_power);
     VRI_ALLOCATED(variable->source);
-    variable->lowest_power = variable->highest_power = 1;
+    *variable = vri_without_powers(*variable);
     variable->program = (vri_program){0};
     return vri_variable_bind(ctx, &scope, variable);
 }
@@ -251,10 +228,7 @@ vr_status vri_sums_of_squares_of(vr_context *ctx, const vri_frame *frame, int32_
         const double total = VRI_AT(out->total.sums, b, b);
         const double level = DBL_EPSILON * out->effects[b * out->design.p].hi;
         if (explained == 0 && total <= level * level)
-            return vri_fail(ctx, VR_ERROR_DATA,
-                            "the response '%.120s' is constant in the rows used, so there is "
-                            "nothing to explain",
-                            out->design.variables[b].name);
+            return vri_refuse_constant(ctx, out->design.variables[b].name);
     }
     return VR_OK;
 }

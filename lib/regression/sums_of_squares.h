@@ -52,6 +52,9 @@ void vri_report_sums_of_squares_notes(vr_report *report, const vri_sums_of_squar
 vr_status vri_design_cells(vr_context *ctx, const vri_design_rows *rows, const uint32_t *variables,
                            size_t count, int32_t **cells, size_t *cell_count);
 
+/* A function that depends less than this on aliased columns, in units of their norms, does not. */
+#define VRI_UNDETERMINED 1e-9
+
 /* Adds `multiple` times coefficient j to a linear function of the coefficients. The function is
  * held as design.p coordinates: at a kept column, in the fit's orthonormal basis; at an aliased
  * one, the amount by which it depends on what the data cannot tell. */

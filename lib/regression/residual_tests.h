@@ -1,0 +1,22 @@
+/* The tests of normality and equal spread that regression and analysis of variance share. */
+#ifndef VRI_RESIDUAL_TESTS_H
+#define VRI_RESIDUAL_TESTS_H
+
+#include "hypothesis/assumptions.h"
+
+typedef struct vri_spread_tests {
+    vri_test bartlett, levene, brown_forsythe; /* all NaN where undefined */
+} vri_spread_tests;
+
+/* `codes` numbers each residual's group from 0. A group of one row has no spread, and is left out.
+ */
+vr_status vri_test_spread(vr_context *ctx, vri_sample residuals, int32_t *codes, size_t count,
+                          double conf_level, vri_spread_tests *out);
+
+/* A sample for each such group. */
+vr_status vri_split_by_codes(vr_context *ctx, vri_sample sample, int32_t *codes, size_t count,
+                             vri_sample **groups);
+
+void vri_note_shapiro_wilk_limit(vr_report *report, double n);
+
+#endif
