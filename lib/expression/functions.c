@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "dataset/calendar.h"
+#include "expression/calendar.h"
 
 enum { YEAR, MONTH, DAY };
 

@@ -1,5 +1,6 @@
 sources += files(
   'bind.c',
+  'calendar.c',
   'dates.c',
   'evaluate.c',
   'functions.c',

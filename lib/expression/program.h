@@ -2,7 +2,7 @@
 #ifndef VRI_PROGRAM_H
 #define VRI_PROGRAM_H
 
-#include "dataset/calendar.h"
+#include "expression/calendar.h"
 #include "expression/functions.h"
 #include "expression/syntax.h"
 #include "kernel/block.h"

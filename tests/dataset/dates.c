@@ -1,5 +1,5 @@
 #include "cells.h"
-#include "dataset/calendar.h"
+#include "expression/calendar.h"
 
 TEST(the_calendar_agrees_with_counting_days_one_by_one)
 {

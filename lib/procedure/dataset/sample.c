@@ -1,6 +1,6 @@
 /* A sample as a report, or as a dataset. */
-#include "dataset/sampling.h"
 #include "procedure/dataset/procedures.h"
+#include "procedure/dataset/sampling.h"
 
 typedef struct design_row {
     double population, drawn, probability, n;

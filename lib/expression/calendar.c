@@ -1,4 +1,4 @@
-#include "dataset/calendar.h"
+#include "expression/calendar.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "dataset/sampling.h"
+#include "procedure/dataset/sampling.h"
 
 #include "analysis/analysis.h"
 #include "kernel/sort.h"
