@@ -16,7 +16,8 @@ static void report_tails(vr_report *report, const vri_distribution *d, vr_number
     const bool discrete = d->family->discrete;
     const vri_table plain =
         VRI_TABLE("tails", "Probabilities", COLUMN(density, discrete ? "P(X = x)" : "Density"),
-                  COLUMN(lower, "P(X <= x)"), COLUMN(upper, "P(X > x)"));
+                  VRI_COLUMN(point, lower, "P(X <= x)", VRI_PROBABILITY),
+                  VRI_COLUMN(point, upper, "P(X > x)", VRI_PROBABILITY));
     const vri_table logs = VRI_TABLE("log_tails", "Their natural logarithms",
                                      COLUMN(log_density, discrete ? "P(X = x)" : "Density"),
                                      COLUMN(log_lower, "P(X <= x)"), COLUMN(log_upper, "P(X > x)"));

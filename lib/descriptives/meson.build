@@ -1,5 +1,13 @@
 sources += files(
+  'arrays.c',
+  'correlate.c',
+  'correlation.c',
+  'correlation_test.c',
+  'describe.c',
   'distribution.c',
+  'estimate.c',
+  'frequencies.c',
+  'kendall.c',
   'moments.c',
   'procedures.c',
   'quantiles.c',

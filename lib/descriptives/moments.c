@@ -115,3 +115,13 @@ vri_moments vri_moments_of(const vr_context *ctx, vri_sample x)
                          .g1 = varies ? m3 / (m2 * sqrt(m2)) : NAN,
                          .g2 = varies ? m4 / (m2 * m2) - 3 : NAN};
 }
+
+double vri_skewness(const vri_moments *m)
+{
+    return m->n > 2 ? m->g1 * sqrt(m->n * (m->n - 1)) / (m->n - 2) : NAN;
+}
+
+double vri_kurtosis(const vri_moments *m)
+{
+    return m->n > 3 ? ((m->n + 1) * m->g2 + 6) * (m->n - 1) / ((m->n - 2) * (m->n - 3)) : NAN;
+}

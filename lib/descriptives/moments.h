@@ -16,4 +16,8 @@ typedef struct vri_moments {
 /* Honours frequencies and skips NaN. Reads memory once and allocates nothing. */
 vri_moments vri_moments_of(const vr_context *ctx, vri_sample x);
 
+/* G1 and G2: Joanes and Gill (1998), "Comparing measures of sample skewness and kurtosis". */
+double vri_skewness(const vri_moments *m);
+double vri_kurtosis(const vri_moments *m);
+
 #endif

@@ -90,7 +90,7 @@ static bool select_rank(double *values, size_t n, size_t rank)
         const double pivot = values[vri_random_below(&random, n)];
         size_t front = partition(values, n, pivot);
         if (front == 0) { /* the pivot is the least, and may have many equals */
-            front = pivot == INFINITY ? n : partition(values, n, nextafter(pivot, INFINITY));
+            front = partition(values, n, nextafter(pivot, INFINITY));
             if (rank < front)
                 return true;
         }
@@ -156,7 +156,7 @@ static vr_status sift_quantiles(vr_context *ctx, vri_sample x, const double *p, 
         taken += VRI_BEST(ctx, vri_sift)(&sieve, x.values + first, vri_min_size(RUN, x.n - first),
                                          kept + taken);
     }
-    for (size_t b = 0; b < count; b++) {
+    for (size_t b = 0; b < count && !sieve.has_infinity; b++) {
         const size_t start = partition(kept, taken, sieve.low[b]);
         const size_t inside =
             partition(kept + start, taken - start, nextafter(sieve.high[b], INFINITY));
@@ -198,6 +198,8 @@ vr_status vri_quantiles(vr_context *ctx, vri_sample x, const double *p, size_t c
         out[k] = NAN;
     if (!x.frequencies && count > 0 && count <= VRI_SIEVE_BANDS && x.n >= SIFT_FROM)
         VRI_TRY(sift_quantiles(ctx, x, p, count, type, out));
+    if (any_missing(out, count))
+        VRI_TRY(vri_refuse_infinite(ctx, x));
     if (!x.frequencies && count <= MAX_SELECTIONS && any_missing(out, count))
         VRI_TRY(select_quantiles(ctx, x, p, count, type, out));
     if (any_missing(out, count)) {

@@ -7,7 +7,7 @@
 enum { VRI_DEFAULT_QUANTILE = 7 };
 
 /* The p are from 0 to 1, in any order. Honours frequencies and skips NaN; gives NaN if no value is
- * left. O(n) time, and it leaves nothing in scratch. */
+ * left. Refuses infinite values. O(n) time, and it leaves nothing in scratch. */
 vr_status vri_quantiles(vr_context *ctx, vri_sample x, const double *p, size_t count, int type,
                         double *out);
 

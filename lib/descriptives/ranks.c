@@ -4,6 +4,14 @@
 
 #include "kernel/sort.h"
 
+vr_status vri_refuse_infinite(vr_context *ctx, vri_sample x)
+{
+    for (size_t i = 0; i < x.n; i++)
+        if (isinf(x.values[i]))
+            return vri_fail(ctx, VR_ERROR_DATA, "'%.120s' is infinite in row %zu", x.name, i + 1);
+    return VR_OK;
+}
+
 /* Moves `at` past the next group of equal values, and returns how many they count as. */
 static double take_ties(vri_sample x, const size_t *order, size_t *at)
 {

@@ -21,6 +21,7 @@ typedef struct vri_sieve {
     double low[VRI_SIEVE_BANDS], high[VRI_SIEVE_BANDS];
     size_t below[VRI_SIEVE_BANDS]; /* values seen so far that are less than low */
     size_t missing;
+    bool has_infinity;
 } vri_sieve;
 
 /* Copies the values that lie in any band, ends included, and returns how many. `kept` has room

@@ -1,3 +1,5 @@
 names += [
+  'arrays',
+  'procedures',
   'samples',
 ]

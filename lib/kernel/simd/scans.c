@@ -92,7 +92,7 @@ vri_power_sums VRI_BUILD(vri_sum_powers)(const double *values, size_t count)
 size_t VRI_BUILD(vri_sift)(vri_sieve *sieve, const double *values, size_t count, double *kept)
 {
     vec low[VRI_SIEVE_BANDS], high[VRI_SIEVE_BANDS];
-    mask below[VRI_SIEVE_BANDS] = {0}, present = {0};
+    mask below[VRI_SIEVE_BANDS] = {0}, present = {0}, infinite = {0};
     for (size_t b = 0; b < VRI_SIEVE_BANDS; b++)
         low[b] = splat(sieve->low[b]), high[b] = splat(sieve->high[b]);
     size_t taken = 0;
@@ -106,13 +106,16 @@ size_t VRI_BUILD(vri_sift)(vri_sieve *sieve, const double *values, size_t count,
             below[b] -= under;
             inside |= (mask)(x <= high[b]) & ~under;
         }
-        present -= (mask)(x <= splat(INFINITY));
+        const vec size = (vec)((mask)x & INT64_MAX);
+        present -= (mask)(size <= splat(INFINITY));
+        infinite |= (mask)(size == splat(INFINITY));
         UNROLLED
         for (size_t lane = 0; lane < LANES; lane++) {
             kept[taken] = x[lane];
             taken -= (size_t)inside[lane];
         }
     }
+    sieve->has_infinity |= any_nonzero(infinite);
     sieve->missing += count;
     for (size_t lane = 0; lane < LANES; lane++) {
         sieve->missing -= (size_t)present[lane];

@@ -1,0 +1,182 @@
+#include "analysis/analysis.h"
+#include "analysis/inference.h"
+#include "descriptives/correlation.h"
+
+enum { MAX_VARIABLES = 2000 };
+
+extern const vri_procedure vri_correlate;
+
+/* Which rows stay depends on an option, so the frame is opened here. */
+static vr_status open_rows(vr_context *ctx, const vri_frame *given, const vr_correlate_options *opt,
+                           vri_frame *rows)
+{
+    vri_procedure procedure = vri_correlate;
+    procedure.shapes = VRI_LIST;
+    procedure.keeps_missing = opt->missing == VR_PAIRWISE;
+    return vri_frame_open(ctx, &procedure, given->data, given->text, opt, rows);
+}
+
+static vr_status gather(vr_context *ctx, const vri_frame *frame, vri_correlation_problem *problem)
+{
+    const vri_variable *controls = vri_frame_extra(frame, "control");
+    for (size_t i = 0; controls && i < frame->extra_count; i++)
+        problem->controls += frame->extras[i].role == controls->role;
+    const size_t c = problem->controls, count = c + problem->variables;
+    if (problem->variables < 2)
+        return vri_fail(ctx, VR_ERROR_FORMULA,
+                        "correlate needs two variables or more, like 'a + b'");
+    if (count > MAX_VARIABLES)
+        return vri_fail(ctx, VR_ERROR_LIMIT, "correlate takes at most %d variables, not %zu",
+                        MAX_VARIABLES, count);
+    if (c && problem->method == VR_KENDALL)
+        return vri_fail(ctx, VR_ERROR_ARGUMENT,
+                        "the option 'control' needs the method pearson or spearman");
+    vri_sample *samples = VRI_SCRATCH(ctx, vri_sample, count);
+    VRI_ALLOCATED(samples);
+    for (size_t j = 0; j < count; j++)
+        VRI_TRY(vri_frame_sample(
+            ctx, frame, j < c ? &controls[j] : &frame->formula.variables[j - c], &samples[j]));
+    problem->samples = samples;
+    return VR_OK;
+}
+
+static void report_hypothesis(vr_report *report, const vr_correlate_options *opt)
+{
+    static const char *const methods[] = {
+        "Pearson's r; t test", "Spearman's rho; approximate t test",
+        "Kendall's tau-b; exact test below 50 rows without ties, else normal"};
+    static const char *const alternatives[] = {"is not 0", "is negative", "is positive"};
+    vri_report_lead(report, "method", "Method: %s", methods[opt->method]);
+    if (opt->control)
+        vri_report_lead(report, "control", "Partial correlations, holding fixed: %s", opt->control);
+    vri_report_lead(report, "hypothesis",
+                    "Null hypothesis: the correlation is 0; alternative: it %s",
+                    alternatives[opt->alternative]);
+}
+
+static vr_status report_matrices(vr_context *ctx, const vri_correlation_problem *p,
+                                 const vri_association *pairs, vr_report *report)
+{
+    const size_t k = p->variables;
+    const char **names = VRI_SCRATCH(ctx, const char *, k);
+    double *r = VRI_SCRATCH(ctx, double, k *k), *covariances = VRI_SCRATCH(ctx, double, k *k);
+    VRI_ALLOCATED(names && r && covariances);
+    for (size_t j = 0; j < k; j++) {
+        names[j] = p->samples[p->controls + j].name;
+        for (size_t i = 0; i < k; i++) {
+            const vri_association *pair = &pairs[vri_upper(i, j)];
+            r[j * k + i] = vri_association_is_testable(pair) ? pair->r : NAN;
+            covariances[j * k + i] = pair->covariance;
+        }
+    }
+    vri_report_add_matrix(report, "correlations",
+                          p->controls ? "Partial correlations" : "Correlations", names, k, names, k,
+                          r, VRI_FRACTION);
+    if (p->method == VR_PEARSON)
+        vri_report_add_matrix(report, "covariances",
+                              p->controls ? "Partial covariances" : "Covariances", names, k, names,
+                              k, covariances, VRI_REAL);
+    return VR_OK;
+}
+
+typedef struct findings {
+    size_t tested, untested, perfect, small, aliased;
+} findings;
+
+static void report_findings(vr_report *report, findings found)
+{
+    if (found.untested)
+        vri_report_note(
+            report, "undefined",
+            "Pairs with no correlation: %zu. They share too few rows, or one of the two is "
+            "constant in those rows.",
+            found.untested);
+    if (found.perfect)
+        vri_report_note(report, "perfect", "Pairs whose correlation is perfect: %zu.",
+                        found.perfect);
+    if (found.small)
+        vri_report_note(report, "too_few",
+                        "Pairs with too few rows for an interval or a critical value: %zu.",
+                        found.small);
+    if (found.aliased)
+        vri_report_note(
+            report, "aliased",
+            "A control that is constant, or that earlier controls determine, is left out "
+            "and costs no degree of freedom.");
+}
+
+static vr_status report_tests(vr_context *ctx, const vri_correlation_problem *p,
+                              const vri_association *pairs, const vr_correlate_options *opt,
+                              vr_report *report)
+{
+#define COLUMN(field, heading, kind) VRI_COLUMN(vr_correlation_result, field, heading, kind)
+    const vri_table layout = VRI_TABLE(
+        "tests", "Tests", COLUMN(n, "N", VRI_COUNT), COLUMN(estimate, "Estimate", VRI_FRACTION),
+        COLUMN(conf_low, "Lower", VRI_FRACTION), COLUMN(conf_high, "Upper", VRI_FRACTION),
+        COLUMN(statistic, p->method == VR_KENDALL ? "z" : "t", VRI_STATISTIC),
+        COLUMN(df, "df", VRI_COUNT), COLUMN(p_value, "p", VRI_PROBABILITY),
+        COLUMN(critical, "Critical", VRI_FRACTION));
+    const vri_sample *x = p->samples + p->controls;
+    vri_correlation_tester tester = {
+        .options = {0, opt->conf_level, opt->method, opt->alternative}};
+    findings found = {0};
+    for (size_t i = 0; i < p->variables; i++) {
+        VRI_TRY(vri_progress(ctx, "testing", (double)i / (double)p->variables));
+        for (size_t j = i + 1; j < p->variables; j++) {
+            const vri_association *pair = &pairs[vri_upper(i, j)];
+            const vr_correlation_result row = vri_correlation_test(&tester, pair);
+            const bool tested = vri_association_is_testable(pair);
+            found.tested += tested, found.untested += !tested;
+            found.perfect += fabs(row.estimate) == 1;
+            found.small += tested && isnan(row.conf_low + row.conf_high + row.critical);
+            found.aliased += tested && pair->controls < (double)p->controls;
+            vri_report_add_row(report, &layout,
+                               vri_report_text(report, "%s, %s", x[i].name, x[j].name), &row);
+        }
+    }
+    if (!found.tested)
+        return vri_refuse_association(ctx, &pairs[vri_upper(0, 1)], x[0].name, x[1].name);
+    vri_report_interval_level(report, "tests", opt->conf_level);
+    report_findings(report, found);
+    return VR_OK;
+}
+
+static vr_status run(vr_context *ctx, const vri_frame *frame, const void *options,
+                     vr_report *report)
+{
+    const vr_correlate_options *opt = options;
+    vri_frame rows;
+    VRI_TRY(open_rows(ctx, frame, opt, &rows));
+    vri_report_rows(report, rows.text, &rows.counts);
+    vri_correlation_problem problem = {.variables = rows.formula.response_count,
+                                       .method = opt->method,
+                                       .precision = VRI_DOUBLE_DOUBLE};
+    vri_association *pairs;
+    VRI_TRY(gather(ctx, &rows, &problem));
+    VRI_TRY(vri_associations(ctx, &problem, &pairs));
+    report_hypothesis(report, opt);
+    VRI_TRY(report_matrices(ctx, &problem, pairs, report));
+    return report_tests(ctx, &problem, pairs, opt, report);
+}
+
+#define T vr_correlate_options
+static const vri_options option_rows = VRI_OPTION_ROWS(
+    T, VRI_CHOICE(T, method, VRI_CORRELATION_METHODS, "the kind of correlation"),
+    VRI_VARIABLES(T, control, "variables to hold fixed, for partial correlations"),
+    VRI_CHOICE(T, missing, "pairwise|listwise", "use the rows complete for each pair, or for all"),
+    VRI_CONF_LEVEL(T), VRI_ALTERNATIVE(T), VRI_FREQUENCIES(T), VRI_FILTER(T));
+
+const vri_procedure vri_correlate = {.name = "correlate",
+                                     .title = "Correlation",
+                                     .summary =
+                                         "Pearson, Spearman, Kendall and partial correlations",
+                                     .usage = "'a + b + c'",
+                                     .options = &option_rows,
+                                     .shapes = VRI_OWN_FORMULA,
+                                     .run = run};
+
+vr_status vr_correlate(vr_context *ctx, const vr_dataset *data, const char *formula,
+                       const vr_correlate_options *options, vr_report **report)
+{
+    return vri_analyse(ctx, &vri_correlate, data, formula, options, report);
+}

@@ -1,0 +1,55 @@
+/* Correlations of three kinds, with missing values and controls, and their tests. */
+#ifndef VRI_CORRELATION_H
+#define VRI_CORRELATION_H
+
+#include <variate/descriptives.h>
+
+#include "formula/frame.h"
+#include "kernel/crossprod.h"
+
+#define VRI_CORRELATION_METHODS "pearson|spearman|kendall"
+
+typedef struct vri_association {
+    double n, r; /* r is NaN unless both variables vary */
+    /* Pearson's and Spearman's: */
+    double unexplained; /* 1 - r^2, with its own digits */
+    double covariance;
+    double controls; /* those that are not aliased */
+    /* Kendall's: */
+    double null_sd; /* of r, under independence */
+    bool tied;
+} vri_association;
+
+typedef struct vri_correlation_problem {
+    const vri_sample *samples; /* the controls, which have no NaN, and then the variables */
+    size_t controls, variables;
+    int32_t method;
+    vri_precision precision;
+} vri_correlation_problem;
+
+/* Pair (i, j) of the variables is (*pairs)[vri_upper(i, j)], from the rows that are complete for
+ * it; in scratch. Refuses infinite values. */
+vr_status vri_associations(vr_context *ctx, const vri_correlation_problem *problem,
+                           vri_association **pairs);
+
+/* Tau-b of finite values. */
+vr_status vri_kendall(vr_context *ctx, vri_sample x, vri_sample y, vri_association *out);
+
+/* Whether the rows allow a test. */
+bool vri_association_is_testable(const vri_association *pair);
+vr_status vri_refuse_association(vr_context *ctx, const vri_association *pair, const char *x,
+                                 const char *y);
+
+bool vri_kendall_is_exact(const vri_association *pair);
+
+/* Critical values are costly and mostly the same, so the last is kept. Start with the options
+ * and zeros. */
+typedef struct vri_correlation_tester {
+    vr_correlation_options options;
+    double df, critical_t;
+} vri_correlation_tester;
+
+vr_correlation_result vri_correlation_test(vri_correlation_tester *tester,
+                                           const vri_association *pair);
+
+#endif

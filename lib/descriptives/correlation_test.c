@@ -1,0 +1,95 @@
+#include "analysis/inference.h"
+#include "descriptives/correlation.h"
+
+enum { EXACT_BELOW = 50, MOST_PAIRS = (EXACT_BELOW - 1) * (EXACT_BELOW - 2) / 2 };
+
+bool vri_association_is_testable(const vri_association *pair)
+{
+    return !isnan(pair->r) && pair->n >= 3 + pair->controls;
+}
+
+vr_status vri_refuse_association(vr_context *ctx, const vri_association *pair, const char *x,
+                                 const char *y)
+{
+    if (pair->n < 3 + pair->controls)
+        return vri_fail(
+            ctx, VR_ERROR_DATA,
+            "too few rows: '%.120s' and '%.120s' share %.0f, and a correlation needs %.0f", x, y,
+            pair->n, 3 + pair->controls);
+    return vri_fail(ctx, VR_ERROR_DATA,
+                    "'%.120s' or '%.120s' is constant in the rows that they share%s", x, y,
+                    pair->controls > 0 ? ", once the controls are held fixed" : "");
+}
+
+bool vri_kendall_is_exact(const vri_association *pair)
+{
+    return pair->n < EXACT_BELOW && !pair->tied;
+}
+
+/* at_most[k] is the chance of up to k inversions in a random order of n, for k up to `last`. Item m
+ * adds from 0 to m - 1 of them: Kendall (1938), "A new measure of rank correlation". */
+static void count_inversions(size_t n, size_t last, double *at_most)
+{
+    for (size_t k = 0; k <= last; k++)
+        at_most[k] = 1;
+    for (size_t m = 2; m <= n; m++) {
+        for (size_t k = 1; k <= last; k++)
+            at_most[k] += at_most[k - 1];
+        for (size_t k = last + 1; k-- > 0;)
+            at_most[k] = (at_most[k] - (k >= m ? at_most[k - m] : 0)) / (double)m;
+    }
+}
+
+static void test_tau_exactly(const vr_correlation_options *opt, vr_correlation_result *out)
+{
+    double at_most[MOST_PAIRS / 2 + 1];
+    const size_t n = (size_t)out->n, pairs = n * (n - 1) / 2;
+    const size_t fewer =
+        vri_min_size((size_t)round((1 - fabs(out->estimate)) / 2 * (double)pairs), pairs / 2);
+    count_inversions(n, pairs / 2, at_most);
+    const double near = at_most[fewer], far = 1 - (fewer ? at_most[fewer - 1] : 0);
+    out->p_value = vri_p_value(out->estimate > 0 ? (vri_tails){far, near} : (vri_tails){near, far},
+                               opt->alternative);
+    const double alpha = (1 - opt->conf_level) / (opt->alternative == VR_TWO_SIDED ? 2 : 1);
+    out->critical = NAN;
+    for (size_t k = 0; k <= pairs / 2 && at_most[k] <= alpha; k++)
+        out->critical = 1 - 2 * (double)k / (double)pairs;
+}
+
+/* The variance of Fisher's z; for ranks, from Fieller, Hartley and Pearson (1957), "Tests for rank
+ * correlation coefficients". */
+static double fisher_variance(int32_t method, double n)
+{
+    const double spare = n - (method == VR_KENDALL ? 4 : 3);
+    return spare > 0 ? (method == VR_KENDALL    ? 0.437
+                        : method == VR_SPEARMAN ? 1.06
+                                                : 1) /
+                           spare
+                     : NAN;
+}
+
+vr_correlation_result vri_correlation_test(vri_correlation_tester *tester,
+                                           const vri_association *pair)
+{
+    const vr_correlation_options *opt = &tester->options;
+    vr_correlation_result out = {sizeof out, pair->n, NAN, NAN, NAN,
+                                 NAN,        NAN,     NAN, NAN, pair->covariance};
+    if (!vri_association_is_testable(pair))
+        return out;
+    const bool kendall = opt->method == VR_KENDALL;
+    const double r = pair->r, df = kendall ? INFINITY : pair->n - 2 - pair->controls;
+    if (df != tester->df)
+        tester->df = df, tester->critical_t = vri_t_critical(df, opt->conf_level, opt->alternative);
+    const double t = tester->critical_t;
+    const vri_interval z =
+        vri_t_interval(atanh(r), sqrt(fisher_variance(opt->method, pair->n - pair->controls)),
+                       INFINITY, opt->conf_level, opt->alternative);
+    out.estimate = r, out.conf_low = tanh(z.low), out.conf_high = tanh(z.high);
+    out.statistic = kendall ? r / pair->null_sd : r * sqrt(df / pair->unexplained);
+    out.df = kendall ? NAN : df;
+    out.p_value = vri_p_value(vri_t_tails(out.statistic, df), opt->alternative);
+    out.critical = kendall ? t * pair->null_sd : t / sqrt(df + t * t);
+    if (kendall && vri_kendall_is_exact(pair))
+        test_tau_exactly(opt, &out);
+    return out;
+}

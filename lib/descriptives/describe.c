@@ -1,0 +1,284 @@
+#include <variate/descriptives.h>
+
+#include "analysis/analysis.h"
+#include "analysis/inference.h"
+#include "descriptives/moments.h"
+#include "descriptives/quantiles.h"
+#include "descriptives/ranks.h"
+#include "probability/family.h"
+
+typedef struct description {
+    double n, missing, mean, sd, min, q1, median, q3, max;
+    double std_error, conf_low, conf_high, sum, trimmed_mean, geometric_mean, harmonic_mean;
+    double variance, population_variance, population_sd, cv, range, iqr, mad;
+    double skewness, skewness_se, kurtosis, kurtosis_se;
+} description;
+
+#define COLUMN(field, heading) VRI_COLUMN(description, field, heading, VRI_REAL)
+static const vri_table tables[] = {
+    VRI_TABLE("summary", "Summary", VRI_COLUMN(description, n, "N", VRI_COUNT),
+              VRI_COLUMN(description, missing, "Missing", VRI_COUNT), COLUMN(mean, "Mean"),
+              COLUMN(sd, "SD"), COLUMN(min, "Min"), COLUMN(q1, "Q1"), COLUMN(median, "Median"),
+              COLUMN(q3, "Q3"), COLUMN(max, "Max")),
+    VRI_TABLE("means", "Means", COLUMN(std_error, "SE of mean"), COLUMN(conf_low, "Lower"),
+              COLUMN(conf_high, "Upper"), COLUMN(trimmed_mean, "5% trimmed"),
+              COLUMN(geometric_mean, "Geometric"), COLUMN(harmonic_mean, "Harmonic"),
+              COLUMN(sum, "Sum")),
+    VRI_TABLE("spread", "Spread", COLUMN(variance, "Variance"),
+              COLUMN(population_variance, "Pop. variance"), COLUMN(population_sd, "Pop. SD"),
+              COLUMN(cv, "CV"), COLUMN(range, "Range"), COLUMN(iqr, "IQR"), COLUMN(mad, "MAD")),
+    VRI_TABLE("shape", "Shape", VRI_COLUMN(description, skewness, "Skewness", VRI_STATISTIC),
+              VRI_COLUMN(description, skewness_se, "SE", VRI_STATISTIC),
+              VRI_COLUMN(description, kurtosis, "Excess kurtosis", VRI_STATISTIC),
+              VRI_COLUMN(description, kurtosis_se, "SE", VRI_STATISTIC))};
+
+/* Why cells are empty. Each is said once, of the first sample that it applies to. */
+enum { TOO_FEW, CONSTANT, NOT_POSITIVE, ZERO_MEAN, NO_MODE, GAPS };
+static const char *const gap_notes[GAPS][2] = {
+    {"too_few", "too few values: the SD needs 2, skewness 3 and kurtosis 4"},
+    {"constant", "no skewness or kurtosis, as the values do not vary"},
+    {"not_positive", "no geometric or harmonic mean, as not every value is positive"},
+    {"zero_mean", "no CV, as the mean is 0"},
+    {"no_mode", "no mode, as no value repeats"}};
+
+typedef struct describer {
+    vr_context *ctx;
+    const vr_describe_options *options;
+    vr_report *report;
+    vri_distribution reference; /* for Q-Q points */
+    double values_seen;
+    struct {
+        const char *first;
+        size_t count;
+    } gaps[GAPS];
+} describer;
+
+static void note_gap(describer *d, int gap, bool applies, const char *label)
+{
+    if (applies && !d->gaps[gap].count++)
+        d->gaps[gap].first = vri_report_text(d->report, "%s", label);
+}
+
+static description from_moments(const vri_moments *m, double conf_level)
+{
+    const double n = m->n, se = m->sd / sqrt(n);
+    const vri_interval ci = vri_t_interval(m->mean, se, n - 1, conf_level, VR_TWO_SIDED);
+    const double skewness_se = n > 2 ? sqrt(6 * n * (n - 1) / ((n - 2) * (n + 1) * (n + 3))) : NAN;
+    return (description){
+        .n = n,
+        .mean = m->mean,
+        .sd = m->sd,
+        .min = m->min,
+        .max = m->max,
+        .std_error = se,
+        .conf_low = ci.low,
+        .conf_high = ci.high,
+        .sum = m->sum,
+        .variance = m->variance,
+        .population_variance = m->m2,
+        .population_sd = n == 1 ? 0 : m->sd * sqrt((n - 1) / n),
+        .cv = m->mean != 0 ? m->sd / m->mean : NAN,
+        .range = m->max - m->min,
+        .skewness = vri_skewness(m),
+        .skewness_se = skewness_se,
+        .kurtosis = vri_kurtosis(m),
+        .kurtosis_se = n > 3 ? 2 * skewness_se * sqrt((n * n - 1) / ((n - 3) * (n + 5))) : NAN};
+}
+
+/* `work` has room for a number for each distinct value. */
+static void add_other_means(const vr_context *ctx, vri_sample distinct, double *work,
+                            description *out)
+{
+    const double dropped = floor(out->n / 20);
+    double before = 0;
+    for (size_t i = 0; i < distinct.n; before += distinct.frequencies[i++])
+        work[i] = fmin(before + distinct.frequencies[i], out->n - dropped) - fmax(before, dropped);
+    out->trimmed_mean =
+        vri_moments_of(ctx, (vri_sample){"", distinct.values, work, distinct.n}).mean;
+
+    out->geometric_mean = out->harmonic_mean = NAN;
+    if (!(out->min > 0))
+        return;
+    const vri_sample transformed = {"", work, distinct.frequencies, distinct.n};
+    for (size_t i = 0; i < distinct.n; i++)
+        work[i] = vri_log_ratio(vri_dd_of(distinct.values[i]), vri_dd_of(out->median)).hi;
+    out->geometric_mean = out->median * exp(vri_moments_of(ctx, transformed).mean);
+    for (size_t i = 0; i < distinct.n; i++)
+        work[i] = out->min / distinct.values[i];
+    out->harmonic_mean = out->min / vri_moments_of(ctx, transformed).mean;
+}
+
+static vr_status add_order_statistics(vr_context *ctx, vri_sample distinct, int type,
+                                      description *out)
+{
+    const double half = 0.5;
+    double quartiles[2], *work = VRI_SCRATCH(ctx, double, distinct.n);
+    VRI_ALLOCATED(work);
+    VRI_TRY(vri_tally_quantiles(ctx, distinct, (const double[]){0.25, 0.75}, 2, type, quartiles));
+    VRI_TRY(vri_tally_quantiles(ctx, distinct, &half, 1, VRI_DEFAULT_QUANTILE, &out->median));
+    out->q1 = quartiles[0], out->q3 = quartiles[1], out->iqr = out->q3 - out->q1;
+    add_other_means(ctx, distinct, work, out);
+    for (size_t i = 0; i < distinct.n; i++)
+        work[i] = fabs(distinct.values[i] - out->median);
+    distinct.values = work;
+    return vri_quantiles(ctx, distinct, &half, 1, VRI_DEFAULT_QUANTILE, &out->mad);
+}
+
+static void report_modes(describer *d, vri_sample distinct)
+{
+    const vri_table layout = VRI_TABLE("modes", "Modes", {"mode", "Mode", VRI_REAL, 0},
+                                       {"count", "Count", VRI_COUNT, sizeof(double)});
+    double most = 0;
+    for (size_t i = 0; i < distinct.n; i++)
+        most = fmax(most, distinct.frequencies[i]);
+    const bool none = most == 1 && distinct.n > 1;
+    note_gap(d, NO_MODE, none, distinct.name);
+    for (size_t i = 0; i < distinct.n && !none; i++)
+        if (distinct.frequencies[i] == most)
+            vri_report_add_row(d->report, &layout, distinct.name,
+                               (const double[]){distinct.values[i], most});
+}
+
+static vr_status report_quantiles(describer *d, vri_sample distinct)
+{
+    const vri_table layout = VRI_TABLE("quantiles", "Quantiles", {"p", "p", VRI_REAL, 0},
+                                       {"quantile", "Quantile", VRI_REAL, sizeof(double)});
+    const vr_numbers p = d->options->quantiles;
+    double *quantiles = VRI_SCRATCH(d->ctx, double, p.count);
+    VRI_ALLOCATED(quantiles);
+    VRI_TRY(vri_tally_quantiles(d->ctx, distinct, p.values, p.count, d->options->quantile_type,
+                                quantiles));
+    for (size_t k = 0; k < p.count; k++)
+        vri_report_add_row(d->report, &layout, distinct.name,
+                           (const double[]){p.values[k], quantiles[k]});
+    return VR_OK;
+}
+
+/* Equal values make one point, at their mean rank. */
+static vr_status report_qq_points(describer *d, vri_sample distinct, double n)
+{
+    const vri_table layout = VRI_TABLE("qq",
+                                       vri_report_text(d->report, "Q-Q points against %s",
+                                                       vri_distribution_name(&d->reference).text),
+                                       {"theoretical", "Theoretical", VRI_REAL, 0},
+                                       {"observed", "Observed", VRI_REAL, sizeof(double)});
+    double before = 0;
+    for (size_t i = 0; i < distinct.n; before += distinct.frequencies[i++]) {
+        const double rank = before + (distinct.frequencies[i] + 1) / 2;
+        if (i % 256 == 0)
+            VRI_TRY(vri_progress(d->ctx, "finding Q-Q points", before / n));
+        vri_report_add_row(
+            d->report, &layout, distinct.name,
+            (const double[]){vri_qq_quantile(&d->reference, rank, n), distinct.values[i]});
+    }
+    return VR_OK;
+}
+
+static vr_status describe_sample(describer *d, vri_sample x)
+{
+    const vri_mark mark = vri_scratch_mark(d->ctx);
+    const vri_moments m = vri_moments_of(d->ctx, x);
+    description row = from_moments(&m, d->options->conf_level);
+    vri_sample distinct;
+    VRI_TRY(vri_tally(d->ctx, x, &distinct));
+    VRI_TRY(add_order_statistics(d->ctx, distinct, d->options->quantile_type, &row));
+    for (size_t i = 0; i < x.n; i++)
+        row.missing += isnan(x.values[i]) ? vri_frequency(x, i) : 0;
+    d->values_seen += m.n;
+
+    for (size_t t = 0; t < VRI_COUNT_OF(tables); t++)
+        vri_report_add_row(d->report, &tables[t], x.name, &row);
+    note_gap(d, TOO_FEW, m.n < 4, x.name);
+    note_gap(d, CONSTANT, m.n > 2 && m.min == m.max, x.name);
+    note_gap(d, NOT_POSITIVE, m.min <= 0, x.name);
+    note_gap(d, ZERO_MEAN, m.mean == 0, x.name);
+    report_modes(d, distinct);
+    VRI_TRY(report_quantiles(d, distinct));
+    if (d->options->qq)
+        VRI_TRY(report_qq_points(d, distinct, m.n));
+    vri_scratch_release(d->ctx, mark);
+    return VR_OK;
+}
+
+static vr_status describe_groups(describer *d, vri_sample x, const vri_factor *factor)
+{
+    vri_sample *groups;
+    VRI_TRY(vri_sample_split(d->ctx, x, factor, &groups));
+    for (size_t g = 0; g < factor->levels.count; g++) {
+        groups[g].name = vri_print(d->ctx, &d->ctx->scratch, "%s: %s", x.name, groups[g].name);
+        VRI_ALLOCATED(groups[g].name);
+        VRI_TRY(describe_sample(d, groups[g]));
+    }
+    return VR_OK;
+}
+
+static void report_notes(const describer *d, const vri_frame *frame, const vri_factor *factor)
+{
+    double ungrouped = 0;
+    for (size_t i = 0; factor->codes && i < frame->n; i++)
+        if (factor->codes[i] < 0)
+            ungrouped += frame->frequencies ? frame->frequencies[i] : 1;
+    if (ungrouped > 0)
+        vri_report_note(d->report, "no_group", "Rows in no group, as '%s' is missing: %.0f.",
+                        factor->name, ungrouped);
+    for (size_t gap = 0; gap < GAPS; gap++) {
+        const size_t count = d->gaps[gap].count;
+        if (count)
+            vri_report_note(d->report, gap_notes[gap][0], "For '%s'%s: %s.", d->gaps[gap].first,
+                            count > 1 ? vri_report_text(d->report, " and %zu more", count - 1) : "",
+                            gap_notes[gap][1]);
+    }
+}
+
+static vr_status run(vr_context *ctx, const vri_frame *frame, const void *options,
+                     vr_report *report)
+{
+    const vri_formula *f = &frame->formula;
+    describer d = {.ctx = ctx, .options = options, .report = report};
+    if (d.options->qq)
+        VRI_TRY(vri_distribution_of(ctx, d.options->qq - 1, d.options->parameters, &d.reference));
+    else if (d.options->parameters.count)
+        return vri_fail(ctx, VR_ERROR_ARGUMENT, "the option 'parameters' needs the option 'qq'");
+
+    vri_factor factor = {0};
+    if (f->has_tilde)
+        VRI_TRY(vri_frame_factor(ctx, frame, &f->variables[f->terms[0].variables[0]], &factor));
+    for (size_t v = 0; v < f->response_count; v++) {
+        const vri_mark mark = vri_scratch_mark(ctx);
+        vri_sample x;
+        VRI_TRY(vri_progress(ctx, "describing", (double)v / (double)f->response_count));
+        VRI_TRY(vri_frame_sample(ctx, frame, &f->variables[v], &x));
+        VRI_TRY(f->has_tilde ? describe_groups(&d, x, &factor) : describe_sample(&d, x));
+        vri_scratch_release(ctx, mark);
+    }
+    if (d.values_seen == 0)
+        return vri_fail(ctx, VR_ERROR_DATA,
+                        "too few rows: every one has a missing value in '%.200s'", frame->text);
+    vri_report_interval_level(report, "means", d.options->conf_level);
+    report_notes(&d, frame, &factor);
+    return VR_OK;
+}
+
+#define T vr_describe_options
+static const vri_options option_rows = VRI_OPTION_ROWS(
+    T, VRI_NUMBERS(T, quantiles, 0, VRI_BETWEEN(0, 1), "probabilities, for more quantiles"),
+    VRI_INTEGER(T, quantile_type, VRI_DEFAULT_QUANTILE, VRI_BETWEEN(1, 9), "R's type of quantile"),
+    VRI_CHOICE(T, qq, "none|" VRI_DISTRIBUTIONS, "give Q-Q points against this distribution"),
+    VRI_NUMBERS(T, parameters, 0, VRI_BETWEEN(-INFINITY, INFINITY),
+                "that distribution's parameters"),
+    VRI_CONF_LEVEL(T), VRI_FREQUENCIES(T), VRI_FILTER(T));
+
+const vri_procedure vri_describe = {.name = "describe",
+                                    .title = "Descriptive statistics",
+                                    .summary = "location, spread and shape of numeric variables",
+                                    .usage = "'x + y' or 'x + y ~ g'",
+                                    .options = &option_rows,
+                                    .shapes = VRI_LIST | VRI_LIST_BY_ONE,
+                                    .keeps_missing = true,
+                                    .run = run};
+
+vr_status vr_describe(vr_context *ctx, const vr_dataset *data, const char *formula,
+                      const vr_describe_options *options, vr_report **report)
+{
+    return vri_analyse(ctx, &vri_describe, data, formula, options, report);
+}
