@@ -1,0 +1,55 @@
+#ifndef VRI_DISCRIMINANT_H
+#define VRI_DISCRIMINANT_H
+
+#include "multivariate/scatter.h"
+
+/* How a variable stands: its F-to-remove if it is in the model, and otherwise its F-to-enter. */
+typedef struct vri_discriminant_test {
+    const char *name, *status;
+    double wilks_lambda; /* of the model once the variable has moved */
+    double statistic, df, df2, p_value, tolerance;
+} vri_discriminant_test;
+
+struct vr_discriminant {
+    vri_model model;
+    vri_design design;
+    vri_levels classes;
+    double *priors;
+    vri_dd *centre;        /* the mean of every column of the design */
+    vri_row_counts listed; /* counts rows with missing values as used, as the cases do */
+
+    vri_discriminant_test *variables, *steps;
+    size_t step_count;
+    size_t *chosen; /* the columns in the model, which are all that the fields below know of */
+
+    vri_grouped_scatter scatter;
+    vri_whitening pooled, *separate; /* the second only if quadratic */
+    vri_matrix class_offsets;        /* each class's mean less the centre */
+    vri_matrix whitened_means;       /* the same, whitened */
+    vri_matrix separations;          /* squared Mahalanobis distances between classes */
+    vri_matrix classifiers;          /* a column a class; the last row has the constants */
+
+    double *eigenvalues;
+    vri_matrix raw, centroids; /* a column a canonical function */
+    const char **function_names;
+
+    /* Actual by predicted class. The last row of the first is for rows that have no class. */
+    vri_matrix confusion, cross_validated;
+};
+
+static inline const vr_discriminant_options *vri_discriminant_options(const vr_discriminant *d)
+{
+    return d->model.options;
+}
+
+/* Fills variables, steps and chosen, and leaves only the chosen columns in the scatter. */
+vr_status vri_discriminant_select(vr_context *ctx, vr_discriminant *d);
+
+vr_status vri_discriminant_count_hits(vr_context *ctx, vr_discriminant *d, const vri_frame *frame);
+vr_status vri_discriminant_predict(vr_context *ctx, const vri_model *model, const vr_dataset *data,
+                                   vr_dataset *out);
+vr_status vri_discriminant_cases(vr_context *ctx, const vri_model *model, const vri_frame *frame,
+                                 vr_dataset *out);
+vr_status vri_discriminant_report(vr_context *ctx, const vri_model *model, vr_report *report);
+
+#endif

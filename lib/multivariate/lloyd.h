@@ -1,0 +1,11 @@
+#ifndef VRI_LLOYD_H
+#define VRI_LLOYD_H
+
+#include "multivariate/space.h"
+
+/* Moves the centres, a column each, until every point is nearest to the mean of its own cluster.
+ * There must be as many distinct points as centres. `clusters` takes a number from 0 for each
+ * point. The result does not depend on the thread count. */
+vr_status vri_lloyd(vr_context *ctx, vri_matrix points, vri_matrix centres, int32_t *clusters);
+
+#endif

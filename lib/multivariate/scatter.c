@@ -1,0 +1,374 @@
+#include "multivariate/scatter.h"
+
+#include <string.h>
+
+#include "core/parallel.h"
+#include "probability/distributions.h"
+
+vr_status vri_scatter_new(vr_context *ctx, vri_pool *pool, size_t p, const char **names,
+                          vri_scatter *out)
+{
+    *out = (vri_scatter){.p = p,
+                         .names = names,
+                         .means = VRI_NEW(ctx, pool, vri_dd, p),
+                         .products = VRI_NEW(ctx, pool, vri_dd, vri_triangle_size(p)),
+                         .noise = VRI_NEW(ctx, pool, double, p)};
+    VRI_ALLOCATED(out->means && out->products && out->noise);
+    return VR_OK;
+}
+
+static vr_status centre_sums(vr_context *ctx, vri_pool *pool, const vri_crossprod *sums,
+                             const char **names, vri_scatter *out)
+{
+    const char **with_constant = VRI_SCRATCH(ctx, const char *, sums->columns);
+    VRI_ALLOCATED(with_constant);
+    memcpy(with_constant + 1, names, (sums->columns - 1) * sizeof *names);
+    VRI_TRY(vri_crossprod_check(ctx, sums, with_constant));
+    VRI_TRY(vri_scatter_new(ctx, pool, sums->columns - 1, names, out));
+    out->n = vri_crossprod_weight(sums);
+    out->df = out->n - 1;
+    for (size_t j = 0; j < out->p; j++) {
+        out->means[j] = vri_crossprod_mean(sums, j + 1);
+        out->noise[j] = 1e-29 * vri_crossprod_raw(sums, j + 1, j + 1).hi; /* 15 digits, squared */
+        for (size_t i = 0; i <= j; i++)
+            out->products[vri_upper(i, j)] = vri_crossprod_centred(sums, i + 1, j + 1);
+    }
+    return VR_OK;
+}
+
+/* The kernel's weights pass through a square root; counts must stay whole. */
+static void set_count(vri_scatter *s, double n)
+{
+    s->n = round(n);
+    s->df = s->n - 1;
+}
+
+vr_status vri_scatter_of(vr_context *ctx, vri_pool *pool, const vri_design *design,
+                         const vri_frame *frame, vri_precision precision, vri_scatter *out)
+{
+    if (frame->counts.used < 2)
+        return vri_fail(ctx, VR_ERROR_DATA, "too few rows: a covariance needs 2 or more");
+    vri_design_rows rows;
+    vri_crossprod sums;
+    VRI_TRY(vri_design_rows_open(ctx, design, frame, &rows));
+    VRI_TRY(vri_crossprod_of(ctx, &ctx->scratch, &rows.source, precision, &sums));
+    VRI_TRY(centre_sums(ctx, pool, &sums, design->names + 1, out));
+    set_count(out, frame->counts.used);
+    return VR_OK;
+}
+
+vr_status vri_scatter_of_matrix(vr_context *ctx, vri_pool *pool, const vri_design *design,
+                                const vri_frame *frame, double n, vri_scatter *out)
+{
+    if (frame->frequencies)
+        return vri_fail(ctx, VR_ERROR_ARGUMENT, "the rows of a matrix cannot have frequencies");
+    vri_matrix given, correlations;
+    double *roots;
+    VRI_TRY(vri_read_symmetric(ctx, design, frame, "correlation or covariance", &given));
+    VRI_TRY(vri_scatter_new(ctx, pool, given.rows, design->names + 1, out));
+    set_count(out, n);
+    out->means = NULL;
+    for (size_t j = 0; j < out->p; j++) {
+        if (!(VRI_AT(given, j, j) > 1e-200 && VRI_AT(given, j, j) < 1e200))
+            return vri_fail(ctx, VR_ERROR_DATA,
+                            "the variance of '%.120s' is %g; it must be between 1e-200 and 1e200",
+                            out->names[j], VRI_AT(given, j, j));
+        out->noise[j] = 1e-14 * VRI_AT(given, j, j) * out->df;
+        for (size_t i = 0; i <= j; i++)
+            out->products[vri_upper(i, j)] = vri_two_product(VRI_AT(given, i, j), out->df);
+    }
+    VRI_TRY(vri_scatter_matrix(ctx, out, vri_scatter_correlation, &correlations));
+    VRI_TRY(vri_eigen(ctx, correlations, &roots, NULL));
+    if (roots[out->p - 1] < -1e-12 * roots[0])
+        return vri_fail(ctx, VR_ERROR_DATA,
+                        "no data have this matrix: it is not positive semi-definite, and its "
+                        "correlations have the eigenvalue %.3g",
+                        roots[out->p - 1]);
+    return VR_OK;
+}
+
+vr_status vri_scatter_part(vr_context *ctx, vri_pool *pool, const vri_scatter *whole,
+                           const size_t *places, size_t first, size_t count, vri_scatter *out)
+{
+    const vri_scatter s = *whole; /* `out` may be `whole` */
+    const char **names = VRI_NEW(ctx, pool, const char *, count);
+    VRI_ALLOCATED(names);
+    VRI_TRY(vri_scatter_new(ctx, pool, count, names, out));
+    out->n = s.n, out->df = s.df;
+    for (size_t j = 0; j < count; j++) {
+        const size_t from = places ? places[j] : first + j;
+        names[j] = s.names[from];
+        out->means[j] = s.means[from];
+        out->noise[j] = s.noise[from];
+        for (size_t i = 0; i <= j; i++)
+            out->products[vri_upper(i, j)] =
+                s.products[vri_upper(places ? places[i] : first + i, from)];
+    }
+    return VR_OK;
+}
+
+vr_status vri_scatter_matrix(vr_context *ctx, const vri_scatter *s,
+                             double (*element)(const vri_scatter *, size_t, size_t),
+                             vri_matrix *out)
+{
+    VRI_TRY(vri_matrix_new(ctx, &ctx->scratch, s->p, s->p, out));
+    for (size_t j = 0; j < s->p; j++)
+        for (size_t i = 0; i <= j; i++)
+            VRI_AT(*out, i, j) = VRI_AT(*out, j, i) = element(s, i, j);
+    return VR_OK;
+}
+
+vr_status vri_scatter_require_spread(vr_context *ctx, const vri_scatter *s, const char *where)
+{
+    for (size_t j = 0; j < s->p; j++)
+        if (!(s->products[vri_upper(j, j)].hi > s->noise[j]))
+            return vri_fail(ctx, VR_ERROR_DATA, "'%.120s' is constant%s; leave it out", s->names[j],
+                            where);
+    return VR_OK;
+}
+
+vr_status vri_scatter_whiten(vr_context *ctx, vri_pool *pool, const vri_scatter *s,
+                             const char *where, vri_whitening *out)
+{
+    const size_t p = s->p;
+    if (s->df < (double)p)
+        return vri_fail(ctx, VR_ERROR_DATA,
+                        "too few rows: %.0f degrees of freedom%s leave the covariance matrix of "
+                        "%zu variables singular",
+                        s->df, where, p);
+    VRI_TRY(vri_scatter_require_spread(ctx, s, where));
+    *out = (vri_whitening){.root = VRI_COPY(ctx, pool, s->products, vri_triangle_size(p))};
+    vri_dd *slopes = VRI_SCRATCH(ctx, vri_dd, p);
+    VRI_ALLOCATED(out->root && slopes);
+    VRI_TRY(vri_matrix_new(ctx, pool, p, p, &out->weights));
+    for (size_t j = 0; j < p; j++) {
+        const vri_dd pivot = vri_cholesky_step(ctx, out->root, j);
+        memcpy(slopes, out->root + vri_upper(0, j), j * sizeof *slopes);
+        vri_solve_upper(ctx, out->root, j, slopes);
+        /* The residual of j on the earlier variables carries the rounding of them all. */
+        double noise = s->noise[j] + 1e-22 * s->products[vri_upper(j, j)].hi;
+        for (size_t i = 0; i < j; i++)
+            noise += slopes[i].hi * (slopes[i].hi * s->noise[i]);
+        if (!(pivot.hi > noise))
+            return vri_fail(ctx, VR_ERROR_DATA,
+                            "the covariance matrix%s is singular: '%.120s' is a linear combination "
+                            "of the variables before it; leave it out",
+                            where, s->names[j]);
+        out->root[vri_upper(j, j)] = vri_dd_sqrt(pivot);
+        const double residual_sd = sqrt(pivot.hi / s->df);
+        for (size_t i = 0; i <= j; i++)
+            VRI_AT(out->weights, i, j) = (i < j ? -slopes[i].hi : 1) / residual_sd;
+        out->log_det += 2 * log(residual_sd);
+        if (j % 256 == 255)
+            VRI_TRY(vri_progress(ctx, "factoring the covariances", (double)j / (double)p));
+    }
+    return VR_OK;
+}
+
+void vri_whiten_row(const vri_whitening *whitening, const double *x, double *y)
+{
+    for (size_t j = 0; j < whitening->weights.columns; j++) {
+        double sum = 0;
+        for (size_t i = 0; i <= j; i++)
+            sum += x[i] * VRI_AT(whitening->weights, i, j);
+        y[j] = sum;
+    }
+}
+
+/* A batch of rows is sorted by group in cache, so that the kernel sees long runs of one group. */
+enum { BATCH = 4 * VRI_BLOCK, BATCH_STRIDE = BATCH + 8, CHUNK = 32 * BATCH };
+
+typedef struct workspace {
+    vri_block block, run;
+    vri_packing packing;
+    vri_crossprod *parts;
+    size_t *ends;   /* of each group's run */
+    double *sorted; /* the weights, then each column; then the low parts in the same places */
+    bool *has_lo;
+} workspace;
+
+typedef struct pass {
+    const vri_source *source;
+    const int32_t *codes;
+    size_t groups;
+    vri_crossprod *totals;
+    workspace *slots;
+} pass;
+
+static void deal(const double *from, const uint16_t *places, size_t count, double *to)
+{
+    for (size_t i = 0; i < count; i++)
+        to[places[i]] = from[i];
+}
+
+static void sort_batch(const pass *job, workspace *w, size_t first, size_t count)
+{
+    const size_t columns = job->source->columns;
+    uint16_t places[BATCH] = {0};
+    memset(w->ends, 0, (job->groups + 1) * sizeof *w->ends);
+    memset(w->has_lo, 0, columns * sizeof *w->has_lo);
+    for (size_t i = 0; i < count; i++)
+        w->ends[job->codes[first + i] + 1]++;
+    for (size_t k = 1; k < job->groups; k++)
+        w->ends[k] += w->ends[k - 1];
+    for (size_t i = 0; i < count; i++)
+        places[i] = (uint16_t)w->ends[job->codes[first + i]]++;
+
+    for (size_t done = 0; done < count; done += VRI_BLOCK) {
+        vri_block_read(job->source, first + done, &w->block);
+        if (w->block.weights)
+            deal(w->block.weights, places + done, w->block.rows, w->sorted);
+        for (size_t j = 1; j < columns; j++) {
+            const vri_strip column = w->block.columns[j];
+            double *hi = w->sorted + j * BATCH_STRIDE, *lo = hi + columns * BATCH_STRIDE;
+            deal(column.hi, places + done, w->block.rows, hi);
+            if (!column.lo)
+                continue;
+            if (!w->has_lo[j])
+                memset(lo, 0, BATCH * sizeof *lo);
+            w->has_lo[j] = true;
+            deal(column.lo, places + done, w->block.rows, lo);
+        }
+    }
+}
+
+static void add_runs(const pass *job, workspace *w)
+{
+    const size_t columns = job->source->columns;
+    for (size_t k = 0, start = 0; k < job->groups; k++)
+        for (; start < w->ends[k]; start += w->run.rows) {
+            const size_t left = w->ends[k] - start;
+            w->run.rows = vri_divide_up(left, vri_divide_up(left, VRI_BLOCK));
+            w->run.weights = w->block.weights ? w->sorted + start : NULL;
+            for (size_t j = 1; j < columns; j++) {
+                const double *hi = w->sorted + j * BATCH_STRIDE + start;
+                w->run.columns[j] =
+                    (vri_strip){hi, w->has_lo[j] ? hi + columns * BATCH_STRIDE : NULL};
+            }
+            vri_crossprod_add(&w->parts[k], &w->run, &w->packing);
+        }
+}
+
+static void sum_chunk(void *user, size_t task, size_t slot)
+{
+    const pass *job = user;
+    workspace w = job->slots[slot];
+    const size_t end = vri_min_size(job->source->rows, (task + 1) * CHUNK);
+    for (size_t k = 0; k < job->groups; k++)
+        vri_crossprod_reset(&w.parts[k]);
+    for (size_t first = task * CHUNK; first < end; first += BATCH) {
+        sort_batch(job, &w, first, vri_min_size(BATCH, end - first));
+        add_runs(job, &w);
+    }
+}
+
+static vr_status merge_chunk(void *user, size_t task, size_t slot)
+{
+    const pass *job = user;
+    (void)task;
+    for (size_t k = 0; k < job->groups; k++)
+        vri_crossprod_merge(&job->totals[k], &job->slots[slot].parts[k]);
+    return VR_OK;
+}
+
+static vr_status new_sums(vr_context *ctx, size_t count, size_t columns, vri_crossprod **out)
+{
+    *out = VRI_SCRATCH(ctx, vri_crossprod, count);
+    VRI_ALLOCATED(*out);
+    for (size_t k = 0; k < count; k++)
+        VRI_TRY(vri_crossprod_new(ctx, &ctx->scratch, columns, &(*out)[k]));
+    return VR_OK;
+}
+
+static vr_status sum_groups(vr_context *ctx, pass *job)
+{
+    const vri_source *source = job->source;
+    const size_t columns = source->columns, tasks = vri_divide_up(source->rows, CHUNK);
+    const size_t slots = vri_slots(
+        ctx, tasks, (job->groups * vri_triangle_size(columns) + columns * BATCH) * sizeof(vri_dd));
+    const vri_mark mark = vri_scratch_mark(ctx);
+    job->slots = VRI_SCRATCH(ctx, workspace, slots);
+    VRI_ALLOCATED(job->slots);
+    for (workspace *w = job->slots; w < job->slots + slots; w++) {
+        VRI_TRY(vri_block_new(ctx, source, &w->block));
+        VRI_TRY(vri_block_new(ctx, &(vri_source){.columns = columns}, &w->run));
+        VRI_TRY(vri_packing_new(ctx, &ctx->scratch, columns, source->rows, VRI_DOUBLE_DOUBLE,
+                                &w->packing));
+        VRI_TRY(new_sums(ctx, job->groups, columns, &w->parts));
+        w->ends = VRI_SCRATCH(ctx, size_t, job->groups + 1);
+        w->sorted = VRI_SCRATCH(ctx, double, 2 * columns * BATCH_STRIDE);
+        w->has_lo = VRI_SCRATCH(ctx, bool, columns);
+        VRI_ALLOCATED(w->ends && w->sorted && w->has_lo);
+    }
+    VRI_TRY(vri_run_job(ctx,
+                        &(vri_job){"summing products", tasks, slots, job, sum_chunk, merge_chunk}));
+    vri_scratch_release(ctx, mark);
+    return VR_OK;
+}
+
+vr_status vri_scatter_by_group(vr_context *ctx, vri_pool *pool, const vri_source *source,
+                               const char **names, const vri_factor *factor,
+                               vri_grouped_scatter *out)
+{
+    const size_t count = factor->levels.count, p = source->columns - 1;
+    if (count > VRI_MAX_GROUPS)
+        return vri_fail(ctx, VR_ERROR_LIMIT, "'%.120s' has %zu levels, and the limit is %d",
+                        factor->name, count, VRI_MAX_GROUPS);
+    pass job = {source, factor->codes, count};
+    VRI_TRY(new_sums(ctx, count + 1, source->columns, &job.totals));
+    VRI_TRY(sum_groups(ctx, &job));
+
+    *out = (vri_grouped_scatter){count, VRI_NEW(ctx, pool, vri_scatter, count)};
+    VRI_ALLOCATED(out->groups);
+    vri_scatter *within = &out->within;
+    VRI_TRY(vri_scatter_new(ctx, pool, p, names, within));
+    for (size_t k = 0; k < count; k++) {
+        vri_scatter *group = &out->groups[k];
+        VRI_TRY(centre_sums(ctx, pool, &job.totals[k], names, group));
+        set_count(group, group->n);
+        vri_crossprod_merge(&job.totals[count], &job.totals[k]);
+        within->n += group->n, within->df += group->df;
+        for (size_t at = 0; at < vri_triangle_size(p); at++)
+            within->products[at] = vri_dd_add(within->products[at], group->products[at]);
+    }
+    VRI_TRY(centre_sums(ctx, pool, &job.totals[count], names, &out->total));
+    set_count(&out->total, within->n);
+    within->noise = out->total.noise;
+    return VR_OK;
+}
+
+/* Box (1949), "A general distribution theory for a class of likelihood criteria". */
+vr_status vri_report_box_m(vr_context *ctx, const vri_grouped_scatter *s, vr_report *report)
+{
+    typedef struct box_row {
+        double m, statistic, df, p_value;
+    } box_row;
+    const vri_table layout = VRI_TABLE("box_m", "Box's test of equal covariance matrices",
+                                       VRI_COLUMN(box_row, m, "M", VRI_STATISTIC),
+                                       VRI_COLUMN(box_row, statistic, "Chi-square", VRI_STATISTIC),
+                                       VRI_COLUMN(box_row, df, "df", VRI_COUNT),
+                                       VRI_COLUMN(box_row, p_value, "p", VRI_PROBABILITY));
+    double m = 0, reciprocals = 0;
+    for (size_t k = 0; k <= s->count; k++) {
+        const vri_scatter *part = k < s->count ? &s->groups[k] : &s->within;
+        const double signed_df = k < s->count ? part->df : -part->df;
+        const vri_mark mark = vri_scratch_mark(ctx);
+        vri_whitening whitening;
+        const vr_status status = vri_scatter_whiten(ctx, &ctx->scratch, part, "", &whitening);
+        if (status == VR_ERROR_DATA) {
+            vri_report_note(report, "no-box-m",
+                            "Box's M is not given: a group's covariance matrix is singular.");
+            return VR_OK;
+        }
+        VRI_TRY(status);
+        vri_scratch_release(ctx, mark);
+        m -= signed_df * whitening.log_det;
+        reciprocals += 1 / signed_df;
+    }
+    const double p = (double)s->within.p, others = (double)s->count - 1;
+    const double correction = reciprocals * (2 * p * p + 3 * p - 1) / (6 * (p + 1) * others);
+    box_row row = {fmax(m, 0), fmax(m, 0) * (1 - correction), others * p * (p + 1) / 2};
+    row.p_value = vri_chisq_tails(row.statistic, row.df).upper;
+    vri_report_add_row(report, &layout, "", &row);
+    return VR_OK;
+}
