@@ -125,7 +125,7 @@ vr_status vri_dataset_merge(vr_context *ctx, vr_dataset *data, vr_dataset *chang
 static void free_names(vri_pool *pool, const vri_string_set *names)
 {
     for (size_t j = 0; j < names->count; j++)
-        vri_free(pool, (void *)(uintptr_t)names->items[j]);
+        vri_free(pool, (void *)names->items[j]);
     vri_free(pool, (void *)names->items);
     vri_free(pool, names->slots);
 }

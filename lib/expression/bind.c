@@ -106,7 +106,8 @@ static vr_status compare_texts(binder *b, const vri_operation *comparison, const
     VRI_ALLOCATED(results);
     for (size_t row = 0; row < b->scope->rows; row++) {
         const char *x = text_at(left, row), *y = text_at(right, row);
-        results[row] = x && y ? comparison->two(strcmp(x, y), 0) : NAN;
+        const int order = x && y ? strcmp(x, y) : 0;
+        results[row] = x && y ? comparison->two(order, 0) : NAN;
     }
     push(b, 2, column_step(results));
     return VR_OK;

@@ -82,6 +82,7 @@ static const struct step {
 
 static vr_status apply_steps(vr_context *ctx, const void *options, const vr_dataset **data)
 {
+    const vr_dataset *original = *data;
     vr_dataset *copy = NULL;
     for (const struct step *step = steps; step < steps + VRI_COUNT_OF(steps); step++) {
         const char *text = vri_option_text(&option_rows, options, step->option);
@@ -90,7 +91,7 @@ static vr_status apply_steps(vr_context *ctx, const void *options, const vr_data
         if (!vri_trim(vri_span_of(text)).length)
             return vri_fail(ctx, VR_ERROR_ARGUMENT, "the option '%s' is empty", step->option);
         if (!copy)
-            VRI_TRY(vri_dataset_take(ctx, *data, NULL, (*data)->rows, &copy));
+            VRI_TRY(vri_dataset_take(ctx, original, NULL, original->rows, &copy));
         *data = copy;
         for (vri_span rest = vri_span_of(text), clause;
              vri_next_clause(&rest, step->separators, &clause);) {
