@@ -189,18 +189,18 @@ void vri_report_add_dataset(vr_report *report, const char *name, const char *tit
     for (size_t j = first; j < data->count; j++) {
         const vri_column *c = data->columns[j];
         vri_table_add_column(report, table, c->name, c->label ? c->label : c->name,
-                             c->is_text ? VRI_WORDS : VRI_REAL);
+                             c->is_text || c->meaning ? VRI_WORDS : VRI_REAL);
     }
     for (size_t i = 0; i < data->rows; i++) {
         vri_number_text room;
         const double number = first ? data->columns[0]->values[i] : (double)i + 1;
         vri_cell *cells = vri_table_add_row(report, table, vri_value_name(NULL, number, &room));
         for (size_t j = first; cells && j < data->count; j++) {
-            const char *text = vr_dataset_text(data, j, i);
-            if (text)
-                cells[j - first].text = copy(report, text);
-            else if (!data->columns[j]->is_text)
-                cells[j - first].number = data->columns[j]->values[i];
+            const vri_column *c = data->columns[j];
+            if (!c->is_text && !c->meaning)
+                cells[j - first].number = c->values[i];
+            else if (!isnan(c->values[i]))
+                cells[j - first].text = copy(report, vri_value_name(c, c->values[i], &room));
         }
     }
 }

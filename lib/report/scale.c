@@ -2,7 +2,7 @@
 
 #include <float.h>
 
-#include "dataset/calendar.h"
+#include "expression/calendar.h"
 
 enum { DAY = 86400 };
 
