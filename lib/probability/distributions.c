@@ -145,9 +145,17 @@ double vri_f_quantile(double p, double df1, double df2, vri_side side)
     return df1 > 0 && df2 > 0 ? vri_positive_quantile(vri_f_tail, df, p, side, 1) : NAN;
 }
 
+/* Searches for the distance from the nearer end, which has the digits. */
 double vri_beta_quantile(double p, double a, double b, vri_side side)
 {
-    const double x =
-        vri_positive_quantile(vri_unit_beta_tail, (const double[]){a, b}, p, side, a / (a + b));
-    return !(a > 0 && b > 0) ? NAN : x > 1 ? 1 : x;
+    const double shapes[] = {a, b}, mirrored[] = {b, a};
+    const vri_tails half = vri_tails_of(vri_unit_beta_tail(0.5, shapes));
+    if (isnan(half.lower))
+        return NAN;
+    if (p == 0 || p == 1)
+        return (p == 1) == (side == VRI_LOWER);
+    if (side == VRI_LOWER ? p <= half.lower : p >= half.upper)
+        return vri_positive_quantile(vri_unit_beta_tail, shapes, p, side, a / (a + b));
+    return 1 - vri_positive_quantile(vri_unit_beta_tail, mirrored, p, vri_other_side(side),
+                                     b / (a + b));
 }

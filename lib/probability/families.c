@@ -333,6 +333,7 @@ const vri_family vri_families[] = {
     {"noncentral t", vri_noncentral_t_tail, noncentral_t_quantile, NULL, NULL,
      {T_DF(0.1), {"ncp", VRI_BETWEEN(-1e4, 1e4), NAN, false}}, false},
     {"noncentral F", vri_noncentral_f_tail, noncentral_f_quantile, NULL, NULL,
-     {SHAPE("df1"), SHAPE("df2"), {"ncp", VRI_BETWEEN(0, 1e9), NAN, false}}, false},
+     {{"df1", VRI_BETWEEN(0.1, 1e9), NAN, false}, {"df2", VRI_BETWEEN(0.1, 1e9), NAN, false},
+      {"ncp", VRI_BETWEEN(0, 1e9), NAN, false}}, false},
 };
 /* clang-format on */

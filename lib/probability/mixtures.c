@@ -38,10 +38,13 @@ static double exp_remainder(double x)
     return series * x * x / 2;
 }
 
-/* At u = log(s / sigma), less a constant. */
+/* At u = log(s / sigma), less a constant. For a vast x, the origin moves to where the log of the
+ * tail is still finite. */
 static double studentised_term(double u, void *user)
 {
     const mixture *m = user;
+    if (fabs(m->x) > 1e100)
+        u += log(1e100 / fabs(m->x));
     const double x = copysign(fmin(fabs(m->x) * exp(u), 1e150), m->x);
     return vri_tail_log(m->known_sd(x, m->parameters), m->side) - m->df / 2 * exp_remainder(2 * u);
 }

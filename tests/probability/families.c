@@ -86,6 +86,7 @@ TEST(mixtures_agree_with_brute_force)
 /* The range of two is a t; a t with no shift is central; the square of a t is an F. */
 TEST(mixtures_reduce_to_one_another)
 {
+    assert_relative(vri_noncentral_t_tails(1e250, 1, 0).upper, 1e-250 / M_PI, 1e-12);
     vri_random random = vri_random_seeded(2);
     for (int i = 0; i < 150; i++) {
         const double df = pow(10, 10 * pow(vri_random_uniform(&random), 3) - 0.5);
