@@ -1,0 +1,25 @@
+/* A clock places rows on evenly spaced steps, by their time or else by their place in the data. */
+#ifndef VRI_CLOCK_H
+#define VRI_CLOCK_H
+
+#include "formula/frame.h"
+
+typedef struct vri_clock {
+    bool timed; /* false if it counts rows */
+    vri_meaning meaning;
+    double origin, spacing; /* step 0 and one step: in rows, months, or the variable's unit */
+    int day_of_month;       /* 0 unless it counts months; 31 means the last day */
+    double time_of_day;
+} vri_clock;
+
+/* Finds the spacing of the frame's `time`. Refuses times that repeat or are unevenly spaced. */
+vr_status vri_clock_of(vr_context *ctx, const vri_frame *frame, vri_clock *out);
+
+/* The step of each of the frame's rows, in scratch: whole, and perhaps negative. */
+vr_status vri_clock_steps(vr_context *ctx, const vri_clock *clock, const vri_frame *frame,
+                          double **steps);
+
+/* A step's date or time, or its row in the data. */
+vri_number_text vri_clock_label(const vri_clock *clock, const vr_dataset *data, size_t step);
+
+#endif

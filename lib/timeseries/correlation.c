@@ -1,0 +1,242 @@
+/* Auto- and cross-correlation: Box and Jenkins (1976), "Time Series Analysis", chapters 2, 3, 11.
+ */
+#include <string.h>
+
+#include "kernel/fourier.h"
+#include "timeseries/series.h"
+
+enum { MOST_DIRECT_LAGS = 100, MOST_PARTIAL_LAGS = 5000 };
+
+static vr_status products_by_fourier(vr_context *ctx, const double *x, const double *y, size_t n,
+                                     size_t lags, double *out)
+{
+    const size_t m = vri_fourier_length(n + lags); /* so that no product wraps round */
+    vri_complex *a = VRI_SCRATCH(ctx, vri_complex, m);
+    vri_complex *b = x == y ? a : VRI_SCRATCH(ctx, vri_complex, m);
+    VRI_ALLOCATED(a && b);
+    for (size_t t = 0; t < n; t++)
+        a[t].re = x[t], b[t].re = y[t];
+    VRI_TRY(vri_fourier(ctx, a, m));
+    if (b != a)
+        VRI_TRY(vri_fourier(ctx, b, m));
+    for (size_t k = 0; k < m; k++)
+        a[k] = vri_complex_mul(vri_conjugate(a[k]), b[k]);
+    VRI_TRY(vri_fourier(ctx, a, m));
+    for (size_t k = 0; k <= lags; k++)
+        out[k] = a[k].re / (double)m;
+    return VR_OK;
+}
+
+double vri_strided_dot(const double *x, const double *y, size_t n, size_t step)
+{
+    const size_t half = n / 2 * step;
+    if (n > 128)
+        return vri_strided_dot(x, y, n / 2, step) +
+               vri_strided_dot(x + half, y + half, n - n / 2, step);
+    double a = 0, b = 0, c = 0, d = 0;
+    size_t i = 0;
+    for (; i + 3 * step < n * step; i += 4 * step) {
+        a += x[i] * y[i], b += x[i + step] * y[i + step];
+        c += x[i + 2 * step] * y[i + 2 * step], d += x[i + 3 * step] * y[i + 3 * step];
+    }
+    for (; i < n * step; i += step)
+        a += x[i] * y[i];
+    return (a + b) + (c + d);
+}
+
+vr_status vri_lagged_products(vr_context *ctx, const double *x, const double *y, size_t n,
+                              size_t lags, double *out)
+{
+    if (lags > MOST_DIRECT_LAGS)
+        VRI_RETURN_SCOPED(ctx, products_by_fourier(ctx, x, y, n, lags, out));
+    for (size_t k = 0; k <= lags; k++)
+        out[k] = vri_strided_dot(x + k, y, n - k, 1);
+    return VR_OK;
+}
+
+/* Durbin (1960). r[0] is 1. `a` has room for the autoregression of order `lags`. */
+static void find_partials(const double *r, size_t lags, double *a, double *partials)
+{
+    double variance = 1;
+    for (size_t k = 1; k <= lags; k++) {
+        double unexplained = r[k];
+        for (size_t j = 1; j < k; j++)
+            unexplained -= a[j] * r[k - j];
+        const double partial = partials[k] = a[k] = unexplained / variance;
+        for (size_t j = 1; 2 * j <= k; j++) {
+            const double near = a[j], far = a[k - j];
+            a[j] = near - partial * far, a[k - j] = far - partial * near;
+        }
+        variance *= 1 - partial * partial;
+    }
+}
+
+typedef struct correlations {
+    vri_extent extent;
+    size_t lags;
+    double *forward, *backward, *partials; /* by lag, from 0 */
+} correlations;
+
+/* The stretch that both series cover. */
+static vr_status overlap(vr_context *ctx, vri_series *x, vri_series *y)
+{
+    const vri_clock *clock = &x->extent.clock;
+    const double lead = round((y->extent.clock.origin - clock->origin) / clock->spacing);
+    vri_series *early = lead > 0 ? x : y, *late = lead > 0 ? y : x;
+    const size_t skipped = (size_t)fabs(lead);
+    if (skipped + 2 > early->n)
+        return vri_fail(ctx, VR_ERROR_DATA, "'%.120s' and '%.120s' overlap too little in time",
+                        x->name, y->name);
+    early->values += skipped;
+    late->n = late->extent.n = early->n = vri_min_size(early->n - skipped, late->n);
+    early->extent = late->extent;
+    return VR_OK;
+}
+
+static vr_status standardise(vr_context *ctx, vri_series *x)
+{
+    const double norm = sqrt(vri_centre_series(x->values, x->n, false, x->values));
+    if (!norm)
+        return vri_fail(ctx, VR_ERROR_DATA, "'%.120s' is constant in the steps used", x->name);
+    for (size_t t = 0; t < x->n; t++)
+        x->values[t] /= norm;
+    return VR_OK;
+}
+
+static vr_status correlate(vr_context *ctx, const vri_frame *frame, size_t lags, bool with_partials,
+                           correlations *out)
+{
+    const size_t count = frame->shape == VRI_PAIR ? 2 : 1;
+    vri_series s[2];
+    for (size_t v = 0; v < count; v++) {
+        VRI_TRY(vri_series_read(ctx, frame, v, &s[v]));
+        VRI_TRY(vri_series_unbroken(ctx, &s[v], "acf"));
+        VRI_TRY(vri_series_varies(ctx, &s[v], 3, "a correlation"));
+    }
+    if (count == 2)
+        VRI_TRY(overlap(ctx, &s[0], &s[1]));
+    for (size_t v = 0; v < count; v++)
+        VRI_TRY(standardise(ctx, &s[v]));
+    const size_t n = s[0].n;
+    if (lags >= n)
+        return vri_fail(ctx, VR_ERROR_DATA,
+                        "the series is too short for %zu lags: it has %zu values", lags, n);
+    lags = lags ? lags : vri_min_size((size_t)(10 * log10((double)n)), n - 1);
+
+    double *room = VRI_SCRATCH(ctx, double, 3 * (lags + 1));
+    VRI_ALLOCATED(room);
+    *out = (correlations){s[0].extent, lags, room, room + lags + 1, room + 2 * (lags + 1)};
+    VRI_TRY(vri_lagged_products(ctx, s[0].values, s[count - 1].values, n, lags, out->forward));
+    if (count == 2)
+        return vri_lagged_products(ctx, s[1].values, s[0].values, n, lags, out->backward);
+    for (size_t k = lags + 1; k-- > 0;)
+        out->forward[k] /= out->forward[0], out->partials[k] = NAN;
+    if (with_partials)
+        find_partials(out->forward, vri_min_size(lags, MOST_PARTIAL_LAGS), out->backward,
+                      out->partials);
+    return VR_OK;
+}
+
+typedef struct lag_row {
+    double acf, ccf, pacf, band, statistic, df, p_value;
+} lag_row;
+
+#define COLUMN(field, heading, kind) VRI_COLUMN(lag_row, field, heading, kind)
+static const vri_table auto_table =
+    VRI_TABLE("acf", "Autocorrelations, by lag", COLUMN(acf, "ACF", VRI_FRACTION),
+              COLUMN(pacf, "PACF", VRI_FRACTION), COLUMN(band, "Band", VRI_FRACTION),
+              COLUMN(statistic, "Ljung-Box Q", VRI_STATISTIC), COLUMN(df, "df", VRI_COUNT),
+              COLUMN(p_value, "p", VRI_PROBABILITY));
+static const vri_table cross_table =
+    VRI_TABLE("ccf", "Cross-correlations, by lag", COLUMN(ccf, "Correlation", VRI_FRACTION),
+              COLUMN(band, "Band", VRI_FRACTION));
+
+static double at_lag(const correlations *c, size_t place)
+{
+    return place < c->lags ? c->backward[c->lags - place] : c->forward[place - c->lags];
+}
+
+static vr_status run(vr_context *ctx, const vri_frame *frame, const void *options,
+                     vr_report *report)
+{
+    const vr_acf_options *opt = options;
+    correlations c;
+    VRI_TRY(correlate(ctx, frame, (size_t)opt->lags, true, &c));
+    const double n = (double)c.extent.n;
+    lag_row row = {.band = vri_t_critical(INFINITY, opt->conf_level, VR_TWO_SIDED) / sqrt(n)};
+    vri_report_extent(report, &c.extent);
+    vri_report_note(report, "band",
+                    "For white noise, %.10g%% of correlations lie within the band about zero.",
+                    100 * opt->conf_level);
+    if (frame->shape == VRI_PAIR) {
+        vri_report_lead(report, "lag", "Lag k pairs %s at step t + k with %s at step t",
+                        frame->formula.variables[0].name, frame->formula.variables[1].name);
+        for (size_t place = 0; place <= 2 * c.lags; place++) {
+            row.ccf = at_lag(&c, place);
+            vri_report_add_row(report, &cross_table,
+                               vri_number_exact((double)place - (double)c.lags).text, &row);
+        }
+        return VR_OK;
+    }
+    for (size_t k = 1; k <= c.lags; k++) {
+        row.acf = c.forward[k], row.pacf = c.partials[k], row.df = (double)k;
+        row.statistic += n * (n + 2) * row.acf * row.acf / (n - row.df);
+        row.p_value = vri_chisq_tails(row.statistic, row.df).upper;
+        vri_report_add_row(report, &auto_table, vri_number_exact(row.df).text, &row);
+    }
+    if (c.lags > MOST_PARTIAL_LAGS)
+        vri_report_note(report, "partials", "Partial autocorrelations stop at lag %d.",
+                        MOST_PARTIAL_LAGS);
+    return VR_OK;
+}
+
+static const vri_options option_rows = VRI_OPTION_ROWS(
+    vr_acf_options,
+    VRI_INTEGER(vr_acf_options, lags, 0, VRI_AT_LEAST(1), "the last lag; by default 10 log10(n)"),
+    VRI_CONF_LEVEL(vr_acf_options), VRI_TIME_ROW(vr_acf_options), VRI_FILTER(vr_acf_options));
+
+const vri_procedure vri_acf = {.name = "acf",
+                               .title = "Serial correlation",
+                               .summary = "autocorrelation and cross-correlation",
+                               .usage = "'x' or 'x + y'",
+                               .options = &option_rows,
+                               .shapes = VRI_ONE | VRI_PAIR,
+                               .keeps_missing = true,
+                               .run = run};
+
+vr_status vr_acf(vr_context *ctx, const vr_dataset *data, const char *formula,
+                 const vr_acf_options *options, vr_report **report)
+{
+    return vri_analyse(ctx, &vri_acf, data, formula, options, report);
+}
+
+static vr_status correlate_arrays(vr_context *ctx, const double *x, const double *y, size_t n,
+                                  size_t lags, double *result, double *pacf)
+{
+    const void *options = NULL;
+    vri_frame frame;
+    correlations c;
+    VRI_REQUIRE(ctx, result);
+    if (!lags)
+        return vri_fail(ctx, VR_ERROR_ARGUMENT, "'lags' must be at least 1");
+    VRI_TRY(vri_series_frame(ctx, &vri_acf, x, y, n, &options, &frame));
+    VRI_TRY(correlate(ctx, &frame, lags, pacf != NULL, &c));
+    for (size_t place = 0; place < (y ? 2 * lags + 1 : lags); place++)
+        result[place] = y ? at_lag(&c, place) : c.forward[place + 1];
+    if (pacf)
+        memcpy(pacf, c.partials + 1, lags * sizeof *pacf);
+    return VR_OK;
+}
+
+vr_status vr_acf_array(vr_context *ctx, const double *x, size_t n, size_t lags, double *acf,
+                       double *pacf)
+{
+    VRI_RETURN_SCOPED(ctx, correlate_arrays(ctx, x, NULL, n, lags, acf, pacf));
+}
+
+vr_status vr_ccf_array(vr_context *ctx, const double *x, const double *y, size_t n, size_t lags,
+                       double *ccf)
+{
+    VRI_RETURN_SCOPED(ctx, y ? correlate_arrays(ctx, x, y, n, lags, ccf, NULL)
+                             : vri_fail(ctx, VR_ERROR_ARGUMENT, "the argument 'y' is NULL"));
+}

@@ -1,0 +1,150 @@
+#include "timeseries/forecast.h"
+
+vr_status vri_forecaster_start(vr_context *ctx, vri_forecaster *model, const vri_series *x,
+                               double conf_level, double df)
+{
+    model->steps = x->n;
+    model->conf_level = conf_level;
+    model->critical = vri_t_critical(df, conf_level, VR_TWO_SIDED);
+    return vri_series_model_start(ctx, &model->series, x);
+}
+
+vr_arima_coefficient vri_coefficient_of(const vri_forecaster *model, double estimate,
+                                        double std_error, double df)
+{
+    const double statistic = estimate / std_error, margin = model->critical * std_error;
+    return (vr_arima_coefficient){.size = sizeof(vr_arima_coefficient),
+                                  .estimate = estimate,
+                                  .std_error = std_error,
+                                  .statistic = statistic,
+                                  .p_value = vri_p_value(vri_t_tails(statistic, df), VR_TWO_SIDED),
+                                  .conf_low = estimate - margin,
+                                  .conf_high = estimate + margin};
+}
+
+#define TERM(field, heading, kind) VRI_COLUMN(vr_arima_coefficient, field, heading, kind)
+static const vri_table coefficient_table =
+    VRI_TABLE("coefficients", "Coefficients", TERM(estimate, "Estimate", VRI_REAL),
+              TERM(std_error, "SE", VRI_REAL), TERM(statistic, "z", VRI_STATISTIC),
+              TERM(p_value, "p", VRI_PROBABILITY), TERM(conf_low, "Lower", VRI_REAL),
+              TERM(conf_high, "Upper", VRI_REAL));
+
+void vri_report_coefficient(vr_report *report, const vri_forecaster *model, const char *name,
+                            vr_arima_coefficient row)
+{
+    vri_report_add_row(report, &coefficient_table, name, &row);
+    vri_report_interval_level(report, "coefficients", model->conf_level);
+}
+
+vr_status vri_check_update(vr_context *ctx, const void *model, double value)
+{
+    if (!ctx)
+        return VR_ERROR_ARGUMENT;
+    VRI_REQUIRE(ctx, model);
+    return vri_check_observation(ctx, value);
+}
+
+vr_status vri_check_forecast(vr_context *ctx, const void *model, size_t horizon,
+                             const vr_forecast *forecasts)
+{
+    if (!ctx)
+        return VR_ERROR_ARGUMENT;
+    VRI_REQUIRE(ctx, model);
+    VRI_REQUIRE(ctx, forecasts);
+    if (horizon > VRI_MAX_HORIZON)
+        return vri_fail(ctx, VR_ERROR_LIMIT, "a forecast reaches at most %d steps",
+                        VRI_MAX_HORIZON);
+    return VR_OK;
+}
+
+static vr_status forecast_in_scratch(vr_context *ctx, const vri_forecaster *model, size_t horizon,
+                                     vr_forecast **out)
+{
+    *out = VRI_SCRATCH(ctx, vr_forecast, vri_min_size(horizon, VRI_MAX_HORIZON));
+    VRI_ALLOCATED(*out);
+    VRI_TRY(vri_check_forecast(ctx, model, horizon, *out));
+    return model->forecast(ctx, model, horizon, *out);
+}
+
+#define COLUMN(field, heading) VRI_COLUMN(vr_forecast, field, heading, VRI_REAL)
+static const vri_table forecast_table =
+    VRI_TABLE("forecasts", "Forecasts", COLUMN(forecast, "Forecast"), COLUMN(std_error, "SE"),
+              COLUMN(pred_low, "Lower"), COLUMN(pred_high, "Upper"));
+
+vr_status vri_report_forecasts(vr_context *ctx, const vri_forecaster *model, size_t horizon,
+                               vr_report *report)
+{
+    const vri_clock *clock = &model->series.extent.clock;
+    vr_forecast *forecasts;
+    VRI_TRY(forecast_in_scratch(ctx, model, horizon, &forecasts));
+    for (size_t h = 0; h < horizon; h++) {
+        const vri_number_text label = clock->timed ? vri_clock_label(clock, NULL, model->steps + h)
+                                                   : vri_number_exact((double)h + 1);
+        vri_report_add_row(report, &forecast_table, label.text, &forecasts[h]);
+    }
+    vri_report_retitle(report, "forecasts", NULL, "Forecasts, with %.10g%% prediction intervals",
+                       100 * model->conf_level);
+    return VR_OK;
+}
+
+/* New rows are the next steps, unless they have the variable that gives the time. */
+static vr_status find_steps(vr_context *ctx, const vri_forecaster *model, const vr_dataset *data,
+                            double **steps)
+{
+    const vri_model *base = &model->series.model;
+    const vri_clock *clock = &model->series.extent.clock;
+    const char *time = vri_option_text(base->procedure->options, base->options, "time");
+    vri_frame frame = {.data = data};
+    vr_status found = time ? vri_frame_add_extra(ctx, &frame, "time", time) : VR_ERROR_FORMULA;
+    if (found == VR_OK)
+        found = vri_frame_select(ctx, &frame, false);
+    if (found == VR_ERROR_FORMULA) {
+        *steps = VRI_SCRATCH(ctx, double, data->rows);
+        VRI_ALLOCATED(*steps);
+        for (size_t i = 0; i < data->rows; i++)
+            (*steps)[i] = (double)(model->steps + i);
+        return VR_OK;
+    }
+    VRI_TRY(found);
+    if (frame.n < data->rows)
+        return vri_fail(ctx, VR_ERROR_DATA, "'%.120s' is missing in a row of the new data", time);
+    VRI_TRY(vri_clock_steps(ctx, clock, &frame, steps));
+    for (size_t i = 0; i < data->rows; i++)
+        if ((*steps)[i] < (double)model->steps)
+            return vri_fail(ctx, VR_ERROR_DATA,
+                            "row %zu of the new data is not in the future; the series ends at %s",
+                            i + 1, vri_clock_label(clock, NULL, model->steps - 1).text);
+    return VR_OK;
+}
+
+vr_status vri_forecast_rows(vr_context *ctx, const vri_forecaster *model, const vr_dataset *data,
+                            const double *effects, vr_dataset *out)
+{
+    double *steps, horizon = 0, *columns[4];
+    vr_forecast *forecasts;
+    VRI_TRY(find_steps(ctx, model, data, &steps));
+    for (size_t i = 0; i < data->rows; i++)
+        horizon = fmax(horizon, steps[i] + 1 - (double)model->steps);
+    VRI_TRY(
+        forecast_in_scratch(ctx, model, (size_t)fmin(horizon, VRI_MAX_HORIZON + 1), &forecasts));
+    for (size_t j = 0; j < VRI_COUNT_OF(columns); j++) {
+        const vri_table_column *column = &forecast_table.columns[j];
+        columns[j] = vri_dataset_add_result(ctx, out, column->name, column->heading);
+        VRI_ALLOCATED(columns[j]);
+    }
+    for (size_t i = 0; i < data->rows; i++) {
+        const vr_forecast f = forecasts[(size_t)steps[i] - model->steps];
+        const double effect = effects ? effects[i] : 0;
+        columns[0][i] = f.forecast + effect;
+        columns[1][i] = f.std_error;
+        columns[2][i] = f.pred_low + effect;
+        columns[3][i] = f.pred_high + effect;
+    }
+    return vri_add_times(ctx, &model->series.extent.clock, steps, out);
+}
+
+vr_status vri_series_predict(vr_context *ctx, const vri_model *model, const vr_dataset *data,
+                             vr_dataset *out)
+{
+    return vri_forecast_rows(ctx, (const vri_forecaster *)model, data, NULL, out);
+}

@@ -1,0 +1,52 @@
+/* Models that forecast: their coefficients, and their forecasts in reports and for the rows of new
+ * data. */
+#ifndef VRI_FORECAST_H
+#define VRI_FORECAST_H
+
+#include "timeseries/series.h"
+
+/* The first member of a model that forecasts. */
+typedef struct vri_forecaster vri_forecaster;
+struct vri_forecaster {
+    vri_series_model series;
+    size_t steps; /* taken so far, in the fit and since */
+    double conf_level, critical;
+    /* It leaves out any regressors, and may use scratch. */
+    vr_status (*forecast)(vr_context *ctx, const vri_forecaster *self, size_t horizon,
+                          vr_forecast *out);
+};
+
+/* Fills in all but `forecast`. Intervals use Student's t, or the normal if df is infinite. */
+vr_status vri_forecaster_start(vr_context *ctx, vri_forecaster *model, const vri_series *x,
+                               double conf_level, double df);
+
+static inline vr_forecast vri_forecast_of(const vri_forecaster *model, double mean,
+                                          double std_error)
+{
+    const double margin = model->critical * std_error;
+    return (vr_forecast){mean, std_error, mean - margin, mean + margin};
+}
+
+/* An infinite df gives a z test. */
+vr_arima_coefficient vri_coefficient_of(const vri_forecaster *model, double estimate,
+                                        double std_error, double df);
+void vri_report_coefficient(vr_report *report, const vri_forecaster *model, const char *name,
+                            vr_arima_coefficient row);
+
+/* These check the arguments of public functions. */
+vr_status vri_check_update(vr_context *ctx, const void *model, double value);
+vr_status vri_check_forecast(vr_context *ctx, const void *model, size_t horizon,
+                             const vr_forecast *forecasts);
+
+vr_status vri_report_forecasts(vr_context *ctx, const vri_forecaster *model, size_t horizon,
+                               vr_report *report);
+
+/* Adds a forecast for each row of `data`, moved by that row's effect unless `effects` is NULL. */
+vr_status vri_forecast_rows(vr_context *ctx, const vri_forecaster *model, const vr_dataset *data,
+                            const double *effects, vr_dataset *out);
+
+/* A vri_model_type's `predict`, for a model with no regressors. */
+vr_status vri_series_predict(vr_context *ctx, const vri_model *model, const vr_dataset *data,
+                             vr_dataset *out);
+
+#endif

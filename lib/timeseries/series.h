@@ -1,0 +1,145 @@
+/* What the time series analyses share. */
+#ifndef VRI_SERIES_H
+#define VRI_SERIES_H
+
+#include <variate/timeseries.h>
+
+#include "analysis/analysis.h"
+#include "analysis/inference.h"
+#include "kernel/least_squares.h"
+#include "timeseries/clock.h"
+
+enum { VRI_MAX_HORIZON = 10000, VRI_MAX_PERIOD = 1000000 };
+#define VRI_LARGEST_VALUE 1e100
+
+#define VRI_TIME_ROW(T) VRI_VARIABLE(T, time, "a date or number that places each row in time")
+#define VRI_PERIOD(T)                                                                              \
+    VRI_INTEGER(T, period, 0, VRI_BETWEEN(2, VRI_MAX_PERIOD), "the steps in a seasonal cycle")
+#define VRI_HORIZON(T)                                                                             \
+    VRI_INTEGER(T, horizon, 0, VRI_BETWEEN(0, VRI_MAX_HORIZON), "how many steps to forecast")
+
+extern const vri_procedure vri_acf, vri_trend, vri_decompose, vri_holt_winters, vri_arima,
+    vri_stationarity, vri_spectrum, vri_control_chart;
+
+typedef struct vri_extent {
+    vri_clock clock;
+    size_t n, gaps; /* steps from the first value to the last, and those with no value */
+} vri_extent;
+
+/* It lives in scratch. */
+typedef struct vri_series {
+    const char *name;
+    const vr_dataset *data;
+    vri_extent extent;
+    size_t n;
+    double *values; /* NaN in gaps */
+    double least, greatest;
+} vri_series;
+
+/* Puts one of the formula's variables on its steps. */
+vr_status vri_series_read(vr_context *ctx, const vri_frame *frame, size_t variable,
+                          vri_series *out);
+
+/* The same from only some of a frame's rows, though all of them set the clock. */
+vr_status vri_series_read_within(vr_context *ctx, const vri_frame *all, const vri_frame *frame,
+                                 size_t variable, vri_series *out);
+
+/* A dataset, freed with scratch, whose variables x and, unless it is NULL, y borrow the arrays. */
+vr_status vri_series_dataset(vr_context *ctx, const double *x, const double *y, size_t n,
+                             vr_dataset **out);
+
+/* The frame of such a dataset; *options, which may be NULL, is replaced by its resolved form. */
+vr_status vri_series_frame(vr_context *ctx, const vri_procedure *procedure, const double *x,
+                           const double *y, size_t n, const void **options, vri_frame *out);
+
+/* The whole body of a public function that fits a model to an array. */
+vr_status vri_series_fit(vr_context *ctx, const vri_procedure *procedure, const double *x, size_t n,
+                         const void *options, void *model_pointer);
+
+/* Each refuses a series that is not so. `purpose` completes "too short for". */
+vr_status vri_series_unbroken(vr_context *ctx, const vri_series *x, const char *procedure);
+vr_status vri_series_varies(vr_context *ctx, const vri_series *x, size_t least,
+                            const char *purpose);
+vr_status vri_series_positive(vr_context *ctx, const vri_series *x, const char *model);
+
+/* Refuses a new observation that is neither NaN nor of a usable size. */
+vr_status vri_check_observation(vr_context *ctx, double value);
+
+void vri_report_extent(vr_report *report, const vri_extent *extent);
+
+/* Fills `out` with the differences from the mean, or from the least-squares line, and returns
+ * their sum of squares: 0 if they are only the rounding of the data. */
+double vri_centre_series(const double *x, size_t n, bool about_line, double *out);
+
+/* Regresses the last of `count` columns on the others. Its coefficients count from 1. */
+vr_status vri_regress_columns(vr_context *ctx, const double *const *columns, size_t count,
+                              size_t rows, bool intercept, vri_least_squares *out);
+
+/* The first member of a model of a series. */
+typedef struct vri_series_model {
+    vri_model model;
+    vri_extent extent;
+    struct {
+        const char *name, *label;
+        double *values;
+    } tracks[8];
+    size_t track_count;
+} vri_series_model;
+
+/* Takes the series' extent, and its values as the first track. */
+vr_status vri_series_model_start(vr_context *ctx, vri_series_model *model, const vri_series *x);
+
+/* A result for each step, NaN to begin with, that the model keeps for its cases; or NULL. */
+double *vri_add_track(vr_context *ctx, vri_series_model *model, const char *name,
+                      const char *label);
+
+/* A vri_model_type's `cases`: the tracks, in the frame's rows. */
+vr_status vri_series_cases(vr_context *ctx, const vri_model *model, const vri_frame *frame,
+                           vr_dataset *out);
+
+/* Adds a text column with the time of each step that is not negative, if the clock has times. */
+vr_status vri_add_times(vr_context *ctx, const vri_clock *clock, const double *steps,
+                        vr_dataset *out);
+
+/* correlation.c */
+
+/* The sum of x[i step] y[i step] for i < n, whose error grows only with log n. */
+double vri_strided_dot(const double *x, const double *y, size_t n, size_t step);
+
+/* out[k] is the sum of x[t + k] y[t], for k from 0 to lags < n. */
+vr_status vri_lagged_products(vr_context *ctx, const double *x, const double *y, size_t n,
+                              size_t lags, double *out);
+
+/* moving.c */
+vr_status vri_moving_moments(vr_context *ctx, const double *x, size_t n, size_t window,
+                             double *mean, double *sd);
+
+/* decompose.c and stl.c. The series has no gaps and at least two periods; for STL, more. */
+
+typedef struct vri_components {
+    double *trend, *seasonal;
+} vri_components;
+
+vr_status vri_classical_components(vr_context *ctx, const double *x, size_t n, size_t period,
+                                   bool multiplicative, vri_components out);
+vr_status vri_stl(vr_context *ctx, const double *x, size_t n, size_t period, size_t window,
+                  vri_components out);
+
+/* How much of the variance of part + remainder is the part's, from 0 to 1. */
+double vri_strength(const double *part, const double *remainder, size_t n);
+
+/* stationarity.c. NaN for a series that is constant, or a line if `about_line`. */
+vr_status vri_kpss(vr_context *ctx, const double *x, size_t n, size_t lags, bool about_line,
+                   double *statistic);
+
+/* monotonic.c */
+
+typedef struct vri_monotonic {
+    double s, tau, statistic, p_value; /* Mann and Kendall's */
+    double slope, conf_low, conf_high; /* Sen's; NaN unless asked for */
+} vri_monotonic;
+
+vr_status vri_monotonic_trend(vr_context *ctx, const vri_series *x, bool with_slope,
+                              double conf_level, vri_monotonic *out);
+
+#endif
