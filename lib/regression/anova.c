@@ -126,28 +126,35 @@ static vr_status check_request(vr_context *ctx, const vri_formula *formula,
     return VR_OK;
 }
 
+static vr_status analyse_independent(vri_anova_call *call, const vri_frame *frame)
+{
+    vri_sums_of_squares model;
+    VRI_TRY(vri_sums_of_squares_of(call->ctx, frame, call->options->type, &model));
+    call->total = model.total.sums.values[0];
+    add_tables(call, &model);
+    VRI_TRY(vri_anova_check(call, &model));
+    for (size_t t = 0; t < model.design.term_count; t++) {
+        const vri_design_term *term = &model.design.terms[t];
+        const vri_margin margin = {term->name, term->term.order, term->term, NULL};
+        if (vri_anova_has_means(&model.design, &term->term))
+            VRI_TRY(vri_anova_add_means(call, &model, &margin));
+    }
+    return VR_OK;
+}
+
 static vr_status run(vr_context *ctx, const vri_frame *frame, const void *options,
                      vr_report *report)
 {
     vri_anova_call call = {.ctx = ctx, .options = options, .report = report};
     VRI_TRY(check_request(ctx, &frame->formula, call.options));
     name_covariates(report, &frame->formula);
-    if (call.options->subject)
-        return vri_anova_repeated(&call, frame);
     if (call.options->weights)
         vri_report_lead(report, "weights", "Weights: %s", call.options->weights);
-
-    vri_sums_of_squares model;
-    VRI_TRY(vri_sums_of_squares_of(ctx, frame, call.options->type, &model));
-    call.total = model.total.sums.values[0];
-    add_tables(&call, &model);
-    VRI_TRY(vri_anova_check(&call, &model));
-    for (size_t t = 0; t < model.design.term_count; t++) {
-        const vri_design_term *term = &model.design.terms[t];
-        if (vri_anova_has_means(&model.design, &term->term))
-            VRI_TRY(vri_anova_add_means(
-                &call, &model, &(vri_margin){term->name, term->term.order, term->term, NULL}));
-    }
+    VRI_TRY(call.options->subject ? vri_anova_repeated(&call, frame)
+                                  : analyse_independent(&call, frame));
+    if (call.has_unknown_means)
+        vri_report_note(report, "not-estimable",
+                        "A marginal mean is blank if it needs an empty cell or an aliased term.");
     return VR_OK;
 }
 

@@ -17,6 +17,7 @@ typedef struct vri_anova_call {
     vr_report *report;
     double total;              /* the corrected total sum of squares */
     const vri_moments *groups; /* of the response by level, if the model is one factor alone */
+    bool has_unknown_means;
 } vri_anova_call;
 
 /* One line of the table. */
@@ -54,7 +55,7 @@ typedef struct vri_margin {
 } vri_margin;
 
 /* Reports the means, and compares them if they are one factor's. */
-vr_status vri_anova_add_means(const vri_anova_call *call, const vri_sums_of_squares *model,
+vr_status vri_anova_add_means(vri_anova_call *call, const vri_sums_of_squares *model,
                               const vri_margin *asked);
 
 typedef struct vri_estimate {

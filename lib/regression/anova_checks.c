@@ -11,12 +11,6 @@ static const vri_table cell_table =
     VRI_TABLE("cells", "Observed cells", CELL(n, "N", VRI_COUNT), CELL(mean, "Mean", VRI_REAL),
               CELL(sd, "SD", VRI_REAL));
 
-typedef struct cell_layout {
-    uint32_t *factors;
-    size_t factor_count, count;
-    int32_t *codes;
-} cell_layout;
-
 static void add_check(const vri_anova_call *call, const char *name, vri_test test)
 {
     if (!isnan(test.statistic))
@@ -49,7 +43,7 @@ static void add_welch(const vri_anova_call *call, size_t count)
 }
 
 static vr_status describe_cells(vri_anova_call *call, const vri_sums_of_squares *model,
-                                const cell_layout *cells)
+                                const vri_cells *cells)
 {
     vr_context *ctx = call->ctx;
     const vri_frame *frame = &model->frame;
@@ -57,10 +51,7 @@ static vr_status describe_cells(vri_anova_call *call, const vri_sums_of_squares 
     VRI_TRY(vri_frame_sample(ctx, frame, &frame->formula.variables[0], &y));
     VRI_TRY(vri_split_by_codes(ctx, y, cells->codes, cells->count, &groups));
     vri_moments *moments = VRI_SCRATCH(ctx, vri_moments, cells->count);
-    size_t *members = VRI_SCRATCH(ctx, size_t, cells->count);
-    VRI_ALLOCATED(moments && members);
-    for (size_t i = 0; i < frame->n; i++)
-        members[cells->codes[i]] = i;
+    VRI_ALLOCATED(moments);
     for (size_t c = 0; c < cells->count; c++) {
         moments[c] = vri_moments_of(ctx, groups[c]);
         if (cells->count > MOST_CELLS_SHOWN)
@@ -69,7 +60,7 @@ static vr_status describe_cells(vri_anova_call *call, const vri_sums_of_squares 
         for (const uint32_t *v = cells->factors; v < cells->factors + cells->factor_count; v++)
             label = vri_report_text(
                 call->report, "%s%s%s", label, v > cells->factors ? ", " : "",
-                model->design.variables[*v].levels.names[model->rows.codes[*v][members[c]]]);
+                model->design.variables[*v].levels.names[model->rows.codes[*v][cells->members[c]]]);
         vri_report_add_row(call->report, &cell_table, label, &moments[c]);
     }
     if (model->design.variable_count == 2) {
@@ -146,13 +137,8 @@ static vr_status check_slopes(const vri_anova_call *call, const vri_sums_of_squa
 vr_status vri_anova_check(vri_anova_call *call, const vri_sums_of_squares *model)
 {
     vr_context *ctx = call->ctx;
-    cell_layout cells = {.factors = VRI_SCRATCH(ctx, uint32_t, model->design.variable_count)};
-    VRI_ALLOCATED(cells.factors);
-    for (uint32_t v = 0; v < model->design.variable_count; v++)
-        if (model->design.variables[v].is_factor)
-            cells.factors[cells.factor_count++] = v;
-    VRI_TRY(vri_design_cells(ctx, &model->rows, cells.factors, cells.factor_count, &cells.codes,
-                             &cells.count));
+    vri_cells cells;
+    VRI_TRY(vri_cells_of(ctx, &model->rows, &cells));
     if (cells.factor_count && !model->frame.weights)
         VRI_TRY(describe_cells(call, model, &cells));
     if (model->error.sums.values[0] == 0)

@@ -135,7 +135,7 @@ static vr_status find_functions(const vri_anova_call *call, const vri_term *term
     return VR_OK;
 }
 
-vr_status vri_anova_add_means(const vri_anova_call *call, const vri_sums_of_squares *model,
+vr_status vri_anova_add_means(vri_anova_call *call, const vri_sums_of_squares *model,
                               const vri_margin *asked)
 {
     vr_context *ctx = call->ctx;
@@ -153,7 +153,6 @@ vr_status vri_anova_add_means(const vri_anova_call *call, const vri_sums_of_squa
 
     const double df = model->error.df;
     const double t = vri_t_critical(df, call->options->conf_level, VR_TWO_SIDED);
-    size_t unknown = 0;
     for (size_t i = 0; i < means.count; i++) {
         const vri_dd *function = means.functions + i / responses * p;
         const size_t b = i % responses;
@@ -161,17 +160,12 @@ vr_status vri_anova_add_means(const vri_anova_call *call, const vri_sums_of_squa
                                            VRI_AT(model->error.sums, b, b));
         const mean_row row = {m.value, m.std_error, isnan(m.value) ? NAN : df,
                               m.value - t * m.std_error, m.value + t * m.std_error};
-        unknown += isnan(m.value) != 0;
+        call->has_unknown_means |= isnan(m.value) != 0;
         vri_report_add_row(call->report, &mean_table,
                            vri_report_text(call->report, "%s: %s", means.name, means.labels[i]),
                            &row);
     }
     vri_report_interval_level(call->report, "means", call->options->conf_level);
-    if (unknown)
-        vri_report_note(call->report, "not-estimable",
-                        "Marginal means of %s that the data do not determine: %zu. They need an "
-                        "empty cell or an aliased term.",
-                        means.name, unknown);
     if (call->options->post_hoc && asked->factors == 1)
         VRI_TRY(vri_anova_compare(call, &means));
     vri_scratch_release(ctx, mark);

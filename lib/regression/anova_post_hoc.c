@@ -214,8 +214,6 @@ vr_status vri_anova_compare(const vri_anova_call *call, const vri_means *means)
     vri_report_interval_level(report, "post_hoc", call->options->conf_level);
     if (f.tests < (double)f.count)
         vri_report_note(report, "not-compared",
-                        "Pairs of %s that the data cannot compare: %.0f. The others are adjusted "
-                        "without them.",
-                        means->name, (double)f.count - f.tests);
+"Pairs of %s that the data cannot compare are blank, and do not count in the adjustment.", means->name);
     return VR_OK;
 }

@@ -6,6 +6,7 @@ sources += files(
   'anova_post_hoc.c',
   'anova_repeated.c',
   'candidates.c',
+  'cells.c',
   'durbin_watson.c',
   'hypotheses.c',
   'lm.c',

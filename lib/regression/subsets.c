@@ -121,7 +121,7 @@ static vr_status plant(tree *t)
 {
     vr_context *ctx = t->c->ctx;
     const vri_design *design = &t->c->design;
-    const size_t order = t->c->model.order;
+    const size_t order = t->c->model.order - (t->c->model.rank - design->intercept); /* not swept */
     for (size_t k = 0; k < design->term_count; k++) {
         if (t->c->forced[k])
             continue;
@@ -165,6 +165,7 @@ static vr_status add_rows(const tree *t, vr_report *report)
     const subset *full = &t->found[t->count * t->best];
     const double variance = full->rss > 0 ? full->rss / (c->n - (double)full->rank) : NAN;
     const char *favourite = NULL;
+    size_t shown = 0;
     double least_bic = INFINITY;
     for (size_t i = forced ? 0 : t->best; i < (t->count + 1) * t->best; i++) {
         const subset *s = &t->found[i];
@@ -179,7 +180,7 @@ static vr_status add_rows(const tree *t, vr_report *report)
                                 vri_candidates_names(c, &c->ctx->scratch, t->marks, " + ")};
         VRI_ALLOCATED(row.terms);
         vri_report_add_row(report, &subset_table,
-                           vri_report_text(report, "%zu.%zu", size, i % t->best + 1), &row);
+                           vri_report_text(report, "%zu", ++shown), &row);
         if (row.fit.bic < least_bic)
             least_bic = row.fit.bic, favourite = row.terms;
     }

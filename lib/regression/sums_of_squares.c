@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "descriptives/moments.h"
-#include "kernel/sort.h"
 #include "regression/terms.h"
 
 /* In y ~ x + g:x the lines meet at x = 0, so to centre x would be to fit another model. */
@@ -72,31 +71,6 @@ static vr_status open_design(vr_context *ctx, vri_sums_of_squares *m, unsigned f
     for (size_t v = 0; v < count; v++)
         m->design.variables[v].centre = centred[v] ? m->points[v] : 0;
     return vri_design_rows_open(ctx, &m->design, &m->frame, &m->rows);
-}
-
-vr_status vri_design_cells(vr_context *ctx, const vri_design_rows *rows, const uint32_t *variables,
-                           size_t count, int32_t **cells, size_t *cell_count)
-{
-    const size_t n = rows->frame->n;
-    int32_t *cell = *cells = VRI_SCRATCH(ctx, int32_t, n);
-    VRI_ALLOCATED(cell);
-    *cell_count = 1;
-    for (const uint32_t *v = variables; v < variables + count; v++) {
-        const vri_mark mark = vri_scratch_mark(ctx);
-        double *keys = VRI_SCRATCH(ctx, double, n);
-        VRI_ALLOCATED(keys);
-        for (size_t i = 0; i < n; i++)
-            keys[i] = (double)cell[i] * VRI_MAX_DESIGN_COLUMNS + rows->codes[*v][i];
-        size_t *order;
-        VRI_TRY(vri_order(ctx, keys, n, &order));
-        *cell_count = 0;
-        for (size_t i = 0; i < n; i++) {
-            *cell_count += !i || keys[order[i]] != keys[order[i - 1]];
-            cell[order[i]] = (int32_t)(*cell_count - 1);
-        }
-        vri_scratch_release(ctx, mark);
-    }
-    return VR_OK;
 }
 
 static vr_status find_empty_cell(vr_context *ctx, vri_sums_of_squares *m)
@@ -171,7 +145,7 @@ static void split_sums(vri_sums_of_squares *m, const vri_crossprod *sums, double
     }
 }
 
-static vr_status fit_source(vr_context *ctx, vri_sums_of_squares *m, const vri_source *source,
+static vr_status fit_source(vr_context *ctx, vri_sums_of_squares *m, const vri_source *source, const vri_crossprod *sums,
                             const char *const *names)
 {
     const size_t p = m->design.p, responses = source->columns - p;
@@ -182,17 +156,15 @@ static vr_status fit_source(vr_context *ctx, vri_sums_of_squares *m, const vri_s
     VRI_ALLOCATED(families && noise && m->norms && m->effects);
     memcpy(families, m->design.families, p * sizeof *families);
 
-    vri_crossprod sums;
-    VRI_TRY(vri_crossprod_of(ctx, &ctx->scratch, source, VRI_DOUBLE_DOUBLE, &sums));
-    VRI_TRY(vri_crossprod_check(ctx, &sums, names));
+    VRI_TRY(vri_crossprod_check(ctx, sums, names));
     VRI_TRY(vri_least_squares_solve(ctx, &ctx->scratch,
-                                    &(vri_regression){&sums, source, true, families}, &m->fit));
+                                    &(vri_regression){sums, source, true, families}, &m->fit));
     const double n = m->frame.counts.used;
     m->total = (vri_hypothesis){.name = "Total", .df = n - 1};
     m->error = (vri_hypothesis){.name = "Residual", .df = n};
     for (size_t j = 0; j < p; j++) {
         m->error.df -= m->fit.kept[j];
-        m->norms[j] = sqrt(vri_crossprod_raw(&sums, j, j).hi);
+        m->norms[j] = sqrt(vri_crossprod_raw(sums, j, j).hi);
     }
     if (m->error.df < 1)
         return vri_fail(ctx, VR_ERROR_DATA,
@@ -201,7 +173,7 @@ static vr_status fit_source(vr_context *ctx, vri_sums_of_squares *m, const vri_s
                         n);
     VRI_TRY(vri_matrix_new(ctx, &ctx->scratch, responses, responses, &m->total.sums));
     VRI_TRY(vri_matrix_new(ctx, &ctx->scratch, responses, responses, &m->error.sums));
-    split_sums(m, &sums, noise);
+    split_sums(m, sums, noise);
     return vri_test_terms(ctx, m, noise);
 }
 
@@ -220,7 +192,9 @@ vr_status vri_sums_of_squares_of(vr_context *ctx, const vri_frame *frame, int32_
                                  vri_sums_of_squares *out)
 {
     VRI_TRY(prepare(ctx, frame, 0, type, out));
-    VRI_TRY(fit_source(ctx, out, &out->rows.source, out->design.names));
+    vri_crossprod sums;
+    VRI_TRY(vri_sum_by_cells(ctx, &out->rows, &sums));
+    VRI_TRY(fit_source(ctx, out, &out->rows.source, &sums, out->design.names));
     for (size_t b = 0; b < out->design.response_count; b++) {
         double explained = 0;
         for (size_t t = 0; t < out->design.term_count; t++)
@@ -233,33 +207,18 @@ vr_status vri_sums_of_squares_of(vr_context *ctx, const vri_frame *frame, int32_
     return VR_OK;
 }
 
-typedef struct given_responses {
-    vri_source source;
-    const vri_source *predictors;
-    vri_matrix responses;
-} given_responses;
-
-static void read_given(const vri_source *self, size_t first, vri_block *block)
-{
-    const given_responses *g = (const given_responses *)self;
-    g->predictors->read(g->predictors, first, block);
-    for (size_t b = 0; b < g->responses.columns; b++)
-        block->columns[g->predictors->columns + b] =
-            (vri_strip){&VRI_AT(g->responses, first, b), NULL};
-}
-
 vr_status vri_sums_of_squares_for(vr_context *ctx, const vri_frame *frame, vri_matrix responses,
                                   int32_t type, vri_sums_of_squares *out)
 {
     VRI_TRY(prepare(ctx, frame, VRI_WITHOUT_RESPONSES, type, out));
-    given_responses given = {out->rows.source, &out->rows.source, responses};
-    given.source.columns += responses.columns;
-    given.source.read = read_given;
+    const vri_given_responses given = vri_with_responses(&out->rows.source, responses, (vri_matrix){0});
     const char **names = VRI_SCRATCH(ctx, const char *, given.source.columns);
     VRI_ALLOCATED(names);
     for (size_t j = 0; j < given.source.columns; j++)
         names[j] = j < out->design.p ? out->design.names[j] : out->design.variables[0].name;
-    return fit_source(ctx, out, &given.source, names);
+    vri_crossprod sums;
+    VRI_TRY(vri_crossprod_of(ctx, &ctx->scratch, &given.source, VRI_DOUBLE_DOUBLE, &sums));
+    return fit_source(ctx, out, &given.source, &sums, names);
 }
 
 void vri_report_sums_of_squares_notes(vr_report *report, const vri_sums_of_squares *model)

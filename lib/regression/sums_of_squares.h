@@ -3,9 +3,8 @@
 #ifndef VRI_SUMS_OF_SQUARES_H
 #define VRI_SUMS_OF_SQUARES_H
 
-#include "formula/design.h"
 #include "kernel/least_squares.h"
-#include "kernel/matrix.h"
+#include "regression/cells.h"
 #include "report/report.h"
 
 typedef struct vri_hypothesis {
@@ -46,11 +45,6 @@ vr_status vri_sums_of_squares_for(vr_context *ctx, const vri_frame *frame, vri_m
 
 /* Adds notes on an empty cell, centred covariates and terms that cannot be tested. */
 void vri_report_sums_of_squares_notes(vr_report *report, const vri_sums_of_squares *model);
-
-/* Numbers from 0 the combinations that occur of the levels of some factors, which are given by
- * their places among the design's variables. `cells` has a number for each row. */
-vr_status vri_design_cells(vr_context *ctx, const vri_design_rows *rows, const uint32_t *variables,
-                           size_t count, int32_t **cells, size_t *cell_count);
 
 /* A function that depends less than this on aliased columns, in units of their norms, does not. */
 #define VRI_UNDETERMINED 1e-9

@@ -1,4 +1,6 @@
 names += [
+  'anova',
   'lm',
+  'selection',
   'sums_of_squares',
 ]
