@@ -214,6 +214,8 @@ vr_status vri_anova_compare(const vri_anova_call *call, const vri_means *means)
     vri_report_interval_level(report, "post_hoc", call->options->conf_level);
     if (f.tests < (double)f.count)
         vri_report_note(report, "not-compared",
-"Pairs of %s that the data cannot compare are blank, and do not count in the adjustment.", means->name);
+                        "Pairs of %s that the data cannot compare are blank, and do not count in "
+                        "the adjustment.",
+                        means->name);
     return VR_OK;
 }

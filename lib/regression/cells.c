@@ -83,8 +83,9 @@ static vr_status collapse(vr_context *ctx, const vri_cells *cells, vri_design_ro
 }
 
 /* A response as its cell means, in two parts, and each row's deviation from them. */
-static vr_status split_response(vr_context *ctx, const vri_design_rows *rows, const vri_cells *cells,
-                                size_t b, const vri_given_responses *means, double *deviations)
+static vr_status split_response(vr_context *ctx, const vri_design_rows *rows,
+                                const vri_cells *cells, size_t b, const vri_given_responses *means,
+                                double *deviations)
 {
     vri_sample y;
     VRI_TRY(vri_frame_sample(ctx, rows->frame, &rows->frame->formula.variables[b], &y));
@@ -99,7 +100,8 @@ static vr_status split_response(vr_context *ctx, const vri_design_rows *rows, co
         totals[c] = vri_dd_add(totals[c], vri_dd_of(weight));
     }
     for (size_t c = 0; c < cells->count; c++) {
-        sums[c] = vri_dd_add(vri_dd_of(y.values[cells->members[c]]), vri_dd_div(sums[c], totals[c]));
+        sums[c] =
+            vri_dd_add(vri_dd_of(y.values[cells->members[c]]), vri_dd_div(sums[c], totals[c]));
         VRI_AT(means->hi, c, b) = sums[c].hi;
         VRI_AT(means->lo, c, b) = sums[c].lo;
     }
@@ -114,7 +116,8 @@ static void add_within(const vri_design_rows *rows, vri_matrix deviations, vri_c
     sums->rows = deviations.rows;
     for (size_t b = 0; b < deviations.columns; b++)
         for (size_t i = 0; i < deviations.rows; i++) {
-            const double weighted = VRI_AT(deviations, i, b) * (rows->weights ? rows->weights[i] : 1);
+            const double weighted =
+                VRI_AT(deviations, i, b) * (rows->weights ? rows->weights[i] : 1);
             sums->nonzero[p + b] |= VRI_AT(deviations, i, b) != 0;
             for (size_t a = 0; a <= b; a++) {
                 vri_dd *sum = &sums->sums[vri_upper(p + a, p + b)];

@@ -36,6 +36,17 @@ static const vri_table anova_table =
               ANOVA(statistic, "F", VRI_STATISTIC), ANOVA(p_value, "p", VRI_PROBABILITY),
               ANOVA(critical, "Critical F", VRI_STATISTIC));
 
+/* Whether a name such as "x - mean(x)" needs brackets to be multiplied. */
+static bool is_a_sum(const char *name)
+{
+    for (int depth = 0; *name; name++) {
+        depth += (*name == '(' || *name == '[') - (*name == ')' || *name == ']');
+        if (!depth && (*name == '+' || *name == '-'))
+            return true;
+    }
+    return false;
+}
+
 static void add_equation(const vr_lm *lm, vr_report *report)
 {
     const char *right = "";
@@ -43,9 +54,12 @@ static void add_equation(const vr_lm *lm, vr_report *report)
     for (size_t j = 0; j < lm->fit.p && shown < EQUATION_TERMS; j++) {
         const double b = lm->fit.coefficients[j].hi;
         const char *sign = shown ? (b < 0 ? " - " : " + ") : b < 0 ? "-" : "";
+        const char *name = j ? lm->design.names[j] : "";
+        if (is_a_sum(name))
+            name = vri_report_text(report, "(%s)", name);
         if (lm->fit.kept[j])
-            right = vri_report_text(report, "%s%s%.6g%s%s", right, sign, fabs(b), j ? "·" : "",
-                                    j ? lm->design.names[j] : "");
+            right =
+                vri_report_text(report, "%s%s%.6g%s%s", right, sign, fabs(b), j ? "·" : "", name);
         shown += lm->fit.kept[j];
     }
     vri_report_lead(report, "equation", "Equation: %s = %s%s", lm->design.names[lm->fit.p],

@@ -179,8 +179,7 @@ static vr_status add_rows(const tree *t, vr_report *report)
                                 s->rss / variance - c->n + 2 * (double)s->rank,
                                 vri_candidates_names(c, &c->ctx->scratch, t->marks, " + ")};
         VRI_ALLOCATED(row.terms);
-        vri_report_add_row(report, &subset_table,
-                           vri_report_text(report, "%zu", ++shown), &row);
+        vri_report_add_row(report, &subset_table, vri_report_text(report, "%zu", ++shown), &row);
         if (row.fit.bic < least_bic)
             least_bic = row.fit.bic, favourite = row.terms;
     }

@@ -145,8 +145,8 @@ static void split_sums(vri_sums_of_squares *m, const vri_crossprod *sums, double
     }
 }
 
-static vr_status fit_source(vr_context *ctx, vri_sums_of_squares *m, const vri_source *source, const vri_crossprod *sums,
-                            const char *const *names)
+static vr_status fit_source(vr_context *ctx, vri_sums_of_squares *m, const vri_source *source,
+                            const vri_crossprod *sums, const char *const *names)
 {
     const size_t p = m->design.p, responses = source->columns - p;
     size_t *families = VRI_SCRATCH(ctx, size_t, source->columns);
@@ -211,7 +211,8 @@ vr_status vri_sums_of_squares_for(vr_context *ctx, const vri_frame *frame, vri_m
                                   int32_t type, vri_sums_of_squares *out)
 {
     VRI_TRY(prepare(ctx, frame, VRI_WITHOUT_RESPONSES, type, out));
-    const vri_given_responses given = vri_with_responses(&out->rows.source, responses, (vri_matrix){0});
+    const vri_given_responses given =
+        vri_with_responses(&out->rows.source, responses, (vri_matrix){0});
     const char **names = VRI_SCRATCH(ctx, const char *, given.source.columns);
     VRI_ALLOCATED(names);
     for (size_t j = 0; j < given.source.columns; j++)

@@ -1,13 +1,15 @@
 /* Expected values are from R 4.2.2 with car 3.1 and emmeans 1.8, on sum-to-zero contrasts. */
 #include "core/text.h"
-#include "probability/dunnett.h"
 #include "probability/distributions.h"
+#include "probability/dunnett.h"
 #include "support.h"
 
 #define MTCARS "examples/data/mtcars.csv"
 #define WARPBREAKS "examples/data/warpbreaks.csv"
 #define ORTHODONT "examples/data/orthodont.csv"
-#define SMALL "y,a,b,x,s\n1,p,u,2,1\n3,p,v,2,1\n4,p,w,2,1\n2,p,u,5,2\n7,p,v,5,2\n6,p,w,5,2\n5,q,u,1,3\n9,q,v,1,3\n8,q,w,1,3\n3,q,u,7,4\n4,q,v,7,4\n12,q,w,7,4\n"
+#define SMALL                                                                                      \
+    "y,a,b,x,s\n1,p,u,2,1\n3,p,v,2,1\n4,p,w,2,1\n2,p,u,5,2\n7,p,v,5,2\n6,p,w,5,2\n5,q,u,1,3\n9,q," \
+    "v,1,3\n8,q,w,1,3\n3,q,u,7,4\n4,q,v,7,4\n12,q,w,7,4\n"
 
 TEST(three_types_agree_with_r_whatever_the_reference)
 {
@@ -17,7 +19,8 @@ TEST(three_types_agree_with_r_whatever_the_reference)
     for (size_t i = 0; i < 3; i++) {
         const vr_report *r = run("anova", file(MTCARS), formula, types[i]);
         assert_relative(cell(r, "anova", "am", "sum_sq"), wanted[i], 1e-11);
-        assert_same_table(r, run("anova", file(MTCARS), formula, types[i], "reference=cyl=8,am=1"), "anova", 1e-13);
+        assert_same_table(r, run("anova", file(MTCARS), formula, types[i], "reference=cyl=8,am=1"),
+                          "anova", 1e-13);
     }
     const vr_report *r = run("anova", file(MTCARS), formula);
     assert_relative(cell(r, "anova", "cyl", "p_value"), 0.06868302169014906, 1e-11);
@@ -56,10 +59,14 @@ TEST(a_redundant_term_is_dropped)
 TEST(checks_agree_with_r)
 {
     const vr_report *r = run("anova", file(WARPBREAKS), "breaks ~ wool * tension");
-    assert_relative(cell(r, "checks", "Levene (equal variance)", "p_value"), 0.00073513127149850985, 1e-11);
-    assert_relative(cell(r, "checks", "Brown-Forsythe (equal variance)", "statistic"), 2.8909805588016573, 1e-11);
-    assert_relative(cell(r, "checks", "Bartlett (equal variance)", "statistic"), 12.976586354520919, 1e-11);
-    assert_relative(cell(r, "checks", "Shapiro-Wilk (normality)", "statistic"), 0.9868607601019056, 1e-8);
+    assert_relative(cell(r, "checks", "Levene (equal variance)", "p_value"), 0.00073513127149850985,
+                    1e-11);
+    assert_relative(cell(r, "checks", "Brown-Forsythe (equal variance)", "statistic"),
+                    2.8909805588016573, 1e-11);
+    assert_relative(cell(r, "checks", "Bartlett (equal variance)", "statistic"), 12.976586354520919,
+                    1e-11);
+    assert_relative(cell(r, "checks", "Shapiro-Wilk (normality)", "statistic"), 0.9868607601019056,
+                    1e-8);
     r = run("anova", file(MTCARS), "mpg ~ wt + factor(cyl) + hp");
     assert_relative(cell(r, "checks", "Equal slopes", "p_value"), 0.076559282142206919, 1e-11);
     r = run("anova", file(MTCARS), "mpg ~ factor(cyl)");
@@ -69,11 +76,14 @@ TEST(checks_agree_with_r)
 /* R's studentised range is good to about eight digits. */
 TEST(comparisons_agree_with_r)
 {
-    const char *const methods[] = {"post_hoc=tukey", "post_hoc=scheffe", "post_hoc=bonferroni", "post_hoc=holm"};
-    const double p[] = {0.014753312567223564, 0.019813588491945165, 0.016544090277812073, 0.011029393518541382};
+    const char *const methods[] = {"post_hoc=tukey", "post_hoc=scheffe", "post_hoc=bonferroni",
+                                   "post_hoc=holm"};
+    const double p[] = {0.014753312567223564, 0.019813588491945165, 0.016544090277812073,
+                        0.011029393518541382};
     const double low[] = {0.75826662167159098, 0.60216446713137195, 0.65518812095677204, NAN};
     for (size_t i = 0; i < 4; i++) {
-        const vr_report *r = run("anova", file(MTCARS), "mpg ~ factor(cyl) + factor(am) + wt", methods[i]);
+        const vr_report *r =
+            run("anova", file(MTCARS), "mpg ~ factor(cyl) + factor(am) + wt", methods[i]);
         const double bound = cell(r, "post_hoc", "cyl: 4 - 6", "conf_low");
         assert_relative(cell(r, "post_hoc", "cyl: 4 - 6", "p_value"), p[i], 1e-7);
         assert_true(isnan(low[i]) ? isnan(bound) : fabs(bound - low[i]) < 1e-6);
@@ -87,14 +97,17 @@ TEST(comparisons_agree_with_r)
 TEST(dunnett_agrees_with_quadrature)
 {
     const double loadings[] = {0.3, 0.7, 0.7, 0.95};
-    assert_relative(vri_dunnett_upper(&(vri_dunnett){loadings, 4, 3}, 2.5), 0.2084702665726185, 1e-9);
-    assert_relative(vri_dunnett_upper(&(vri_dunnett){loadings, 4, 60}, 7), 9.9015317433321587e-09, 1e-9);
+    assert_relative(vri_dunnett_upper(&(vri_dunnett){loadings, 4, 3}, 2.5), 0.2084702665726185,
+                    1e-9);
+    assert_relative(vri_dunnett_upper(&(vri_dunnett){loadings, 4, 60}, 7), 9.9015317433321587e-09,
+                    1e-9);
     double *equal = doubles(60);
     for (size_t i = 0; i < 60; i++)
         equal[i] = M_SQRT1_2;
     assert_relative(vri_dunnett_upper(&(vri_dunnett){equal, 60, 10}, 3), 0.19973113166530243, 1e-9);
     for (int df = 1; df < 1000000; df *= 30) /* one comparison is a t-test */
-        assert_relative(vri_dunnett_upper(&(vri_dunnett){loadings, 1, df}, 20), 2 * vri_t_tails(20, df).upper, 1e-9);
+        assert_relative(vri_dunnett_upper(&(vri_dunnett){loadings, 1, df}, 20),
+                        2 * vri_t_tails(20, df).upper, 1e-9);
 
     const vr_report *r = run("anova", file(MTCARS), "qsec ~ factor(carb)", "post_hoc=dunnett");
     assert_false(has_note(r, "dunnett-hsu"));
@@ -110,7 +123,8 @@ static vr_dataset *two_within(void)
     for (int k = 0; k < 54; k++) {
         const int i = k * 7 % 54, s = i / 6;
         const size_t used = strlen(text);
-        vri_format(text + used, ROOM - used, "%d,g%d,%d,a%d,b%d,%d\n", s, s > 3, s * s % 7, i / 3 % 2, i % 3, i * i * i % 23 + i % 3 * s);
+        vri_format(text + used, ROOM - used, "%d,g%d,%d,a%d,b%d,%d\n", s, s > 3, s * s % 7,
+                   i / 3 % 2, i % 3, i * i * i % 23 + i % 3 * s);
     }
     return csv(text);
 }
@@ -118,7 +132,8 @@ static vr_dataset *two_within(void)
 /* car::Anova() on the wide data, with idesign = ~ a * b. */
 TEST(repeated_measures_agree_with_r)
 {
-    const vr_report *r = run("anova", two_within(), "y ~ (g + x) * a * b", "subject=s", "post_hoc=bonferroni");
+    const vr_report *r =
+        run("anova", two_within(), "y ~ (g + x) * a * b", "subject=s", "post_hoc=bonferroni");
     assert_relative(cell(r, "anova", "g", "statistic"), 4.0614387163474888, 1e-12);
     assert_relative(cell(r, "anova", "a", "sum_sq"), 50.361657528490611, 1e-12);
     assert_relative(cell(r, "anova", "x:b", "statistic"), 0.94614492882634205, 1e-12);
@@ -133,9 +148,12 @@ TEST(repeated_measures_agree_with_r)
 TEST(a_subject_that_lacks_a_measure_is_left_out)
 {
     const char *formula = "distance ~ Sex * factor(age)";
-    const vr_report *r = run("anova", file(ORTHODONT), formula, "subject=Subject", "filter=Subject != 'M03' | age != 10");
+    const vr_report *r = run("anova", file(ORTHODONT), formula, "subject=Subject",
+                             "filter=Subject != 'M03' | age != 10");
     assert_true(has_note(r, "incomplete"));
-    assert_same_table(r, run("anova", file(ORTHODONT), formula, "subject=Subject", "filter=Subject != 'M03'"), "anova", 1e-14);
+    assert_same_table(
+        r, run("anova", file(ORTHODONT), formula, "subject=Subject", "filter=Subject != 'M03'"),
+        "anova", 1e-14);
 }
 
 /* Enough columns that the rows are summed by cells; lm sums them one by one. */
@@ -153,14 +171,18 @@ TEST(many_groups_agree_with_regression)
     assert_ok(vr_dataset_add_numbers(ctx, data, "y", y, N));
     assert_ok(vr_dataset_add_numbers(ctx, data, "g", g, N));
     assert_ok(vr_dataset_add_numbers(ctx, data, "w", w, N));
-    assert_relative(cell(run("anova", data, "y ~ factor(g)", "weights=w"), "anova", "g", "statistic"),
-                    cell(run("lm", data, "y ~ factor(g)", "weights=w"), "anova", "Regression", "statistic"), 1e-13);
+    assert_relative(
+        cell(run("anova", data, "y ~ factor(g)", "weights=w"), "anova", "g", "statistic"),
+        cell(run("lm", data, "y ~ factor(g)", "weights=w"), "anova", "Regression", "statistic"),
+        1e-13);
     assert_true(has_note(run("anova", data, "I(g / 10) ~ factor(g)"), "perfect-fit"));
 }
 
 TEST(frequencies_shifts_and_scales_change_nothing)
 {
-    const vr_report *counted = run("anova", csv("y,g,f\n1,a,2\n4,a,1\n2,a,1\n5,b,1\n9,b,3\n3,c,2\n8,c,1\n"), "y ~ g", "frequencies=f", "post_hoc=games-howell");
+    const vr_report *counted =
+        run("anova", csv("y,g,f\n1,a,2\n4,a,1\n2,a,1\n5,b,1\n9,b,3\n3,c,2\n8,c,1\n"), "y ~ g",
+            "frequencies=f", "post_hoc=games-howell");
     vr_dataset *rows = csv("y,g\n9,b\n1,a\n3,c\n4,a\n9,b\n2,a\n5,b\n8,c\n9,b\n3,c\n1,a\n");
     const vr_report *listed = run("anova", rows, "y ~ g", "post_hoc=games-howell");
     const vr_report *moved = run("anova", rows, "I(3 * y + 1e14) ~ g");
@@ -179,12 +201,14 @@ TEST(bad_designs_are_refused_with_the_cause)
     assert_refused(attempt("anova", d, "y ~ factor(s) * b"), VR_ERROR_DATA, "too few rows");
     assert_refused(attempt("anova", d, "y ~ 0 + a"), VR_ERROR_FORMULA, "intercept");
     assert_refused(attempt("anova", d, "y ~ s", "post_hoc=tukey"), VR_ERROR_FORMULA, "factor(g)");
-    assert_refused(attempt("anova", d, "y ~ a + b", "post_hoc=games-howell"), VR_ERROR_ARGUMENT, "one factor");
+    assert_refused(attempt("anova", d, "y ~ a + b", "post_hoc=games-howell"), VR_ERROR_ARGUMENT,
+                   "one factor");
     assert_refused(attempt("anova", d, "y ~ a", "subject=s"), VR_ERROR_DATA, "no factor varies");
     assert_refused(attempt("anova", d, "y ~ b", "subject=a"), VR_ERROR_DATA, "rows 1 and 4");
     assert_refused(attempt("anova", d, "x ~ b + y", "subject=s"), VR_ERROR_DATA, "varies within");
     assert_refused(attempt("anova", d, "y ~ b + a:b", "subject=s"), VR_ERROR_FORMULA, "'*'");
-    assert_refused(attempt("anova", d, "y ~ b", "subject=s", "weights=x"), VR_ERROR_ARGUMENT, "weights");
+    assert_refused(attempt("anova", d, "y ~ b", "subject=s", "weights=x"), VR_ERROR_ARGUMENT,
+                   "weights");
 }
 
 TEST(faults_leave_nothing_behind)
@@ -193,4 +217,11 @@ TEST(faults_leave_nothing_behind)
     assert_survives_faults("anova", csv(SMALL), "y ~ a * b", "subject=s");
 }
 
-RUN_TESTS(CASE(three_types_agree_with_r_whatever_the_reference), CASE(only_a_covariate_whose_origin_does_not_matter_is_centred), CASE(an_empty_cell_leaves_what_can_be_estimated), CASE(a_redundant_term_is_dropped), CASE(checks_agree_with_r), CASE(comparisons_agree_with_r), CASE(dunnett_agrees_with_quadrature), CASE(repeated_measures_agree_with_r), CASE(a_subject_that_lacks_a_measure_is_left_out), CASE(many_groups_agree_with_regression), CASE(frequencies_shifts_and_scales_change_nothing), CASE(bad_designs_are_refused_with_the_cause), CASE(faults_leave_nothing_behind))
+RUN_TESTS(CASE(three_types_agree_with_r_whatever_the_reference),
+          CASE(only_a_covariate_whose_origin_does_not_matter_is_centred),
+          CASE(an_empty_cell_leaves_what_can_be_estimated), CASE(a_redundant_term_is_dropped),
+          CASE(checks_agree_with_r), CASE(comparisons_agree_with_r),
+          CASE(dunnett_agrees_with_quadrature), CASE(repeated_measures_agree_with_r),
+          CASE(a_subject_that_lacks_a_measure_is_left_out), CASE(many_groups_agree_with_regression),
+          CASE(frequencies_shifts_and_scales_change_nothing),
+          CASE(bad_designs_are_refused_with_the_cause), CASE(faults_leave_nothing_behind))
