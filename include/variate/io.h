@@ -75,6 +75,63 @@ typedef struct vr_write_options {
 VR_API vr_status vr_dataset_write(vr_context *ctx, const vr_dataset *data, const char *path,
                                   const vr_write_options *options);
 
+/* The Arrow C data and stream interfaces. Their specification fixes these structs and guards. */
+#ifndef ARROW_C_DATA_INTERFACE
+#define ARROW_C_DATA_INTERFACE
+#define ARROW_FLAG_DICTIONARY_ORDERED 1
+#define ARROW_FLAG_NULLABLE 2
+#define ARROW_FLAG_MAP_KEYS_SORTED 4
+
+#ifdef __GNUC__
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wpadded"
+#endif
+struct ArrowSchema {
+    const char *format, *name, *metadata;
+    int64_t flags, n_children;
+    struct ArrowSchema **children, *dictionary;
+    void (*release)(struct ArrowSchema *);
+    void *private_data;
+};
+
+struct ArrowArray {
+    int64_t length, null_count, offset, n_buffers, n_children;
+    const void **buffers;
+    struct ArrowArray **children, *dictionary;
+    void (*release)(struct ArrowArray *);
+    void *private_data;
+};
+#ifdef __GNUC__
+#pragma GCC diagnostic pop
+#endif
+#endif
+
+#ifndef ARROW_C_STREAM_INTERFACE
+#define ARROW_C_STREAM_INTERFACE
+struct ArrowArrayStream {
+    int (*get_schema)(struct ArrowArrayStream *, struct ArrowSchema *out);
+    int (*get_next)(struct ArrowArrayStream *, struct ArrowArray *out);
+    const char *(*get_last_error)(struct ArrowArrayStream *);
+    void (*release)(struct ArrowArrayStream *);
+    void *private_data;
+};
+#endif
+
+/** A dataset from a record batch: a struct array of numbers, booleans, decimals, text, dates, times
+ *  or dictionaries of them. Columns of float64 with no nulls are borrowed, so release `array` only
+ *  after vr_dataset_free(). The call releases neither argument. */
+VR_API vr_status vr_dataset_from_arrow(vr_context *ctx, const struct ArrowSchema *schema,
+                                       const struct ArrowArray *array, vr_dataset **data);
+
+/** A copy of all the batches of a stream, which the caller may then release at once. */
+VR_API vr_status vr_dataset_from_arrow_stream(vr_context *ctx, struct ArrowArrayStream *stream,
+                                              vr_dataset **data);
+
+/** Fills a record batch, with user-missing codes as nulls and without labels. Numbers are lent:
+ *  release `array` before the dataset is changed or freed. On failure both are left released. */
+VR_API vr_status vr_dataset_to_arrow(vr_context *ctx, const vr_dataset *data,
+                                     struct ArrowSchema *schema, struct ArrowArray *array);
+
 #ifdef __cplusplus
 }
 #endif

@@ -1,5 +1,6 @@
 /* Delimited text. The file is cut into chunks of whole records, whose rows are counted, so that
- * threads can then parse straight into the finished columns. */
+ * threads can then parse plain numbers straight into the finished columns. Any other column is
+ * read as text, and then interpreted as a whole. */
 #ifndef VRI_CSV_H
 #define VRI_CSV_H
 
@@ -11,11 +12,29 @@
 #define VRI_SEPARATOR_NAMES "auto|comma|semicolon|tab|bar"
 #define VRI_DECIMAL_NAMES "auto|point|comma"
 
+enum { VRI_MAX_CELL_BYTES = 1 << 24 };
+
+typedef struct vri_csv_chunk {
+    const char *start, *end;
+    size_t first_row, rows;
+} vri_csv_chunk;
+
 typedef struct vri_csv {
+    vr_context *ctx;
+    const vr_read_options *options;
+    vr_dataset *data;
     const char *start, *end; /* of the file */
-    const char *body;        /* after the header */
-    char separator, decimal;
-    size_t columns;
+    const char *header;      /* NULL if there is none */
+    const char *body;
+    size_t columns; /* any cells after these must be empty */
+    char separator;
+    char decimal;           /* 0 if the first lines do not settle it */
+    bool keeps_blank_lines; /* as the missing values of a single series */
+    bool quotes_everything; /* so that quotes do not tell text from a missing value */
+    bool is_sheet;          /* its lines are rows, whatever their cells hold */
+    vri_csv_chunk *chunks;
+    size_t chunk_count;
+    size_t *lines; /* by row, once vri_csv_row_line() has been asked; in the dataset's pool */
 } vri_csv;
 
 typedef struct vri_csv_cell {
@@ -25,30 +44,48 @@ typedef struct vri_csv_cell {
     bool last; /* in its record */
 } vri_csv_cell;
 
-typedef struct vri_csv_chunk {
-    const char *start, *end;
-    size_t first_row, rows;
-} vri_csv_chunk;
+/* What a record holds. One with a malformed quote counts as a line of one cell. */
+typedef struct vri_csv_record {
+    const char *start, *next;
+    size_t cells, quoted, filled;
+    size_t values, fractions; /* numbers and dates; and numbers that are not whole */
+    size_t first, width;      /* the filled cells are in [first, width) */
+    vri_span opening;         /* the first filled cell */
+    bool after_blank, malformed;
+} vri_csv_record;
 
 vri_csv_cell vri_csv_cell_at(const vri_csv *csv, const char *at);
 
-/* Passes over empty lines, but not in a file of one column, where they are missing values. */
+/* Passes over lines of nothing but separators and spaces, unless the file keeps them. */
 const char *vri_csv_skip_blank_lines(const vri_csv *csv, const char *at);
 
+/* Where the record at `at` ends; NULL if a quote is malformed. */
+const char *vri_csv_after_record(const vri_csv *csv, const char *at);
+
+/* The first record from `at` on. */
+vri_csv_record vri_csv_record_at(const vri_csv *csv, const char *at);
+
 size_t vri_csv_line_number(const vri_csv *csv, const char *at);
+vr_status vri_csv_row_line(vri_csv *csv, size_t row, size_t *line);
 
-/* Settles the separator, the decimal mark, the column count and where the header is. */
-vr_status vri_csv_open(vr_context *ctx, vri_span bytes, const vr_read_options *options,
-                       vri_csv *csv, const char **header);
+/* Settles the dialect, and where the header and the body are. */
+vr_status vri_csv_open(vri_csv *csv);
 
-vr_status vri_csv_split(vr_context *ctx, const vri_csv *csv, vri_csv_chunk **chunks, size_t *count);
+/* Finds the chunks, and the dataset's number of rows. */
+vr_status vri_csv_split(vri_csv *csv);
 
-vr_status vri_csv_read(vr_context *ctx, vri_span bytes, const vr_read_options *options,
-                       vr_dataset **out);
+/* Leaves out notes and totals under the table; and, once it is read, looks for unnamed totals. */
+vr_status vri_csv_trim_end(vri_csv *csv);
+vr_status vri_csv_check_sums(vri_csv *csv);
+
+/* Turns a text column into amounts or dates if all its cells are such, or doubts it if most are. */
+vr_status vri_csv_interpret(vri_csv *csv, vri_column *column);
 
 /* Empty, NA and the like, or a spreadsheet's error. */
 bool vri_csv_is_missing(vri_span text);
 
+vr_status vri_csv_read(vr_context *ctx, vri_span bytes, const vr_read_options *options,
+                       bool is_sheet, vr_dataset **out);
 vr_status vri_csv_write(vr_context *ctx, const vr_dataset *data, const vr_write_options *options,
                         vri_writer *out);
 

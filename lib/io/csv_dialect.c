@@ -1,100 +1,292 @@
-/* How a file is written, judged from its first records. */
+/* How a file is written, and where its table begins, judged from its first records. */
 #include <string.h>
 
 #include "io/csv.h"
+#include "io/spelling.h"
 
-enum { SAMPLE_RECORDS = 1000 };
+enum {
+    SAMPLE_RECORDS = 200,
+    SAMPLE_BYTES = 1 << 16, /* which ends the sample once it has FEWEST_RECORDS */
+    FEWEST_RECORDS = 32,
+    SERIES_MARGIN = 16 /* empty columns that may stand before a single series */
+};
 
-static const char separators[] = {[VR_SEPARATOR_COMMA] = ',', ';', '\t', '|'};
+typedef struct sample {
+    vri_csv_record records[SAMPLE_RECORDS + 2]; /* zeroed past the count, for looking ahead */
+    size_t count, header;
+} sample;
 
-/* The cells in the record at *at, which moves to the next; 0 if a quote is malformed. */
-static size_t count_cells(const vri_csv *csv, const char **at)
+static void take_sample(const vri_csv *csv, const char *top, sample *s)
+{
+    memset(s, 0, sizeof *s);
+    for (const char *at = top;
+         s->count < SAMPLE_RECORDS && vri_csv_skip_blank_lines(csv, at) < csv->end;) {
+        s->records[s->count] = vri_csv_record_at(csv, at);
+        at = s->records[s->count++].next;
+        if (s->count >= FEWEST_RECORDS && at - top > SAMPLE_BYTES)
+            break;
+    }
+}
+
+static size_t count_alike(const sample *s, size_t from, size_t cells)
 {
     size_t count = 0;
-    for (vri_csv_cell cell = {0}; !cell.last; count++) {
-        cell = vri_csv_cell_at(csv, *at);
-        if (!cell.next)
-            return 0;
-        *at = cell.next;
-    }
+    for (size_t i = from; i < s->count; i++)
+        count += s->records[i].cells == cells;
     return count;
 }
 
-/* Takes a separator, and returns how many records in a row have as many cells as the header. */
-static size_t try_separator(vri_csv *csv, const char *header, char separator)
+/* The first record that is shaped like most others, and as full as any but for a row index. */
+static size_t first_full_record(const sample *s)
 {
-    csv->separator = separator;
-    csv->body = header;
-    csv->columns = count_cells(csv, &csv->body);
-    size_t records = 0;
-    for (const char *at = csv->body; csv->columns > 1 && ++records < SAMPLE_RECORDS;) {
-        at = vri_csv_skip_blank_lines(csv, at);
-        if (at == csv->end || count_cells(csv, &at) != csv->columns)
-            break;
+    size_t cells = 0, most = 0, filled = 0;
+    for (size_t i = 0; i < s->count; i++) {
+        const size_t count = count_alike(s, i, s->records[i].cells);
+        if (s->records[i].cells > 1 && count > most)
+            most = count, cells = s->records[i].cells;
     }
-    return records;
+    for (size_t i = 0; i < s->count; i++)
+        if (s->records[i].cells == cells)
+            filled = vri_max_size(filled, s->records[i].filled);
+    for (size_t i = 0; i < s->count; i++) {
+        const vri_csv_record *r = &s->records[i];
+        const bool nearly = r->filled + 1 == filled && r->first && !r->values;
+        const bool names_values =
+            !r->values && r->filled > 1 && r[1].values && 2 * r->filled > filled;
+        if ((r->cells >= cells || r->filled >= filled) && r->cells <= cells + 1 &&
+            (r->filled >= filled || nearly || names_values))
+            return i;
+    }
+    return 0;
 }
 
-static char choose_separator(vri_csv *csv, const char *header)
+/* Whether the records above this one are titles, and not a header with its first rows. */
+static bool follows_titles(const sample *s, size_t header)
+{
+    const vri_csv_record *r = &s->records[header];
+    vri_spelled spelled;
+    if (!r->values && r[1].values)
+        return true;
+    for (size_t i = 0; i < header; i++)
+        if (s->records[i].filled > 1 && s->records[i].cells >= r->cells)
+            return false;
+    const bool years =
+        r->values + 1 == r->filled && !r->fractions && !vri_read_any_value(r->opening, &spelled);
+    return (!r->values && count_alike(s, header, r->cells) > header) || (years && r->values > 1);
+}
+
+static size_t find_header(const sample *s)
+{
+    size_t header = first_full_record(s);
+    if (header && !follows_titles(s, header))
+        header = 0;
+    /* A title may be as wide as the table, but is then a comment or stands apart. */
+    for (size_t i = header + 1; i + 1 < s->count; i++) {
+        const vri_csv_record *r = &s->records[i];
+        const bool set_off = (r->after_blank && !r[1].after_blank) ||
+                             (r[-1].opening.length > 1 && *r[-1].start == '#');
+        if (set_off && !r->values && r[1].values && r->filled >= r[1].filled &&
+            r->cells == r[1].cells)
+            return i;
+        if (r->values && r->values + 1 > r[-1].filled)
+            break;
+        if (r->values && r[1].values && r[2].values)
+            break;
+    }
+    return header;
+}
+
+/* Takes a separator, and returns how many records then have as many cells as the header. */
+static size_t try_separator(vri_csv *csv, const char *top, char separator, sample *s)
+{
+    csv->separator = separator;
+    take_sample(csv, top, s);
+    s->header = csv->options->skip || csv->options->header == VR_NO ? 0 : find_header(s);
+    const size_t cells = s->records[s->header].cells;
+    return cells > 1 ? count_alike(s, s->header, cells) : 0;
+}
+
+static char choose_separator(vri_csv *csv, const char *top, sample *s)
 {
     char best = '\t'; /* one column, which may then hold decimal commas */
     size_t most = 0;
-    for (int s = VR_SEPARATOR_TAB; s >= VR_SEPARATOR_COMMA; s--) {
-        const size_t records = try_separator(csv, header, separators[s]);
+    for (const char *c = "\t;,|"; *c; c++) {
+        const bool occurs =
+            memchr(top, *c, vri_min_size((size_t)(csv->end - top), VRI_MAX_CELL_BYTES));
+        const size_t records = occurs ? try_separator(csv, top, *c, s) : 0;
         if (records > most)
-            most = records, best = separators[s];
+            most = records, best = *c;
     }
     return best;
 }
 
-/* The first number that only one of the marks can explain settles it. 1,234 does not. */
-static vr_status choose_decimal(vr_context *ctx, vri_csv *csv)
+/* Passes over Excel's sep= line and the lines that the caller skips. */
+static const char *find_top(vri_csv *csv)
 {
-    vri_span unclear = {0};
-    if (csv->separator == ',' || !memchr(csv->body, ',', (size_t)(csv->end - csv->body)))
-        return VR_OK;
-    for (const char *at = csv->body; at && at < csv->end;) {
+    const char *top = csv->start, *line = top + (top < csv->end && *top == '"');
+    const bool declared = csv->end - line > 5 && !csv->is_sheet &&
+                          vri_equal_ignoring_case((vri_span){line, 4}, vri_span_of("sep="));
+    if (csv->options->separator)
+        csv->separator = VRI_SEPARATORS[csv->options->separator];
+    else if (declared && line[4] && strchr(",;\t|:~^", line[4]))
+        csv->separator = line[4];
+    vri_csv lines = *csv;
+    lines.keeps_blank_lines = true;
+    for (int32_t left = csv->options->skip ? csv->options->skip : declared; left && top < csv->end;
+         left--)
+        top = vri_csv_record_at(&lines, top).next;
+    return top;
+}
+
+/* Numbers that only one of the marks can explain vote for it. 1,234 does not. */
+static char vote_on_decimal(const vri_csv *csv, const char *end)
+{
+    size_t points = 0, commas = 0;
+    for (const char *at = csv->body; at && at < end;) {
         const vri_csv_cell cell = vri_csv_cell_at(csv, at);
-        double value;
-        const bool point = vri_parse_number(cell.text, '.', &value);
-        if (point != vri_parse_number(cell.text, ',', &value)) {
-            const char *end = cell.text.start + cell.text.length;
-            const char *digits = cell.text.start + (*cell.text.start == '-');
-            const bool could_be_thousands =
-                end - digits >= 5 && end - digits <= 7 && *digits != '0' && strchr(".,", end[-4]);
-            if (!could_be_thousands) {
-                csv->decimal = point ? '.' : ',';
-                return VR_OK;
-            }
-            if (!point && !unclear.start)
-                unclear = cell.text;
-        }
+        vri_spelled point, comma;
+        const bool by_point = vri_read_amount(cell.text, '.', &point),
+                   by_comma = vri_read_amount(cell.text, ',', &comma);
+        points += by_point && !by_comma;
+        commas += by_comma && !by_point && memchr(cell.text.start, ',', cell.text.length);
         at = cell.next;
     }
-    if (unclear.start)
-        return vri_fail(ctx, VR_ERROR_FILE,
-                        "the comma in '%.*s' on line %zu could mark decimals or thousands; say "
-                        "decimal=comma or decimal=point",
-                        VRI_QUOTED(unclear), vri_csv_line_number(csv, unclear.start));
+    return (char)(commas > points ? ',' : points ? '.' : 0);
+}
+
+/* Whether a record has no values, and has words over columns that hold nothing but values. */
+static vr_status looks_like_units(const vri_csv *csv, const vri_csv_record *row, const char *end,
+                                  bool *units, bool *bracketed)
+{
+    *units = false, *bracketed = true;
+    if (row->values || row->malformed)
+        return VR_OK;
+    size_t *values = VRI_SCRATCH(csv->ctx, size_t, row->cells), j = 0;
+    bool *has_words = VRI_SCRATCH(csv->ctx, bool, row->cells);
+    VRI_ALLOCATED(values && has_words);
+    vri_csv_cell cell;
+    for (const char *at = row->next; at && at < end; at = cell.next, j = cell.last ? 0 : j + 1) {
+        vri_spelled spelled;
+        cell = vri_csv_cell_at(csv, at);
+        if (j >= row->cells || vri_csv_is_missing(cell.text))
+            continue;
+        if (vri_read_any_value(cell.text, &spelled))
+            values[j]++;
+        else
+            has_words[j] = true;
+    }
+    size_t over_values = 0;
+    const char *at = row->start;
+    for (j = 0; j < row->cells; j++, at = cell.next) {
+        cell = vri_csv_cell_at(csv, at);
+        if (!values[j] || has_words[j] || vri_csv_is_missing(cell.text))
+            continue;
+        over_values++;
+        *bracketed &= *cell.text.start == '(' || *cell.text.start == '[';
+    }
+    /* One word over one column is left to vri_csv_interpret(), which knows the missing codes. */
+    *units = over_values > (*bracketed ? 0 : 1);
     return VR_OK;
 }
 
-vr_status vri_csv_open(vr_context *ctx, vri_span bytes, const vr_read_options *options,
-                       vri_csv *csv, const char **header)
+static vr_status pass_units(vri_csv *csv, const vri_csv_record *row, const char *end)
 {
-    const size_t mark = bytes.length >= 3 && !memcmp(bytes.start, "\xEF\xBB\xBF", 3) ? 3 : 0;
-    *csv = (vri_csv){.start = bytes.start + mark, .end = bytes.start + bytes.length};
-    *header = vri_csv_skip_blank_lines(csv, csv->start);
-    if (*header == csv->end)
-        return vri_fail(ctx, VR_ERROR_FILE, "the file is empty");
-    while (csv->end[-1] == '\n' || csv->end[-1] == '\r')
-        csv->end--;
+    bool units = csv->options->units_row == VR_YES, certain = true;
+    if (!csv->options->units_row && csv->header)
+        VRI_TRY(looks_like_units(csv, row, end, &units, &certain));
+    if (!units)
+        return VR_OK;
+    const size_t line = vri_csv_line_number(csv, row->start);
+    if (!certain)
+        return vri_fail(csv->ctx, VR_ERROR_FILE,
+                        "line %zu has words over columns of numbers; say units_row=yes to leave it "
+                        "out, skip=%zu if it is the header, or units_row=no",
+                        line, line - 1);
+    csv->body = row->next;
+    return vri_read_note(csv->ctx, csv->data, "Line %zu was left out as a row of units.", line);
+}
 
-    try_separator(csv, *header,
-                  options->separator ? separators[options->separator]
-                                     : choose_separator(csv, *header));
-    if (!csv->columns)
-        return vri_fail(ctx, VR_ERROR_FILE, "the header has a quote that is not closed properly");
-    csv->decimal = options->decimal == VR_DECIMAL_COMMA ? ',' : '.';
-    return options->decimal ? VR_OK : choose_decimal(ctx, csv);
+static vr_status take_header(vri_csv *csv, const sample *s)
+{
+    const vri_csv_record *r = &s->records[s->header];
+    const size_t line = vri_csv_line_number(csv, r->start);
+    if (r->malformed)
+        return vri_fail(csv->ctx, VR_ERROR_FILE, "line %zu has a quote that is not closed properly",
+                        line);
+    const bool like_data =
+        r->values && (r->values == r->filled || (r->fractions && r->values == r[1].values));
+    if (!csv->options->header && like_data && (r->quoted < r->values || r[1].quoted >= r[1].filled))
+        return vri_fail(csv->ctx, VR_ERROR_FILE,
+                        "line %zu holds numbers where names are expected; say header=no if it is "
+                        "data, or header=yes",
+                        line);
+    csv->header = csv->options->header == VR_NO ? NULL : r->start;
+    csv->body = csv->header ? r->next : r->start;
+    if (s->header)
+        VRI_TRY(vri_read_note(csv->ctx, csv->data,
+                              "The names are on line %zu; the lines above it were passed over.",
+                              line));
+    return VR_OK;
+}
+
+static vr_status measure_table(vri_csv *csv, const sample *s)
+{
+    const vri_csv_record *header = &s->records[s->header];
+    size_t first = header->first;
+    csv->columns = csv->header ? header->width : header->cells;
+    for (size_t i = s->header; i < s->count; i++) {
+        csv->columns = vri_max_size(csv->columns, vri_min_size(s->records[i].width, header->cells));
+        first = s->records[i].filled ? vri_min_size(first, s->records[i].first) : first;
+    }
+    csv->columns = vri_max_size(csv->columns, 1);
+    if (csv->columns > VRI_MAX_VARIABLES)
+        return vri_fail(csv->ctx, VR_ERROR_LIMIT, "the file has %zu columns, and the limit is %d",
+                        csv->columns, VRI_MAX_VARIABLES);
+    csv->keeps_blank_lines = first + 1 == csv->columns && first <= SERIES_MARGIN;
+    csv->quotes_everything =
+        header->quoted >= header->filled && header[1].quoted >= header[1].filled;
+    return VR_OK;
+}
+
+static void drop_blank_ending(vri_csv *csv)
+{
+    const char *at = csv->end;
+    while (at > csv->body &&
+           (at[-1] == csv->separator || (at[-1] && strchr(" \t\r\n\x1A", at[-1]))))
+        at--;
+    while (at > csv->body && at < csv->end && *at != '\r' && *at != '\n' && *at != '\x1A')
+        at++;
+    csv->end = at;
+}
+
+vr_status vri_csv_open(vri_csv *csv)
+{
+    const size_t bytes = (size_t)(csv->end - csv->start);
+    if (memchr(csv->start, 0, vri_min_size(bytes, SAMPLE_BYTES)))
+        return vri_fail(
+            csv->ctx, VR_ERROR_FILE,
+            "the file is not UTF-8 text; if it is text, name its encoding, as in encoding=utf-16");
+    if (bytes >= 3 && !memcmp(csv->start, "\xEF\xBB\xBF", 3))
+        csv->start += 3;
+    sample *s = VRI_SCRATCH(csv->ctx, sample, 1);
+    VRI_ALLOCATED(s);
+    const char *top = find_top(csv);
+    if (!csv->separator)
+        csv->separator = choose_separator(csv, top, s);
+    try_separator(csv, top, csv->separator, s);
+    if (!s->count)
+        return vri_fail(csv->ctx, VR_ERROR_FILE, "the %s is empty%s",
+                        csv->is_sheet ? "sheet" : "file",
+                        csv->options->skip ? " after the skipped lines" : "");
+    VRI_TRY(take_header(csv, s));
+    const char *sample_end = s->records[s->count - 1].next;
+    const size_t first_row = s->header + (csv->header != NULL);
+    if (first_row < s->count)
+        VRI_TRY(pass_units(csv, &s->records[first_row], sample_end));
+    VRI_TRY(measure_table(csv, s));
+    csv->decimal = "?.,"[csv->options->decimal];
+    if (!csv->options->decimal)
+        csv->decimal = vote_on_decimal(csv, sample_end);
+    drop_blank_ending(csv);
+    return VR_OK;
 }

@@ -1,94 +1,154 @@
-/* Cells into columns. A column is numeric until a word turns up in it. */
+/* Cells into columns. A column is numeric until something else turns up in it. */
 #include <string.h>
 
 #include "core/parallel.h"
 #include "io/csv.h"
 
+enum { HAS_GAP = 1, HAS_WORD = 2 };
+
 typedef struct findings {
-    const char **first_word; /* by column: the first cell that is not a number */
-    bool *has_gap;           /* by column: some value is missing or infinite */
-    const char *ragged;      /* the first record with the wrong number of cells */
-    size_t ragged_cells;
+    unsigned char *flags; /* by column */
+    const char *ragged;   /* the first record with the wrong number of cells */
 } findings;
 
 typedef struct reader {
-    vr_context *ctx;
     vri_csv csv;
-    vri_csv_chunk *chunks;
-    vr_dataset *data;
+    char decimal;     /* of plain numbers */
+    double **numbers; /* by column: its values, or NULL if it is text */
+    bool *as_typed, *unnamed;
     findings *slots, all;
     char *unquoted;
 } reader;
 
-static bool is_missing(vri_span text)
+static bool is_digit(char c)
 {
-    return !text.length || vri_span_is(text, "NA") || vri_span_is(text, "NaN");
+    return c >= '0' && c <= '9';
+}
+
+/* 08123 and very long integers may be codes, which only the whole column can tell. */
+static inline bool may_be_code(const char *at, const char *end, double value)
+{
+    return !(fabs(value) < 0x1p53) || (end - at > 1 && ((*at == '0') & is_digit(at[1])));
+}
+
+static bool parse_plain_number(const reader *r, vri_span text, double *value)
+{
+    if (!vri_parse_number(text, r->decimal, value))
+        return false;
+    size_t digits = 0;
+    while (digits < text.length && is_digit(text.start[digits]))
+        digits++;
+    return digits < text.length || !may_be_code(text.start, text.start + text.length, *value);
 }
 
 /* The slow path. Text is left as its offset in the file, for the calling thread to store. */
-static vri_csv_cell parse_cell(const reader *r, const char *at, size_t j, findings *found,
-                               double *value)
+static vri_csv_cell parse_cell(const reader *r, const char *at, size_t j, size_t row,
+                               findings *found)
 {
     const vri_csv_cell cell = vri_csv_cell_at(&r->csv, at);
     const vri_span text = vri_trim(cell.text);
-    if (r->data->columns[j]->is_text)
-        *value = !cell.quoted && is_missing(text) ? NAN : (double)(at - r->csv.start);
-    else if (is_missing(text))
+    double *value = &r->csv.data->columns[j]->owned[row];
+    if (!r->numbers[j]) {
+        const bool literal = r->as_typed[j] || (cell.quoted && !r->csv.quotes_everything);
+        *value = !literal && vri_csv_is_missing(text) ? NAN : (double)(at - r->csv.start);
+    } else if (vri_csv_is_missing(text)) {
         *value = NAN;
-    else if (!vri_parse_number(text, r->csv.decimal, value) && !found->first_word[j])
-        found->first_word[j] = at;
-    found->has_gap[j] |= !isfinite(*value);
+    } else if (!parse_plain_number(r, text, value)) {
+        found->flags[j] |= HAS_WORD;
+    }
+    if (!isfinite(*value))
+        found->flags[j] |= HAS_GAP;
     return cell;
+}
+
+/* Passes over the empty cells that end a record; NULL if one is not empty. */
+static const char *skip_empty_cells(const vri_csv *csv, const char *at)
+{
+    for (vri_csv_cell cell = {0}; at && !cell.last; at = cell.text.length ? NULL : cell.next)
+        cell = vri_csv_cell_at(csv, at);
+    return at;
+}
+
+/* Returns where the next record starts, or NULL if this one is ragged. */
+static inline const char *parse_record(const reader *r, const char *at, size_t row, findings *found)
+{
+    const char *const end = r->csv.end, *const record = at;
+    const char separator = r->csv.separator, decimal = r->decimal;
+    const bool is_fast = separator != decimal;
+    const size_t columns = r->csv.columns;
+    for (size_t j = 0; j < columns; j++) {
+        double *values = r->numbers[j];
+        const char *after =
+            values && is_fast ? vri_scan_number(at, end, decimal, &values[row]) : NULL;
+        if (after && after < end && !may_be_code(at, end, values[row])) {
+            if (*after == separator) {
+                at = after + 1;
+                continue;
+            }
+            after += *after == '\r' && after + 1 < end;
+            if (*after == '\n' && j + 1 == columns)
+                return after + 1;
+        }
+        const vri_csv_cell cell = parse_cell(r, at, j, row, found);
+        if (cell.last && j + 1 == columns)
+            return cell.next;
+        if (!cell.last)
+            at = cell.next;
+        else if (!r->csv.keeps_blank_lines || !skip_empty_cells(&r->csv, record))
+            return NULL; /* else the empty cell serves for the rest of its line */
+    }
+    return skip_empty_cells(&r->csv, at);
 }
 
 static void parse_chunk(void *user, size_t task, size_t slot)
 {
     const reader *r = user;
-    const vri_csv csv = r->csv;
-    const vri_csv_chunk *chunk = &r->chunks[task];
-    findings *found = &r->slots[slot];
+    const vri_csv_chunk *chunk = &r->csv.chunks[task];
     const char *at = chunk->start;
-    for (size_t row = chunk->first_row; row < chunk->first_row + chunk->rows; row++) {
-        const char *record = at = vri_csv_skip_blank_lines(&csv, at);
-        size_t j = 0;
-        for (bool last = false; !last && at; j++) {
-            if (j >= csv.columns) {
-                const vri_csv_cell extra = vri_csv_cell_at(&csv, at);
-                at = extra.next, last = extra.last;
-                continue;
-            }
-            const vri_column *column = r->data->columns[j];
-            double *value = &column->owned[row];
-            const char *after =
-                column->is_text ? NULL : vri_scan_number(at, csv.end, csv.decimal, value);
-            if (after && after < csv.end && (*after == csv.separator || *after == '\n') &&
-                isfinite(*value)) {
-                at = after + 1, last = *after == '\n';
-            } else {
-                const vri_csv_cell cell = parse_cell(r, at, j, found, value);
-                at = cell.next, last = cell.last;
-            }
-        }
-        if (j != csv.columns || !at) {
-            found->ragged = record, found->ragged_cells = j;
-            return;
-        }
+    for (size_t row = chunk->first_row; at && row < chunk->first_row + chunk->rows; row++) {
+        const char *record = vri_csv_skip_blank_lines(&r->csv, at);
+        at = parse_record(r, record, row, &r->slots[slot]);
+        if (!at)
+            r->slots[slot].ragged = record;
     }
+}
+
+/* Undoes what keeps a spreadsheet from running a cell ('=1+1), or from dropping zeros (="007"). */
+static vri_span unguarded(vri_span text)
+{
+    const char *end = text.start + text.length, *visible = text.start;
+    double number;
+    if (text.length > 3 && !memcmp(text.start, "=\"", 2) &&
+        memchr(text.start + 2, '"', text.length - 2) == end - 1)
+        return (vri_span){text.start + 2, text.length - 3};
+    while (visible < end && (*visible == '\'' || *visible == ' '))
+        visible++;
+    const bool guarded =
+        visible < end && *text.start == '\'' && strchr("=+-@\t\r", *visible) &&
+        !vri_parse_number((vri_span){visible, (size_t)(end - visible)}, '.', &number);
+    return (vri_span){text.start + guarded, text.length - guarded};
 }
 
 static vr_status cell_text(reader *r, const char *at, vri_span *text)
 {
+    vr_context *ctx = r->csv.ctx;
     const vri_csv_cell cell = vri_csv_cell_at(&r->csv, at);
     *text = cell.text;
+    if (text->length > VRI_MAX_CELL_BYTES)
+        return vri_fail(ctx, VR_ERROR_LIMIT, "line %zu has a cell of more than %d bytes",
+                        vri_csv_line_number(&r->csv, at), VRI_MAX_CELL_BYTES);
     if (!vri_is_utf8(*text))
-        return vri_fail(r->ctx, VR_ERROR_FILE, "line %zu is not UTF-8 text",
-                        vri_csv_line_number(&r->csv, at));
+        return vri_fail(
+            ctx, VR_ERROR_FILE,
+            "line %zu is not UTF-8 text; name the file's encoding, as in encoding=windows-1252",
+            vri_csv_line_number(&r->csv, at));
     if (cell.quoted && memchr(text->start, '"', text->length)) {
-        VRI_TRY(VRI_GROW(r->ctx, &r->ctx->scratch, r->unquoted, text->length));
+        VRI_TRY(VRI_GROW(ctx, &ctx->scratch, r->unquoted, text->length));
         *text = (vri_span){r->unquoted, 0};
         for (size_t i = 0; i < cell.text.length; i += 1 + (cell.text.start[i] == '"'))
             r->unquoted[text->length++] = cell.text.start[i];
     }
+    *text = unguarded(*text);
     return VR_OK;
 }
 
@@ -99,9 +159,30 @@ static vr_status store_texts(reader *r, vri_column *column, const vri_csv_chunk 
         if (isnan(column->owned[row]))
             continue;
         VRI_TRY(cell_text(r, r->csv.start + (size_t)column->owned[row], &text));
-        VRI_TRY(vri_column_set_text(r->ctx, column, row, text));
+        VRI_TRY(vri_column_set_text(r->csv.ctx, column, row, text));
     }
     return VR_OK;
+}
+
+static vr_status refuse_ragged(const vri_csv *csv, const char *record)
+{
+    const size_t cells = vri_csv_record_at(csv, record).cells;
+    return vri_fail(csv->ctx, VR_ERROR_FILE,
+                    "line %zu has %zu cell%s, but the header has %zu; correct it, or leave out "
+                    "titles with skip= and notes with skip_end=",
+                    vri_csv_line_number(csv, record), cells, cells == 1 ? "" : "s", csv->columns);
+}
+
+/* Short rows under a wide header must be refused before their columns take any memory. */
+static vr_status check_room(const vri_csv *csv)
+{
+    if (csv->keeps_blank_lines ||
+        csv->data->rows <= ((size_t)(csv->end - csv->body) + 1) / csv->columns)
+        return VR_OK;
+    vri_csv_record r = vri_csv_record_at(csv, csv->body);
+    while (r.cells >= csv->columns)
+        r = vri_csv_record_at(csv, r.next);
+    return refuse_ragged(csv, r.start);
 }
 
 static vr_status merge_chunk(void *user, size_t task, size_t slot)
@@ -109,38 +190,66 @@ static vr_status merge_chunk(void *user, size_t task, size_t slot)
     reader *r = user;
     const findings *found = &r->slots[slot];
     if (found->ragged)
-        return vri_fail(r->ctx, VR_ERROR_FILE, "line %zu has %zu cell%s, but the header has %zu",
-                        vri_csv_line_number(&r->csv, found->ragged), found->ragged_cells,
-                        found->ragged_cells == 1 ? "" : "s", r->csv.columns);
+        return refuse_ragged(&r->csv, found->ragged);
     for (size_t j = 0; j < r->csv.columns; j++) {
-        r->all.has_gap[j] |= found->has_gap[j];
-        if (!r->all.first_word[j])
-            r->all.first_word[j] = found->first_word[j];
-        if (r->data->columns[j]->is_text)
-            VRI_TRY(store_texts(r, r->data->columns[j], &r->chunks[task]));
+        r->all.flags[j] |= found->flags[j];
+        if (!r->numbers[j])
+            VRI_TRY(store_texts(r, r->csv.data->columns[j], &r->csv.chunks[task]));
     }
     return VR_OK;
 }
 
-static vr_status add_columns(reader *r, const char *at)
+/* A repeated name gets the column's number, and neither column may be taken for the other. */
+static vr_status tell_apart(const vri_csv *csv, size_t j, const char **name)
 {
-    for (size_t j = 0; j < r->csv.columns; j++, at = vri_csv_cell_at(&r->csv, at).next) {
-        vri_span text;
+    for (size_t twin;
+         (twin = vri_string_set_find(&csv->data->names, vri_span_of(*name))) != VRI_NOT_FOUND;) {
+        vri_column *first = csv->data->columns[twin];
+        *name = vri_print(csv->ctx, &csv->ctx->scratch, "%s_%zu", *name, j + 1);
+        if (!first->doubt)
+            first->doubt =
+                vri_print(csv->ctx, &first->pool,
+                          "columns %zu and %zu are both named '%.120s'; rename one in the file",
+                          twin + 1, j + 1, first->name);
+        VRI_ALLOCATED(*name && first->doubt);
+    }
+    return VR_OK;
+}
+
+static vr_status add_columns(reader *r)
+{
+    const vri_csv *csv = &r->csv;
+    vr_context *ctx = csv->ctx;
+    const char *at = csv->header;
+    for (size_t j = 0; j < csv->columns; j++, at = at ? vri_csv_cell_at(csv, at).next : NULL) {
+        vri_span text = {0};
         vri_column *column;
-        VRI_TRY(cell_text(r, at, &text));
-        const char *name = text.length ? vri_span_copy(r->ctx, &r->ctx->scratch, text)
-                                       : vri_print(r->ctx, &r->ctx->scratch, "column%zu", j + 1);
+        if (at)
+            VRI_TRY(cell_text(r, at, &text));
+        text = vri_trim(text);
+        r->unnamed[j] = !text.length;
+        const char *name = text.length ? vri_span_copy(ctx, &ctx->scratch, text)
+                                       : vri_print(ctx, &ctx->scratch, "column%zu", j + 1);
         VRI_ALLOCATED(name);
-        VRI_TRY(vri_dataset_add(r->ctx, r->data, name, NULL, &column));
+        VRI_TRY(tell_apart(csv, j, &name));
+        VRI_TRY(vri_dataset_add(ctx, csv->data, name, NULL, &column));
+        r->numbers[j] = column->owned;
     }
     return VR_OK;
 }
 
-static vr_status new_findings(vr_context *ctx, size_t columns, findings *out)
+static vr_status mark_typed_columns(const reader *r)
 {
-    out->first_word = VRI_SCRATCH(ctx, const char *, columns);
-    out->has_gap = VRI_SCRATCH(ctx, bool, columns);
-    VRI_ALLOCATED(out->first_word && out->has_gap);
+    vr_context *ctx = r->csv.ctx;
+    vri_span item;
+    for (vri_span list = vri_span_of(r->csv.options->text); vri_next_item(&list, ',', &item);) {
+        const char *name = vri_span_copy(ctx, &ctx->scratch, item);
+        size_t j;
+        VRI_ALLOCATED(name);
+        VRI_TRY(vr_dataset_find(ctx, r->csv.data, name, &j));
+        r->as_typed[j] = true;
+        r->all.flags[j] |= HAS_WORD;
+    }
     return VR_OK;
 }
 
@@ -148,64 +257,97 @@ static vr_status new_findings(vr_context *ctx, size_t columns, findings *out)
 static bool mark_text_columns(const reader *r)
 {
     bool changed = false;
-    for (size_t j = 0; j < r->csv.columns; j++) {
-        vri_column *column = r->data->columns[j];
-        changed |= r->all.first_word[j] && !column->is_text;
-        column->is_text = r->all.first_word[j];
-    }
+    for (size_t j = 0; j < r->csv.columns; j++)
+        if (r->all.flags[j] & HAS_WORD && r->numbers[j])
+            changed = r->csv.data->columns[j]->is_text = true, r->numbers[j] = NULL;
     return changed;
 }
 
-/* A stray word must not quietly turn a measurement into a factor of hundreds of levels. */
-static vr_status doubt_if_mostly_numbers(const reader *r, vri_column *column, const char *word)
+static vr_status parse_body(reader *r)
 {
-    size_t numbers = 0;
-    double value;
-    for (size_t i = 0; i < column->texts.count; i++)
-        numbers += vri_parse_number(vri_span_of(column->texts.items[i]), r->csv.decimal, &value);
-    if (2 * numbers <= column->texts.count)
+    vr_context *ctx = r->csv.ctx;
+    const size_t chunks = r->csv.chunk_count, slots = vri_slots(ctx, chunks, r->csv.columns);
+    r->slots = VRI_SCRATCH(ctx, findings, slots);
+    VRI_ALLOCATED(r->slots);
+    for (size_t slot = 0; slot < slots; slot++) {
+        r->slots[slot].flags = VRI_SCRATCH(ctx, unsigned char, r->csv.columns);
+        VRI_ALLOCATED(r->slots[slot].flags);
+    }
+    /* Where semicolons separate, 1.234 is as likely to be a thousand: no mark is then plain. */
+    const char unsettled = r->csv.separator == ';' ? '\xFF' : '.';
+    r->decimal = (char)(r->csv.decimal ? r->csv.decimal : unsettled);
+
+    /* The first chunk usually shows every text column; a later word costs one more pass. */
+    parse_chunk(r, 0, 0);
+    VRI_TRY(merge_chunk(r, 0, 0));
+    mark_text_columns(r);
+    const vri_job job = {"reading the file", chunks, slots, r, parse_chunk, merge_chunk};
+    do
+        VRI_TRY(vri_run_job(ctx, &job));
+    while (mark_text_columns(r));
+    return VR_OK;
+}
+
+static bool is_empty(const vri_column *column, size_t rows)
+{
+    for (size_t row = 0; row < rows; row++)
+        if (!isnan(column->values[row]))
+            return false;
+    return true;
+}
+
+static vr_status drop_empty_columns(const reader *r)
+{
+    vr_dataset *data = r->csv.data;
+    size_t kept = 0;
+    for (size_t j = 0; j < data->count; j++) {
+        if (r->unnamed[j] && is_empty(data->columns[j], data->rows))
+            vri_handle_free(data->columns[j]);
+        else
+            data->columns[kept++] = data->columns[j];
+    }
+    if (kept == data->count)
         return VR_OK;
-    const vri_span text = vri_csv_cell_at(&r->csv, word).text;
-    column->doubt = vri_print(r->ctx, &column->pool,
-                              "'%.120s' holds numbers, but line %zu has '%.*s'; correct that cell",
-                              column->name, vri_csv_line_number(&r->csv, word), VRI_QUOTED(text));
-    VRI_ALLOCATED(column->doubt);
+    data->count = kept;
+    data->names = (vri_string_set){0};
+    for (size_t j = 0, place; j < kept; j++) {
+        VRI_TRY(vri_string_set_add(r->csv.ctx, &data->pool, &data->names,
+                                   vri_span_of(data->columns[j]->name), &place));
+        data->columns[j]->name = data->names.items[place];
+    }
     return VR_OK;
 }
 
 vr_status vri_csv_read(vr_context *ctx, vri_span bytes, const vr_read_options *options,
-                       vr_dataset **out)
+                       bool is_sheet, vr_dataset **out)
 {
-    reader r = {.ctx = ctx};
-    const char *header;
-    size_t chunks;
-    VRI_TRY(vri_csv_open(ctx, bytes, options, &r.csv, &header));
-    VRI_TRY(vri_csv_split(ctx, &r.csv, &r.chunks, &chunks));
-    VRI_TRY(vri_dataset_new(ctx, r.chunks[chunks - 1].first_row + r.chunks[chunks - 1].rows, out));
-    r.data = *out;
-    VRI_TRY(add_columns(&r, header));
+    VRI_TRY(vri_dataset_new(ctx, 0, out));
+    reader r = {
+        .csv = {ctx, options, *out, bytes.start, bytes.start + bytes.length, .is_sheet = is_sheet}};
+    VRI_TRY(vri_csv_open(&r.csv));
+    VRI_TRY(vri_csv_split(&r.csv));
+    VRI_TRY(vri_csv_trim_end(&r.csv));
+    VRI_TRY(check_room(&r.csv));
 
-    const size_t columns = r.csv.columns, slots = vri_slots(ctx, chunks, columns * sizeof(char *));
-    r.slots = VRI_SCRATCH(ctx, findings, slots);
-    VRI_ALLOCATED(r.slots);
-    VRI_TRY(new_findings(ctx, columns, &r.all));
-    for (size_t slot = 0; slot < slots; slot++)
-        VRI_TRY(new_findings(ctx, columns, &r.slots[slot]));
-
-    /* The first chunk usually shows every text column; a later word costs one more pass. */
-    parse_chunk(&r, 0, 0);
-    VRI_TRY(merge_chunk(&r, 0, 0));
-    mark_text_columns(&r);
-    const vri_job job = {"reading the file", chunks, slots, &r, parse_chunk, merge_chunk};
-    do
-        VRI_TRY(vri_run_job(ctx, &job));
-    while (mark_text_columns(&r));
+    const size_t columns = r.csv.columns;
+    r.numbers = VRI_SCRATCH(ctx, double *, columns);
+    r.as_typed = VRI_SCRATCH(ctx, bool, columns);
+    r.unnamed = VRI_SCRATCH(ctx, bool, columns);
+    r.all.flags = VRI_SCRATCH(ctx, unsigned char, columns);
+    VRI_ALLOCATED(r.numbers && r.as_typed && r.unnamed && r.all.flags);
+    VRI_TRY(add_columns(&r));
+    if (options->text)
+        VRI_TRY(mark_typed_columns(&r));
+    VRI_TRY(parse_body(&r));
 
     for (size_t j = 0; j < columns; j++) {
-        vri_column *column = r.data->columns[j];
-        column->complete = !column->is_text && !r.all.has_gap[j];
-        if (column->is_text)
-            VRI_TRY(doubt_if_mostly_numbers(&r, column, r.all.first_word[j]));
+        vri_column *column = (*out)->columns[j];
+        column->complete = !r.all.flags[j];
+        if (column->is_text && !r.as_typed[j])
+            VRI_TRY(vri_csv_interpret(&r.csv, column));
     }
+    VRI_TRY(drop_empty_columns(&r));
+    VRI_TRY(vri_csv_check_sums(&r.csv));
+    vri_free(&(*out)->pool, r.csv.lines);
     return VR_OK;
 }

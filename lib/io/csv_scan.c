@@ -3,12 +3,35 @@
 
 #include "core/parallel.h"
 #include "io/csv.h"
+#include "io/spelling.h"
 
 enum { CHUNK_BYTES = 1 << 19 };
 
+static bool is_line_end(char c)
+{
+    return c == '\n' || c == '\r';
+}
+
+/* Passes the LF, CR or CR LF at `at`, or the CR CR LF that a second conversion makes of it. */
+static const char *after_line_end(const char *at, const char *end)
+{
+    if (at == end || *at == '\n')
+        return at + (at < end);
+    if (end - at >= 3 && at[1] == '\r' && at[2] == '\n')
+        return at + 3;
+    return at + 1 + (end - at >= 2 && at[1] == '\n');
+}
+
+static const char *after_line(const char *at, const char *end)
+{
+    while (at < end && !is_line_end(*at))
+        at++;
+    return after_line_end(at, end);
+}
+
 static const char *skip_padding(const vri_csv *csv, const char *at)
 {
-    while (at < csv->end && (*at == ' ' || *at == '\r' || *at == '\t') && *at != csv->separator)
+    while (at < csv->end && (*at == ' ' || *at == '\t') && *at != csv->separator)
         at++;
     return at;
 }
@@ -25,48 +48,109 @@ vri_csv_cell vri_csv_cell_at(const vri_csv *csv, const char *at)
         } while (++at < end && *at == '"');
         cell.text = (vri_span){start + 1, (size_t)(at - start - 2)};
         at = skip_padding(csv, at);
-        if (at < end && *at != csv->separator && *at != '\n')
+        if (at < end && *at != csv->separator && !is_line_end(*at))
             return cell;
     } else {
-        while (at < end && *at != csv->separator && *at != '\n')
+        while (at < end && *at != csv->separator && !is_line_end(*at))
             at++;
         cell.text = vri_trim((vri_span){start, (size_t)(at - start)});
     }
-    cell.last = at == end || *at == '\n';
-    cell.next = at + (at < end);
+    cell.last = at == end || is_line_end(*at);
+    cell.next = cell.last ? after_line_end(at, end) : at + 1;
     return cell;
 }
 
 const char *vri_csv_skip_blank_lines(const vri_csv *csv, const char *at)
 {
-    for (const char *c; csv->columns != 1 && at < csv->end; at = c + (c < csv->end)) {
-        c = skip_padding(csv, at);
-        if (c < csv->end && *c != '\n')
+    for (const char *c = at; !csv->keeps_blank_lines && at < csv->end;
+         at = c = after_line_end(c, csv->end)) {
+        while (c < csv->end && (*c == ' ' || *c == '\t' || *c == csv->separator))
+            c++;
+        if (c < csv->end && !is_line_end(*c))
             break;
     }
     return at;
 }
 
-size_t vri_csv_line_number(const vri_csv *csv, const char *at)
+const char *vri_csv_after_record(const vri_csv *csv, const char *at)
 {
-    size_t line = 1;
-    for (const char *c = csv->start; c < at; c++)
-        line += *c == '\n';
-    return line;
+    for (vri_csv_cell cell = {0}; at && !cell.last; at = cell.next)
+        cell = vri_csv_cell_at(csv, at);
+    return at;
 }
 
-static const char *after_line(const char *at, const char *end)
+vri_csv_record vri_csv_record_at(const vri_csv *csv, const char *at)
 {
-    const char *newline = memchr(at, '\n', (size_t)(end - at));
-    return newline ? newline + 1 : end;
+    vri_csv_record r = {.start = vri_csv_skip_blank_lines(csv, at)};
+    r.after_blank = r.start != at;
+    r.next = r.start;
+    for (vri_csv_cell cell = {0}; !cell.last; r.next = cell.next, r.cells++) {
+        vri_spelled spelled;
+        cell = vri_csv_cell_at(csv, r.next);
+        if (!cell.next)
+            return (vri_csv_record){r.start,    after_line(r.start, csv->end),
+                                    .cells = 1, .filled = 1,
+                                    .width = 1, .malformed = true};
+        r.quoted += cell.quoted;
+        if (!cell.text.length)
+            continue;
+        if (!r.filled++)
+            r.first = r.cells, r.opening = cell.text;
+        r.width = r.cells + 1;
+        if (vri_read_any_value(cell.text, &spelled))
+            r.values++, r.fractions += spelled.value != floor(spelled.value);
+    }
+    return r;
+}
+
+static size_t count_lines(const vri_csv *csv, const char *from, const char *to)
+{
+    size_t lines = 0;
+    while (from < to) {
+        from = csv->is_sheet ? vri_csv_after_record(csv, from) : after_line(from, csv->end);
+        lines += from <= to && is_line_end(from[-1]);
+    }
+    return lines;
+}
+
+size_t vri_csv_line_number(const vri_csv *csv, const char *at)
+{
+    return 1 + count_lines(csv, csv->start, at);
+}
+
+vr_status vri_csv_row_line(vri_csv *csv, size_t row, size_t *line)
+{
+    if (!csv->lines) {
+        csv->lines = VRI_NEW(csv->ctx, &csv->data->pool, size_t, csv->data->rows);
+        VRI_ALLOCATED(csv->lines);
+        const char *before = csv->start, *at = csv->body;
+        for (size_t i = 0; i < csv->data->rows; i++, at = vri_csv_after_record(csv, at)) {
+            at = vri_csv_skip_blank_lines(csv, at);
+            csv->lines[i] = (i ? csv->lines[i - 1] : 1) + count_lines(csv, before, at);
+            before = at;
+        }
+    }
+    *line = csv->lines[row];
+    return VR_OK;
+}
+
+/* Whether every record in [at, end) is a line that ends in LF, as memchr can find quickly. */
+static bool has_plain_lines(const char *at, const char *end)
+{
+    if (memchr(at, '"', (size_t)(end - at)))
+        return false;
+    for (; (at = memchr(at, '\r', (size_t)(end - at))); at++)
+        if (at + 1 == end || at[1] != '\n')
+            return false;
+    return true;
 }
 
 /* Counts the records that start in [start, limit). The end is NULL if a quote is malformed. */
 static vri_csv_chunk count_records(const vri_csv *csv, const char *start, const char *limit)
 {
     vri_csv_chunk chunk = {.start = start};
-    const char *at = start, *lines_end = start < limit ? after_line(limit - 1, csv->end) : start;
-    const bool has_quotes = memchr(start, '"', (size_t)(lines_end - start));
+    const char *at = start;
+    const bool plain = start < limit && has_plain_lines(start, after_line(limit - 1, csv->end));
     while (at && at < limit) {
         const char *record = vri_csv_skip_blank_lines(csv, at);
         if (record != at) {
@@ -74,23 +158,16 @@ static vri_csv_chunk count_records(const vri_csv *csv, const char *start, const 
             continue;
         }
         chunk.rows++;
-        if (has_quotes)
-            for (vri_csv_cell cell = {0}; at && !cell.last; at = cell.next)
-                cell = vri_csv_cell_at(csv, at);
-        else
-            at = after_line(at, csv->end);
-        if (!at)
+        if (plain) {
+            at = memchr(at, '\n', (size_t)(csv->end - at));
+            at = at ? at + 1 : csv->end;
+        } else if (!(at = vri_csv_after_record(csv, at))) {
             chunk.start = record;
+        }
     }
     chunk.end = at;
     return chunk;
 }
-
-typedef struct splitter {
-    vr_context *ctx;
-    const vri_csv *csv;
-    vri_csv_chunk *chunks;
-} splitter;
 
 static const char *boundary(const vri_csv *csv, size_t chunk)
 {
@@ -100,38 +177,41 @@ static const char *boundary(const vri_csv *csv, size_t chunk)
 /* Supposes that the first line end in the chunk is not inside quotes. */
 static void count_on_a_guess(void *user, size_t task, size_t slot)
 {
-    const splitter *s = user;
+    const vri_csv *csv = user;
     (void)slot;
-    vri_csv near = *s->csv; /* a wrong guess must not scan the rest of the file */
-    near.end = boundary(s->csv, task + 2);
-    const char *start = task ? after_line(boundary(s->csv, task) - 1, near.end) : near.body;
-    s->chunks[task] = count_records(&near, start, boundary(s->csv, task + 1));
-    if (s->chunks[task].end == near.end && near.end < s->csv->end)
-        s->chunks[task].end = NULL;
+    vri_csv near = *csv; /* a wrong guess must not scan the rest of the file */
+    near.end = boundary(csv, task + 2);
+    const char *start = task ? after_line(boundary(csv, task) - 1, near.end) : near.body;
+    csv->chunks[task] = count_records(&near, start, boundary(csv, task + 1));
+    if (csv->chunks[task].end == near.end && near.end < csv->end)
+        csv->chunks[task].end = NULL;
 }
 
 static vr_status confirm_guess(void *user, size_t task, size_t slot)
 {
-    const splitter *s = user;
+    const vri_csv *csv = user;
     (void)slot;
-    vri_csv_chunk *chunk = &s->chunks[task];
-    const char *start = task ? chunk[-1].end : s->csv->body;
+    vri_csv_chunk *chunk = &csv->chunks[task];
+    const char *start = task ? chunk[-1].end : csv->body;
     if (chunk->start != start || !chunk->end)
-        *chunk = count_records(s->csv, start, boundary(s->csv, task + 1));
+        *chunk = count_records(csv, start, boundary(csv, task + 1));
     if (!chunk->end)
-        return vri_fail(s->ctx, VR_ERROR_FILE,
+        return vri_fail(csv->ctx, VR_ERROR_FILE,
                         "line %zu has a quote that is never closed, or text after a closing quote",
-                        vri_csv_line_number(s->csv, chunk->start));
+                        vri_csv_line_number(csv, chunk->start));
     chunk->first_row = task ? chunk[-1].first_row + chunk[-1].rows : 0;
     return VR_OK;
 }
 
-vr_status vri_csv_split(vr_context *ctx, const vri_csv *csv, vri_csv_chunk **chunks, size_t *count)
+vr_status vri_csv_split(vri_csv *csv)
 {
-    *count = vri_max_size(1, vri_divide_up((size_t)(csv->end - csv->body), CHUNK_BYTES));
-    *chunks = VRI_SCRATCH(ctx, vri_csv_chunk, *count);
-    VRI_ALLOCATED(*chunks);
-    splitter s = {ctx, csv, *chunks};
-    return vri_run_job(ctx, &(vri_job){"counting rows", *count, vri_slots(ctx, *count, 0), &s,
-                                       count_on_a_guess, confirm_guess});
+    const size_t count =
+        vri_max_size(1, vri_divide_up((size_t)(csv->end - csv->body), CHUNK_BYTES));
+    csv->chunk_count = count;
+    csv->chunks = VRI_SCRATCH(csv->ctx, vri_csv_chunk, count);
+    VRI_ALLOCATED(csv->chunks);
+    VRI_TRY(vri_run_job(csv->ctx, &(vri_job){"counting rows", count, vri_slots(csv->ctx, count, 0),
+                                             csv, count_on_a_guess, confirm_guess}));
+    csv->data->rows = csv->chunks[count - 1].first_row + csv->chunks[count - 1].rows;
+    return VR_OK;
 }

@@ -1,11 +1,16 @@
 sources += files(
+  'arrow_export.c',
+  'arrow_import.c',
   'csv_dialect.c',
+  'csv_end.c',
+  'csv_interpret.c',
   'csv_read.c',
   'csv_scan.c',
   'csv_write.c',
   'file.c',
   'missing_codes.c',
   'read.c',
+  'spelling.c',
   'write.c',
 )
 
@@ -15,4 +20,12 @@ if readstat.found()
   library_deps += readstat
 endif
 library_args += '-DVRI_HAS_READSTAT=@0@'.format(readstat.found().to_int())
-library_args += '-DVRI_HAS_XLSX=0'
+
+minizip = dependency('minizip', required: get_option('xlsx'), include_type: 'system')
+expat = dependency('expat', required: get_option('xlsx'))
+has_xlsx = minizip.found() and expat.found()
+if has_xlsx
+  sources += files('xlsx_book.c', 'xlsx_sheet.c', 'xml_part.c')
+  library_deps += [minizip, expat]
+endif
+library_args += '-DVRI_HAS_XLSX=@0@'.format(has_xlsx.to_int())

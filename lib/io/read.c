@@ -123,7 +123,7 @@ static vr_status read_format(vr_context *ctx, const char *path, vri_span bytes,
                         "format, such as .xlsx or .sav");
     if (opt->encoding)
         VRI_TRY(decode(ctx, opt->encoding, &bytes));
-    return vri_csv_read(ctx, bytes, opt, out);
+    return vri_csv_read(ctx, bytes, opt, false, out);
 }
 
 /* From the file at `path`, or if that is NULL from `bytes`. */

@@ -29,7 +29,7 @@ TEST(faults_name_their_line)
     assert_refused(read_text("a,b\n1,2\n3,4\n5,6,7\n8,9\n"), VR_ERROR_FILE, "line 4 has 3 cells");
     assert_refused(read_text("a,b\n1,2\n3,\"x\n"), VR_ERROR_FILE, "line 3");
     assert_refused(read_text("a,b\n1,\xE9\n"), VR_ERROR_FILE, "UTF-8");
-    assert_refused(read_text("a;b\n1,234;5\n"), VR_ERROR_FILE, "decimal=");
+    assert_refused(attempt("lm", csv("a;b\n1,234;5\n"), "b ~ a"), VR_ERROR_DATA, "decimal=");
     assert_refused(read_text("\n"), VR_ERROR_FILE, "empty");
     assert_refused(attempt("lm", csv("x,y\n1,1\n2,5\nten,2\n4,4\n5,1\n"), "y ~ x"), VR_ERROR_DATA,
                    "line 4 has 'ten'");

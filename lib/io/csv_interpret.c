@@ -1,0 +1,254 @@
+/* A column of text is tried as amounts and as dates, in each of two ways. Only its distinct texts
+ * are parsed. What can be read in two ways, or nearly in one, stays text and is doubted. */
+#include <string.h>
+
+#include "dataset/calendar.h"
+#include "io/csv.h"
+#include "io/spelling.h"
+
+typedef enum way { POINT, COMMA, DAY_FIRST, MONTH_FIRST, WAYS } way;
+
+typedef struct survey {
+    vri_csv *csv;
+    vri_column *column;
+    size_t *rows;              /* by text: how many rows hold it; 0 if it means missing */
+    size_t texts, filled_rows; /* of those that do not mean missing */
+} survey;
+
+typedef struct reading {
+    way way;
+    size_t texts, rows; /* that can be read */
+    size_t misfit;      /* the first text that cannot, or VRI_NOT_FOUND */
+} reading;
+
+static vri_span text_at(const survey *s, size_t number)
+{
+    return vri_trim(vri_span_of(s->column->texts.items[number]));
+}
+
+static bool read_text(const survey *s, size_t number, way w, vri_spelled *out)
+{
+    if (w <= COMMA)
+        return vri_read_amount(text_at(s, number), w == POINT ? '.' : ',', out);
+    return vri_read_moment(text_at(s, number), w == MONTH_FIRST, s->csv->options->first_year, out);
+}
+
+static bool is_allowed(const vri_csv *csv, way w)
+{
+    if (w <= COMMA)
+        return csv->decimal != (w == POINT ? ',' : '.');
+    return csv->options->date_order != (w == DAY_FIRST ? VR_MONTH_FIRST : VR_DAY_FIRST);
+}
+
+/* A quick way past ordinary words. */
+static bool may_be_value(vri_span text)
+{
+    for (size_t i = 0; i < text.length; i++)
+        if (text.start[i] >= '0' && text.start[i] <= '9')
+            return true;
+    return text.length <= strlen("-infinity");
+}
+
+static reading try_way(const survey *s, way w)
+{
+    reading r = {.way = w, .misfit = VRI_NOT_FOUND};
+    for (size_t i = 0; i < s->column->texts.count; i++) {
+        vri_spelled spelled;
+        if (s->rows[i] && may_be_value(text_at(s, i)) && read_text(s, i, w, &spelled))
+            r.texts++, r.rows += s->rows[i];
+        else if (s->rows[i] && r.misfit == VRI_NOT_FOUND)
+            r.misfit = i;
+    }
+    return r;
+}
+
+static vr_status doubt(const survey *s, size_t text, const char *holds, const char *problem)
+{
+    vri_column *column = s->column;
+    size_t row = 0, line;
+    while (column->values[row] != (double)text)
+        row++;
+    VRI_TRY(vri_csv_row_line(s->csv, row, &line));
+    column->doubt =
+        vri_print(s->csv->ctx, &column->pool,
+                  "'%.120s' holds %s, but line %zu has '%.*s'%s, or text=%.120s to keep it as text",
+                  column->name, holds, line, VRI_QUOTED(text_at(s, text)), problem, column->name);
+    VRI_ALLOCATED(column->doubt);
+    return VR_OK;
+}
+
+static const char *kind_of(way w)
+{
+    return w <= COMMA ? "numbers" : "dates or times";
+}
+
+static vr_status doubt_misfit(const survey *s, reading r)
+{
+    vri_spelled spelled;
+    const char *remedy = "; correct that cell, or say missing_codes= if it means missing";
+    if (read_text(s, r.misfit, (way)(r.way ^ 1), &spelled))
+        remedy = r.way <= COMMA ? ", with the other decimal mark; correct that cell, or say "
+                                  "decimal=point or decimal=comma"
+                                : ", with day and month the other way round; correct that cell";
+    else if (s->column->values[0] == (double)r.misfit && s->rows[r.misfit] == 1)
+        remedy = "; correct that cell, or say units_row=yes if it is a unit, skip= if it is the "
+                 "header, missing_codes= if it means missing";
+    else if (s->column->values[s->csv->data->rows - 1] == (double)r.misfit &&
+             s->rows[r.misfit] == 1)
+        remedy = "; correct that cell, or say skip_end=1 if it is a note, missing_codes= if it "
+                 "means missing";
+    return doubt(s, r.misfit, kind_of(r.way), remedy);
+}
+
+static bool is_digits(vri_span text)
+{
+    return text.length && strspn(text.start, "0123456789") >= text.length;
+}
+
+/* Whole numbers, some with leading zeros. */
+static bool holds_codes(const survey *s, way w)
+{
+    bool padded = false;
+    for (size_t i = 0; w <= COMMA && i < s->column->texts.count; i++) {
+        const vri_span text = text_at(s, i);
+        vri_spelled spelled;
+        if (s->rows[i] && is_digits(text))
+            padded |= text.length > 1 && *text.start == '0';
+        else if (s->rows[i] && read_text(s, i, w, &spelled) &&
+                 spelled.value != floor(spelled.value))
+            return false;
+    }
+    return padded;
+}
+
+/* An identifier of up to 20 digits that a double would round. */
+static bool loses_digits(vri_span text, double value)
+{
+    char digits[24];
+    if (value < 0x1p53 || text.length > 20 || !is_digits(text))
+        return false;
+    vri_format(digits, sizeof digits, "%.0f", value);
+    return !vri_span_is(text, digits);
+}
+
+/* What stands against a text's value, given the others' so far and any rival way; or NULL. */
+static const char *objection(const survey *s, size_t text, way w, bool has_rival,
+                             const vri_spelled *one, const vri_spelled *all)
+{
+    vri_spelled other;
+    if (has_rival && !one->dotted && read_text(s, text, (way)(w ^ 1), &other) &&
+        other.value != one->value)
+        return w <= COMMA ? ", whose mark could be for decimals or thousands; say decimal=point or "
+                            "decimal=comma"
+                          : ", which could have the day or the month first; say date_order=dmy or "
+                            "date_order=mdy";
+    if (one->short_year && !s->csv->options->first_year)
+        return ", which has no century; give the earliest year, as in first_year=1950";
+    if ((one->meaning == VRI_TIME) != (all->meaning == VRI_TIME) ||
+        (one->style == VRI_PERCENT) != (all->style == VRI_PERCENT) ||
+        (one->unit && all->unit && one->unit != all->unit))
+        return ", which is not in the unit of the cells above it; correct that cell";
+    if (loses_digits(text_at(s, text), one->value))
+        return ", which has more digits than a number keeps; round it";
+    return NULL;
+}
+
+static void drop_texts(vri_column *column)
+{
+    for (size_t i = 0; i < column->texts.count; i++)
+        vri_free(&column->pool, (void *)column->texts.items[i]);
+    vri_free(&column->pool, (void *)column->texts.items);
+    vri_free(&column->pool, column->texts.slots);
+    column->texts = (vri_string_set){0};
+    column->is_text = false;
+}
+
+static vr_status convert(const survey *s, way w, bool has_rival)
+{
+    enum { MOST_DECIMALS = 16 };
+    vri_column *column = s->column;
+    double *values = VRI_SCRATCH(s->csv->ctx, double, column->texts.count);
+    VRI_ALLOCATED(values);
+    vri_spelled all = {0};
+    for (size_t i = 0, seen = 0; i < column->texts.count; i++) {
+        vri_spelled one;
+        values[i] = NAN;
+        if (!s->rows[i] || !read_text(s, i, w, &one))
+            continue;
+        all = seen++ ? all : one;
+        const char *problem = objection(s, i, w, has_rival, &one, &all);
+        if (problem)
+            return doubt(s, i, kind_of(w), problem);
+        values[i] = one.value;
+        all.meaning = one.meaning == VRI_DATE_TIME ? one.meaning : all.meaning;
+        all.decimals = one.decimals > all.decimals ? one.decimals : all.decimals;
+        if (one.unit)
+            all.unit = one.unit, all.style = one.style;
+    }
+    const double unit = all.meaning == VRI_DATE ? VRI_SECONDS_IN_DAY : 1;
+    for (size_t row = 0; row < s->csv->data->rows; row++)
+        if (!isnan(column->owned[row]))
+            column->owned[row] = values[(size_t)column->owned[row]] / unit;
+    column->meaning = all.meaning;
+    column->style = all.style;
+    column->decimals = all.unit ? (int)vri_min_size((size_t)all.decimals, MOST_DECIMALS) : 0;
+    drop_texts(column);
+    return VR_OK;
+}
+
+static vr_status count_rows(survey *s)
+{
+    const vri_column *column = s->column;
+    s->rows = VRI_SCRATCH(s->csv->ctx, size_t, column->texts.count);
+    VRI_ALLOCATED(s->rows);
+    for (size_t row = 0; row < s->csv->data->rows; row++)
+        if (!isnan(column->values[row]))
+            s->rows[(size_t)column->values[row]]++;
+    for (size_t i = 0; i < column->texts.count; i++) {
+        double number; /* which stays, to become a user-missing code */
+        if (vri_csv_is_missing(text_at(s, i)) ||
+            (vri_is_missing_code(s->csv->options->missing_codes, column->name,
+                                 column->texts.items[i]) &&
+             !vri_parse_number(text_at(s, i), '.', &number)))
+            s->rows[i] = 0;
+        s->texts += s->rows[i] > 0;
+        s->filled_rows += s->rows[i];
+    }
+    return VR_OK;
+}
+
+static vr_status interpret(survey *s)
+{
+    VRI_TRY(count_rows(s));
+    reading best = {.misfit = VRI_NOT_FOUND}, nearest = best;
+    bool has_rival = false;
+    for (way w = POINT; w < WAYS; w++) {
+        const reading r = try_way(s, w);
+        if (r.rows > nearest.rows)
+            nearest = r;
+        if (!is_allowed(s->csv, w))
+            continue;
+        has_rival = r.rows > best.rows ? false : has_rival || (r.rows && r.rows == best.rows);
+        if (r.rows > best.rows || (!best.rows && w <= COMMA))
+            best = r;
+    }
+    if (!s->texts)
+        return VR_OK;
+    if (holds_codes(s, nearest.way))
+        return vri_read_note(s->csv->ctx, s->csv->data,
+                             "'%.120s' has leading zeros, so it was kept as text.",
+                             s->column->name);
+    if (best.rows == s->filled_rows)
+        return convert(s, best.way, has_rival);
+
+    /* A stray word must not quietly turn a measurement into a factor of hundreds of levels. */
+    if (2 * nearest.texts <= s->texts && 2 * nearest.rows <= s->filled_rows)
+        return VR_OK;
+    return doubt_misfit(s, nearest.misfit == VRI_NOT_FOUND ? try_way(s, (way)(nearest.way ^ 1))
+                                                           : nearest);
+}
+
+vr_status vri_csv_interpret(vri_csv *csv, vri_column *column)
+{
+    VRI_RETURN_SCOPED(csv->ctx, interpret(&(survey){csv, column}));
+}
