@@ -48,6 +48,7 @@ typedef struct vri_csv_cell {
 typedef struct vri_csv_record {
     const char *start, *next;
     size_t cells, quoted, filled;
+    size_t absent;            /* filled cells such as NA */
     size_t values, fractions; /* numbers and dates; and numbers that are not whole */
     size_t first, width;      /* the filled cells are in [first, width) */
     vri_span opening;         /* the first filled cell */

@@ -75,6 +75,11 @@ static bool follows_titles(const sample *s, size_t header)
     return (!r->values && count_alike(s, header, r->cells) > header) || (years && r->values > 1);
 }
 
+static bool is_comment(const vri_csv_record *r)
+{
+    return r->opening.length > 1 && *r->start == '#' && !r->absent;
+}
+
 static size_t find_header(const sample *s)
 {
     size_t header = first_full_record(s);
@@ -83,15 +88,13 @@ static size_t find_header(const sample *s)
     /* A title may be as wide as the table, but is then a comment or stands apart. */
     for (size_t i = header + 1; i + 1 < s->count; i++) {
         const vri_csv_record *r = &s->records[i];
-        const bool set_off = (r->after_blank && !r[1].after_blank) ||
-                             (r[-1].opening.length > 1 && *r[-1].start == '#');
-        if (set_off && !r->values && r[1].values && r->filled >= r[1].filled &&
-            r->cells == r[1].cells)
+        if ((r->values || r->absent) && !is_comment(r))
+            break;
+        const bool set_off = (r->after_blank && !r[1].after_blank) || is_comment(r - 1);
+        if (set_off && !is_comment(r) && !is_comment(r + 1) && r[1].values &&
+            r->cells == r[1].cells && r->filled == r->width - r->first &&
+            r->filled >= r[1].filled && (i == header + 1 || is_comment(r - 1)))
             return i;
-        if (r->values && r->values + 1 > r[-1].filled)
-            break;
-        if (r->values && r[1].values && r[2].values)
-            break;
     }
     return header;
 }

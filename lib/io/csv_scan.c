@@ -97,6 +97,7 @@ vri_csv_record vri_csv_record_at(const vri_csv *csv, const char *at)
         if (!r.filled++)
             r.first = r.cells, r.opening = cell.text;
         r.width = r.cells + 1;
+        r.absent += vri_csv_is_missing(cell.text);
         if (vri_read_any_value(cell.text, &spelled))
             r.values++, r.fractions += spelled.value != floor(spelled.value);
     }

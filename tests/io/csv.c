@@ -1,38 +1,169 @@
-#include <stdio.h>
+#include "io/csv.h"
 
-#include "support.h"
+#include "files.h"
+#include "io/file.h"
 
-static vr_status read_text(const char *text)
+typedef struct example {
+    const char *file, *wanted;
+    vr_read_options options;
+} example;
+
+/* The contents; or the first complaint, whether it stops the reading or an analysis. */
+static const char *outcome(vri_span file, vr_read_options options)
 {
     vr_dataset *data;
-    const vr_status status = vr_dataset_read_bytes(ctx, text, strlen(text), NULL, &data);
-    vr_dataset_free(data);
-    return status;
+    options.size = sizeof options;
+    if (vr_dataset_read_bytes(ctx, file.start, file.length, &options, &data) != VR_OK)
+        return printed("refused: %s", vr_context_error(ctx));
+    assert_ok(vri_dataset_defer(ctx, data));
+    for (size_t j = 0; j < data->count; j++)
+        if (data->columns[j]->doubt)
+            return printed("doubted: %s", data->columns[j]->doubt);
+    return contents(data);
 }
 
-TEST(dialects_give_the_same_data)
+/* With no line end at the end too, and in memory that ends with the file, for the sanitizers. */
+static void assert_examples(const example *examples, size_t count, bool in_full)
 {
-    const char *const files[] = {
-        "x,name\n1.5,a b\n,\n-2,c\n", "x,name\r\n1.5,\"a b\"\r\nNA,\r\n\r\n -2 , c",
-        "\xEF\xBB\xBFx;name\n1,5;a b\n;\n-2;c\n\n", "x\tname\n1.5\ta b\n\t\n\"-2\"\tc\n"};
-    for (size_t i = 0; i < VRI_COUNT_OF(files); i++) {
-        const vr_dataset *data = csv(files[i]);
-        const double *x = vr_dataset_numbers(data, 0);
-        require(x && x[0] == 1.5 && x[vr_dataset_rows(data) - 1] == -2);
-        assert_string_equal(vr_dataset_name(data, 0), "x");
-        assert_string_equal(vr_dataset_text(data, 1, 0), "a b");
+    size_t failures = 0;
+    for (size_t i = 0; i < 2 * count; i++) {
+        const example *e = &examples[i / 2];
+        const size_t length = strlen(e->file) - (i % 2 && e->file[strlen(e->file) - 1] == '\n');
+        const char *got =
+            outcome((vri_span){VRI_COPY(ctx, &ctx->scratch, e->file, length), length}, e->options);
+        if (in_full ? strcmp(got, e->wanted) != 0 : !strstr(got, e->wanted))
+            failures++, print_error("%s\ngave: %s\nnot:  %s\n", e->file, got, e->wanted);
     }
+    require(!failures);
 }
 
-TEST(faults_name_their_line)
+TEST(files_as_people_save_them_give_the_same_data)
 {
-    assert_refused(read_text("a,b\n1,2\n3,4\n5,6,7\n8,9\n"), VR_ERROR_FILE, "line 4 has 3 cells");
-    assert_refused(read_text("a,b\n1,2\n3,\"x\n"), VR_ERROR_FILE, "line 3");
-    assert_refused(read_text("a,b\n1,\xE9\n"), VR_ERROR_FILE, "UTF-8");
-    assert_refused(attempt("lm", csv("a;b\n1,234;5\n"), "b ~ a"), VR_ERROR_DATA, "decimal=");
-    assert_refused(read_text("\n"), VR_ERROR_FILE, "empty");
+    const char *const same = "x: 1.5 ? -2000; name: <a b> <é> ?";
+    const example examples[] = {
+        {"x,name\n1.5,a b\n,é\n-2000,\n", same},
+        {"x,name\r\n1.5,\"a b\"\r\nNA,é\r\n\r\n -2000 , N/A", same},
+        {"x,name\r1.5,a b\r.,é\r-2e3,\r", same},
+        {"x,name\r\r\n1.5,a b\r#DIV/0!,é\n-2e3,\r\n\x1A", same},
+        {"\xEF\xBB\xBFx;name\n1,5;a b\n;\n;é\n-2.000;\n;\n\n", same},
+        {"x\tname\n1.5\ta b\n\t\nNaN\té\n\"\u22122,000\"\t\n", same},
+        {"sep=|\nx|name\n1.5|a b\n|é\n-2 000|\n", same},
+        {"x,name\n\"1,5\",a b\n,é\n-2000,\n", same},
+        {"\"x\",\"name\"\n\"1.5\",\"a b\"\n\"NA\",\"é\"\n\"-2000\",\"NA\"\n", same},
+        {",x,,name,\n,1.5,,a b,\n,,,é,\n,-2000,,,\n", same},
+        {"x,name\n1.5,a b,\n,é,\n-2000,,\n", same},
+        {"Survey\nExported 2024-01-05, by \"Stat\", v2\n\nx,name\n1.5,a b\n,é\n-2000,\n", same},
+        {"Survey;\n;\nx;name\n1,5;a b\n;é\n-2000;\n;\nSource: us;\n", same},
+        {"Exported,2024-01-05\n\nx,name\n1.5,a b\n,é\n-2000,\n", same},
+        {"# by,us\n# on,2024-01-05\nx,name\n1.5,a b\n,é\n-2000,\n", same},
+        {"x,name\n[kg],\n1.5,a b\n,é\n-2000,\n", same},
+        {"x,name\nkg,\n1.5,a b\n,é\n-2000,\n", same, {.units_row = VR_YES}},
+        {"x,name\n1.5,a b\n,é\n-2000,\n-1998.5,Total\n", same, {.totals_row = VR_YES}},
+        {"a,b\n1,2\nx,name\n1.5,a b\n,é\n-2000,\nend\n", same, {.skip = 2, .skip_end = 1}},
+        {"x,name\n1.5,a b\n-,\xE9\n-2000,\n", same, {.encoding = "latin1", .missing_codes = "-"}},
+    };
+    assert_examples(examples, VRI_COUNT_OF(examples), true);
+    assert_string_equal(
+        outcome((vri_span){"\xFF\xFEx\0\n\0007\0", 8}, (vr_read_options){.encoding = "utf-16"}),
+        "x: 7");
+}
+
+TEST(columns_get_their_types)
+{
+    const example examples[] = {
+        {"x\n1\n\n3\n\n", "x: 1 ? 3"},
+        {",x,\n,1,\n\n,,\n,3,\n", "x: 1 ? ? 3"},
+        {"x\n1,5\n2,25\n", "x: 1.5 2.25"},
+        {"x,g\n\nNA,a\n1,b\n", "x: ? 1; g: <a> <b>"},
+        {"x,y\n", "x: ; y: "},
+        {",x\n0,5\n1,6\n", "column1: 0 1; x: 5 6"},
+        {"zip,x\n12345,0\n08123,0.5\n", "zip: <12345> <08123>; x: 0 0.5"},
+        {"zip\n=\"007\"\nA1\n12\n", "zip: <007> <A1> <12>"},
+        {"x\n007\n1.5\n-Inf\n", "x: 7 1.5 -inf"},
+        {"id,x\n1.0,NA\nNA,1\n", "id: <1.0> <NA>; x: ? 1", {.text = "ID"}},
+        {"1,2\n3,4\n", "column1: 1 3; column2: 2 4", {.header = VR_NO}},
+        {"1,2\n3,4\n", "1: 3; 2: 4", {.header = VR_YES}},
+        {"Title\nland,2020,2021\nFR,1,2\n", "land: <FR>; 2020: 1; 2021: 2"},
+        {"a;b\n$1,234;12%\n($5.50);0.5 %\n", "a: 1234 -5.5; b: 12 0.5"},
+        {"a;b\n1.234,5 €;1'000\n2 €;1\u00A0000\n", "a: 1234.5 2; b: 1000 1000"},
+        {"a;b\n1,234;5\n", "a: 1234; b: 5", {.decimal = VR_DECIMAL_POINT}},
+        {"a;b\n1,234;5\n", "a: 1.234; b: 5", {.decimal = VR_DECIMAL_COMMA}},
+        {"d\n2024-04-03\n3 Apr 2024\nApril 3rd, 2024\n03APR2024\n2024/4/3\nWed, 3-Apr-2024\n",
+         "d: 2024-04-03 2024-04-03 2024-04-03 2024-04-03 2024-04-03 2024-04-03"},
+        {"a,b,c\n03/04/2024,03/04/2024,03.04.2024\n13/04/2024,04/13/2024,NA\n",
+         "a: 2024-04-03 2024-04-13; b: 2024-03-04 2024-04-13; c: 2024-04-03 ?"},
+        {"d\n3/4/52\n3/4/49\n",
+         "d: 1952-03-04 2049-03-04",
+         {.date_order = VR_MONTH_FIRST, .first_year = 1950}},
+        {"t,at\n12:05 AM,2024-04-03\n2:05:30 pm,2024-04-03T01:00+02:00\n",
+         "t: 00:05:00 14:05:30; at: 2024-04-03T00:00:00 2024-04-02T23:00:00"},
+        {"v\n1.2.10\nMay\n", "v: <1.2.10> <May>"},
+    };
+    assert_examples(examples, VRI_COUNT_OF(examples), true);
+}
+
+TEST(faults_and_ambiguities_name_their_line_and_remedy)
+{
+    const example examples[] = {
+        {"a,b\n1,2\n3,4\n5,6,7\n8,9\n", "refused: line 4 has 3 cells"},
+        {"a,b,c\r1,2,3\r4,5\r", "refused: line 3 has 2 cells"},
+        {"a,b\n1,2\n3,\"x\n", "refused: line 3 has a quote"},
+        {"a,b\n1,\xE9\n", "line 2 is not UTF-8 text; name the file's encoding"},
+        {"a\n\xE9\n", "byte 3 is not ascii text", {.encoding = "ascii"}},
+        {"a\n1\n", "'klingon' is not known", {.encoding = "klingon"}},
+        {"a\n1\n", "'sheet' does not apply", {.sheet = "1"}},
+        {"a\n1\n", "no variable 'b'", {.missing_codes = "b=9"}},
+        {" \n", "the file is empty"},
+        {"1,2\n3,4\n", "say header=no"},
+        {"5.1,3,setosa\n4.9,3,setosa\n", "say header=no"},
+        {"a,b\nkg,m\n1,2\n", "line 2 has words over columns of numbers; say units_row=yes"},
+        {"a\nkg\n1\n2\n", "line 2 has 'kg'; correct that cell, or say units_row=yes"},
+        {"g,x\na,1\nb,2\nTotal:,3\n", "line 4 looks like a row of totals"},
+        {"g,x\na,1\nb,2\nc,4\n,7\n", "line 5 looks like a row of totals"},
+        {"a;b\n1,234;5\n", "line 2 has '1,234', whose mark could be for decimals or thousands"},
+        {"a;b\n7;5\n1.234;5\n", "line 3 has '1.234', whose mark"},
+        {"a;b\n1.5;5\n2.5;5\n3,5;5\n", "line 4 has '3,5', with the other decimal mark"},
+        {"d\n01/01/2024\n03/04/2024\n", "line 3 has '03/04/2024', which could have the day or"},
+        {"d\n13/01/2024\n14/01/2024\n01/15/2024\n", "line 4 has '01/15/2024', with day and month"},
+        {"d\n2023-02-27\n2023-02-28\n2023-02-29\n", "line 4 has '2023-02-29'"},
+        {"d\n13/01/52\n", "first_year="},
+        {"x\n5%\n0.05\n", "line 3 has '0.05', which is not in the unit"},
+        {"id\n9007199254740993\n", "more digits than a number keeps"},
+        {"x,y,x\n1,2,3\n", "columns 1 and 3 are both named 'x'"},
+        {"x\n0\n1\n?\n1\nyes\n0\n", "line 4 has '?'"},
+        {"\xD0\xCF\x11\xE0", "save it as .xlsx"},
+    };
+    assert_examples(examples, VRI_COUNT_OF(examples), false);
+    assert_contains(outcome((vri_span){"\xFF\xFEx\0", 4}, (vr_read_options){0}), "encoding=utf-16");
     assert_refused(attempt("lm", csv("x,y\n1,1\n2,5\nten,2\n4,4\n5,1\n"), "y ~ x"), VR_ERROR_DATA,
                    "line 4 has 'ten'");
+}
+
+TEST(missing_codes_are_declared_where_they_apply)
+{
+    const char *text = "age,id,g\n999,999,none\n30,-1,a\nrefused,2,b\n";
+    vr_dataset *data;
+    assert_ok(vr_dataset_read_bytes(ctx, text, strlen(text),
+                                    READING(.missing_codes = "age=999, -1,refused,none"), &data));
+    assert_ok(vri_dataset_defer(ctx, data));
+    assert_string_equal(contents(data), "age: 999 30 ?; id: 999 -1 2; g: <none> <a> <b>");
+    const double codes[] = {999, -1, 0};
+    for (size_t j = 0; j < 3; j++)
+        require(data->columns[j]->missing_count == 1 && data->columns[j]->missing->low == codes[j]);
+}
+
+TEST(limits_are_refused)
+{
+    const size_t size = VRI_MAX_CELL_BYTES + 8;
+    char *text = memset(VRI_SCRATCH(ctx, char, size), 'x', size);
+    memcpy(text, (char[]){'a', '\n', '"'}, 3), text[size - 1] = '"';
+    assert_contains(
+        outcome((vri_span){text, size}, (vr_read_options){.separator = VR_SEPARATOR_COMMA}),
+        "line 2 has a cell of more than");
+    memset(text, ',', VRI_MAX_VARIABLES);
+    assert_contains(outcome((vri_span){text, VRI_MAX_VARIABLES + 1},
+                            (vr_read_options){.separator = VR_SEPARATOR_COMMA}),
+                    "the limit is 1000000");
 }
 
 /* Quoted line ends fall on chunk borders, and the last column turns to text at the very end. */
@@ -52,5 +183,75 @@ TEST(threads_agree_across_chunks)
     }
 }
 
-RUN_TESTS(CASE(dialects_give_the_same_data), CASE(faults_name_their_line),
-          CASE(threads_agree_across_chunks))
+/* Whatever is made of a jumble, it is the same with CR LF as with LF. */
+TEST(line_ends_change_nothing_in_random_files)
+{
+    static const char *const pieces[] = {",",   ",",     ";", "\n", "\n", "\n",    "1",
+                                         "2.5", "07",    "x", " ",  "NA", "Total", "3/4/2024",
+                                         "$",   "\"a\"", "#", "-",  ":30"};
+    vri_random random = vri_random_seeded(1);
+    for (int trial = 0; trial < 3000; trial++) {
+        const vri_mark mark = vri_scratch_mark(ctx);
+        const char *lf = "", *crlf = "";
+        for (uint64_t left = vri_random_below(&random, 24); left; left--) {
+            const char *piece = pieces[vri_random_below(&random, VRI_COUNT_OF(pieces))];
+            lf = printed("%s%s", lf, piece);
+            crlf = printed("%s%s", crlf, *piece == '\n' ? "\r\n" : piece);
+        }
+        const vr_read_options options = {.header = trial % 3};
+        assert_string_equal(outcome(vri_span_of(lf), options), outcome(vri_span_of(crlf), options));
+        vri_scratch_release(ctx, mark);
+    }
+}
+
+TEST(reading_survives_faults)
+{
+    const char *path = temporary("new.csv");
+    FILE *out = fopen(path, "w");
+    require(out &&
+            fputs("Title\n,x,d,w,w\n,$1,2024-01-02,1,a\n,$2,NA,2,b\n,$3,NA,?,c\n", out) >= 0 &&
+            !fclose(out));
+    assert_survives_faults("lm", csv("x,y\n1,1\n2,5\n4,4\n"), "y ~ x", printed("newdata=%s", path));
+}
+
+/* Each cell, spelled as JSON, must come next after its key in the .json file. */
+TEST(csv_spectrum_reads_as_its_json)
+{
+    static const char *const cases[][2] = {{"comma_in_quotes", "zip"},
+                                           {"empty", "a,b,c"},
+                                           {"empty_crlf", "a,b,c"},
+                                           {"escaped_quotes", "a"},
+                                           {"json", "key"},
+                                           {"newlines", "a,b,c"},
+                                           {"newlines_crlf", "a,b,c"},
+                                           {"quotes_and_newlines", "a,b"},
+                                           {"simple", "a,b,c"},
+                                           {"simple_crlf", "a,b,c"},
+                                           {"utf8", "a,b,c"}};
+    for (size_t i = 0; i < VRI_COUNT_OF(cases); i++) {
+        const char *stem = reference(printed("files/csv-spectrum/%s", cases[i][0]));
+        const vr_dataset *data = read_with(printed("%s.csv", stem), READING(.text = cases[i][1]));
+        vri_span json;
+        assert_ok(vri_file_load(ctx, printed("%s.json", stem), &json));
+        const char *at = vri_span_copy(ctx, &ctx->scratch, json);
+        for (size_t k = 0; k < data->rows * data->count; k++) {
+            const char *text = vr_dataset_text(data, k % data->count, k / data->count);
+            const char *pair = printed("\"%s\": \"", vr_dataset_name(data, k % data->count));
+            for (const char *c = text ? text : ""; *c; c++)
+                pair = printed("%s%s%c", pair, strchr("\"\r\n", *c) ? "\\" : "",
+                               *c == '\n'   ? 'n'
+                               : *c == '\r' ? 'r'
+                                            : *c);
+            pair = printed("%s\"", pair);
+            assert_contains(at, pair);
+            at = strstr(at, pair) + strlen(pair);
+        }
+        require(!strchr(at, '"'));
+    }
+}
+
+RUN_TESTS(CASE(files_as_people_save_them_give_the_same_data), CASE(columns_get_their_types),
+          CASE(faults_and_ambiguities_name_their_line_and_remedy),
+          CASE(missing_codes_are_declared_where_they_apply), CASE(limits_are_refused),
+          CASE(threads_agree_across_chunks), CASE(line_ends_change_nothing_in_random_files),
+          CASE(reading_survives_faults), CASE(csv_spectrum_reads_as_its_json))

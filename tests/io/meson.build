@@ -1,3 +1,7 @@
-names += [
-  'csv',
-]
+names += ['arrow', 'csv', 'write']
+if readstat.found()
+  names += 'stat'
+endif
+if has_xlsx
+  names += 'xlsx'
+endif

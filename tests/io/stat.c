@@ -1,0 +1,167 @@
+/* What the third-party files hold is as R's haven reads them. */
+#include "files.h"
+
+static const char *dictionary(const vri_column *column)
+{
+    const char *text = "";
+    for (size_t i = 0; i < column->label_count; i++)
+        text = printed("%s%s=%s ", text, shown(column, column->labels[i].value),
+                       column->labels[i].text);
+    for (size_t i = 0; i < column->missing_count; i++)
+        text = printed("%s[%s %s] ", text, shown(column, column->missing[i].low),
+                       shown(column, column->missing[i].high));
+    return text;
+}
+
+static void assert_round_trip(const vr_dataset *data, const char *path)
+{
+    assert_ok(vr_dataset_write(ctx, data, path, NULL));
+    const vr_dataset *back = file(path);
+    require(back->rows == data->rows && back->count == data->count);
+    for (size_t j = 0; j < data->count; j++) {
+        const vri_column *a = data->columns[j], *b = back->columns[j];
+        assert_string_equal(first_values(data, a->name, 20), first_values(back, a->name, 20));
+        assert_string_equal(dictionary(a), dictionary(b));
+        assert_string_equal(a->label ? a->label : "", b->label ? b->label : "");
+        require(a->level == b->level && a->style == b->style && a->decimals == b->decimals);
+    }
+}
+
+static void add_random_dictionary(vri_column *column, vri_random *random)
+{
+    column->label = vri_random_below(random, 2) ? "Größe, in cm" : NULL;
+    column->level = (vri_level)vri_random_below(random, 4);
+    if (!column->is_text && !column->meaning)
+        column->style = (vri_style)vri_random_below(random, 4);
+    column->decimals = column->style ? (int)vri_random_below(random, 5) : 0;
+    column->labels = VRI_COPY(ctx, &column->pool, (&(vri_label){column->values[0], "первый"}), 1);
+    column->label_count = (size_t)vri_random_below(random, 2);
+    if (!column->is_text && vri_random_below(random, 2))
+        assert_ok(vri_add_missing_range(ctx, column, 100, INFINITY));
+    if (vri_random_below(random, 2))
+        assert_ok(vri_add_missing_range(ctx, column, column->values[0], column->values[0]));
+}
+
+TEST(random_datasets_survive_spss_and_stata)
+{
+    const char *spss[] = {temporary("data.sav"), temporary("data.zsav")},
+               *stata = temporary("data.dta");
+    vri_random random = vri_random_seeded(7);
+    for (uint64_t seed = 0; seed < 60; seed++) {
+        const vr_dataset *data = random_dataset(seed);
+        assert_round_trip(data, stata);
+        for (size_t j = 0; j < data->count; j++)
+            add_random_dictionary(data->columns[j], &random);
+        assert_round_trip(data, spss[seed % 2]);
+    }
+}
+
+TEST(what_a_format_cannot_hold_is_refused)
+{
+    const char *path = temporary("data.sav");
+    const char *const files[][2] = {{"a b\n1\n", "rename it"},
+                                    {"with\n1\n", "keyword"},
+                                    {"x,X\n1,2\n", "letter case"},
+                                    {"x\n\"a \"\n", "ends in a space"},
+                                    {"x\n1\n2\nten\n", "line 4 has 'ten'"}};
+    for (size_t i = 0; i < VRI_COUNT_OF(files); i++)
+        assert_refused(vr_dataset_write(ctx, csv(files[i][0]), path, NULL), VR_ERROR_DATA,
+                       files[i][1]);
+    const vr_dataset *data = csv("x\n1\n2\n");
+    vri_column *x = data->columns[0];
+    x->labels = (vri_label[]){{1, printed("%121d", 1)}}, x->label_count = 1;
+    assert_refused(vr_dataset_write(ctx, data, path, NULL), VR_ERROR_DATA, "the limit is 120");
+    x->label_count = 0;
+    for (int code = 2; code < 6; code++)
+        assert_ok(vri_add_missing_range(ctx, x, code, code));
+    assert_refused(vr_dataset_write(ctx, data, path, NULL), VR_ERROR_DATA, "three missing codes");
+    require(access(path, F_OK));
+
+    path = temporary("data.dta");
+    assert_ok(vr_dataset_write(ctx, data, path, NULL));
+    assert_string_equal(contents(file(path)), "x: 1 ?");
+}
+
+TEST(a_cut_file_is_refused_and_reading_survives_faults)
+{
+    const char *path = temporary("data.sav");
+    const vr_dataset *data = csv("x,y,g\n1,1,a\n2,5,b\n4,4,a\n");
+    data->columns[2]->labels = (vri_label[]){{0, "first"}}, data->columns[2]->label_count = 1;
+    assert_ok(vr_dataset_write(ctx, data, path, NULL));
+    assert_survives_faults("lm", data, "y ~ x", printed("newdata=%s", path));
+    FILE *whole = fopen(path, "rb");
+    require(whole && !fseek(whole, 0, SEEK_END));
+    for (long size = ftell(whole) - 8; size > 0; size -= 8) {
+        vr_dataset *cut;
+        require(!truncate(path, size));
+        assert_refused(vr_dataset_read(ctx, path, NULL, &cut), VR_ERROR_FILE, "damaged");
+    }
+    fclose(whole);
+}
+
+TEST(the_sample_table_is_the_same_in_every_format)
+{
+    const char *const names[] = {"spss/sample.sav",     "spss/sample.zsav",
+                                 "spss/sample.por",     "stata/sample.dta",
+                                 "sas/sample.sas7bdat", "sas/sample_bincompressed.sas7bdat",
+                                 "sas/sample.xpt"};
+    for (size_t i = 0; i < VRI_COUNT_OF(names); i++) {
+        const vr_dataset *data = file(reference(printed("files/%s", names[i])));
+        require(data->rows == 5 && data->count == 7);
+        assert_string_equal(first_values(data, "mychar", 5), "<a> <b> <c> <d> <e>");
+        assert_relative(column_named(data, "mynum")->values[2], -1000.3, 1e-14);
+        assert_string_equal(first_values(data, "mydate", 5),
+                            "2018-05-06 1880-05-06 1960-01-01 1583-01-01 ?");
+        assert_string_equal(first_values(data, "dtime", 1), "2018-05-06T10:10:10");
+        assert_string_equal(first_values(data, "mytime", 1), "10:10:10");
+        assert_string_equal(dictionary(column_named(data, "myord")),
+                            i < 4 ? "1=low 2=medium 3=high " : "");
+    }
+}
+
+TEST(third_party_files_read_rightly)
+{
+    static const struct {
+        const char *file;
+        size_t rows, columns;
+        const char *name, *values, *dictionary;
+    } facts[] = {
+        {"files/spss/sample_missing.sav", 7, 7, "mynum", "1000.3 -1 2500", "[2000 3000] [-1 -1]"},
+        {"files/spss/electric.sav", 240, 13, "FAMHXCVR", "<Y>", "<Y>=YES <N>=NO"},
+        {"files/spss/testdata.sav", 5, 16, "string_miss", "", "[<a> <a>] [<b> <b>]"},
+        {"files/spss/german-cp1252.sav", 1, 6, "spaß", "6", ""},
+        {"files/spss/titanic-cp1251.sav", 891, 13, "Survived", "0 1 1", "0=нет 1=да"},
+        {"files/spss/employee-ru.sav", 474, 10, "jobcat", "3 1 1", "3=Менеджер"},
+        {"files/spss/nes1948.por", 662, 67, "V480010", "", "[8 inf]"},
+        {"files/stata/types.dta", 2, 8, "vdate", "1960-01-01 2015-12-01", ""},
+        {"files/stata/notes.dta", 5, 4, "outcome", "2 2 4 2 1", ""},
+        {"files/stata/tagged-na-double.dta", 8, 1, "x", "1 2 3 4 5 ? ? ?", ""},
+        {"files/sas/tagged-na.sas7bdat", 8, 1, "x", "1 2 3 4 5 ? ? ?", ""},
+        {"data/employee.sav", 474, 10, "minority", "0", "0=No 1=Yes"},
+        {"data/cars.sav", 406, 9, "origin", "1", "1=American 2=European 3=Japanese"},
+    };
+    for (size_t i = 0; i < VRI_COUNT_OF(facts); i++) {
+        const vr_dataset *data = file(reference(facts[i].file));
+        require(data->rows == facts[i].rows && data->count == facts[i].columns);
+        assert_contains(first_values(data, facts[i].name, 8), facts[i].values);
+        assert_contains(dictionary(column_named(data, facts[i].name)), facts[i].dictionary);
+        if (strstr(facts[i].file, ".sav"))
+            assert_round_trip(data, temporary("copy.sav"));
+    }
+    const vr_dataset *sas = read_with(reference("files/sas/hadley.sas7bdat"),
+                                      READING(.catalog = reference("files/sas/formats.sas7bcat")));
+    assert_string_equal(dictionary(column_named(sas, "workshop")), "1=R 2=SAS ");
+    assert_string_equal(dictionary(column_named(sas, "gender")), "<f>=Female <m>=Male ");
+    assert_string_equal(column_named(sas, "q1")->label, "The instructor was well prepared");
+}
+
+TEST(spss_files_equal_their_csv_copies)
+{
+    assert_same_values(file(reference("data/employee.sav")), file(reference("data/employee.csv")));
+    assert_same_values(file(reference("data/cars.sav")), file(reference("data/cars.csv")));
+}
+
+RUN_TESTS(CASE(random_datasets_survive_spss_and_stata), CASE(what_a_format_cannot_hold_is_refused),
+          CASE(a_cut_file_is_refused_and_reading_survives_faults),
+          CASE(the_sample_table_is_the_same_in_every_format), CASE(third_party_files_read_rightly),
+          CASE(spss_files_equal_their_csv_copies))

@@ -1,0 +1,76 @@
+#include <signal.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+
+#include "files.h"
+#include "io/file.h"
+
+#define WRITING(...) VR_OPTIONS(vr_write_options, __VA_ARGS__)
+
+static const char *text_of(const char *path)
+{
+    vri_span bytes;
+    assert_ok(vri_file_load(ctx, path, &bytes));
+    return vri_span_copy(ctx, &ctx->scratch, bytes);
+}
+
+TEST(random_datasets_survive_csv)
+{
+    const char *path = temporary("data.csv");
+    for (int seed = 0; seed < 200; seed++) {
+        const vr_dataset *data = random_dataset((uint64_t)seed);
+        const int32_t decimal = seed % 3;
+        assert_ok(
+            vr_dataset_write(ctx, data, path, WRITING(.separator = seed % 5, .decimal = decimal)));
+        assert_same_values(data, read_with(path, NULL));
+    }
+}
+
+TEST(formulas_stay_text_and_missing_codes_stay_missing)
+{
+    const char *path = temporary("data.tsv");
+    const vr_dataset *data = csv("=name,x\n=1+1,1\n-a,9\nb,-2\n");
+    vri_column *x = data->columns[1];
+    x->labels = (vri_label[]){{1, "@one"}}, x->label_count = 1;
+    assert_ok(vri_add_missing_range(ctx, x, 9, 9));
+    assert_ok(vr_dataset_write(ctx, data, path, NULL));
+    assert_string_equal(text_of(path), "'=name\tx\n'=1+1\t1\n'-a\t\nb\t-2\n");
+    assert_ok(
+        vr_dataset_write(ctx, data, path, WRITING(.value_labels = 1, .keep_missing_codes = 1)));
+    assert_string_equal(text_of(path), "'=name\tx\n'=1+1\t'@one\n'-a\t9\nb\t-2\n");
+    assert_refused(vr_dataset_write(ctx, data, temporary("data.xlsx"), NULL), VR_ERROR_ARGUMENT,
+                   "end its name in .csv");
+}
+
+TEST(a_full_disk_leaves_the_old_file_and_nothing_else)
+{
+    char *path = temporary("data.csv");
+    assert_ok(vr_dataset_write(ctx, csv("x\n1\n"), path, NULL));
+    const vr_dataset *iris = file("examples/data/iris.csv");
+    struct rlimit usual;
+    require(!getrlimit(RLIMIT_FSIZE, &usual) && signal(SIGXFSZ, SIG_IGN) != SIG_ERR);
+    require(!setrlimit(RLIMIT_FSIZE, &(struct rlimit){1000, usual.rlim_max}));
+    const vr_status status = vr_dataset_write(ctx, iris, path, NULL);
+    require(!setrlimit(RLIMIT_FSIZE, &usual));
+    assert_refused(status, VR_ERROR_FILE, "cannot write");
+    assert_string_equal(text_of(path), "x\n1\n");
+    require(!remove(path));
+    *strrchr(path, '/') = 0;
+    require(!rmdir(path));
+}
+
+TEST(a_new_file_keeps_the_old_permissions_and_links)
+{
+    const char *path = temporary("data.csv"), *link = temporary("link.csv");
+    struct stat facts;
+    assert_ok(vr_dataset_write(ctx, csv("x\n1\n"), path, NULL));
+    require(!chmod(path, 0640) && !symlink(path, link));
+    assert_ok(vr_dataset_write(ctx, csv("x\n2\n"), link, NULL));
+    assert_string_equal(text_of(path), "x\n2\n");
+    require(!stat(path, &facts) && (facts.st_mode & 0777) == 0640);
+}
+
+RUN_TESTS(CASE(random_datasets_survive_csv),
+          CASE(formulas_stay_text_and_missing_codes_stay_missing),
+          CASE(a_full_disk_leaves_the_old_file_and_nothing_else),
+          CASE(a_new_file_keeps_the_old_permissions_and_links))
