@@ -1,3 +1,18 @@
 sources += files(
+  '../../expression/tape.c',
+  '../../kernel/marquardt.c',
+  'breaks.c',
+  'calibrate.c',
+  'curve.c',
+  'curves.c',
+  'linear.c',
+  'local.c',
+  'models.c',
+  'nls.c',
+  'nonlinear.c',
+  'piecewise.c',
+  'predict.c',
   'procedures.c',
+  'smooth.c',
+  'starts.c',
 )

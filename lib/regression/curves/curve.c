@@ -1,0 +1,259 @@
+/* The handle that every kind of curve shares. */
+#include "regression/curves/curve.h"
+
+#include "kernel/sort.h"
+
+void vri_points_weigh(vri_points *points, const double *w)
+{
+    double total = 0, sum = 0;
+    points->w = w;
+    points->tss = 0;
+    for (size_t i = 0; i < points->n; i++) {
+        total += vri_weight_at(points, i);
+        sum += vri_weight_at(points, i) * (points->y[i] - points->y[0]);
+    }
+    for (size_t i = 0; i < points->n; i++) {
+        const double deviation = (points->y[i] - points->y[0]) - sum / total;
+        points->tss += vri_weight_at(points, i) * deviation * deviation;
+    }
+}
+
+vr_status vri_curve_response(vr_context *ctx, const vri_frame *frame, double conf_level,
+                             vr_curve *curve, vri_points *points)
+{
+    vri_sample y;
+    VRI_TRY(vri_frame_sample(ctx, frame, frame->formula.variables, &y));
+    const double *w = frame->weights ? frame->weights : frame->frequencies;
+    if (frame->weights && frame->frequencies) {
+        double *both = VRI_SCRATCH(ctx, double, frame->n);
+        VRI_ALLOCATED(both);
+        for (size_t i = 0; i < frame->n; i++)
+            both[i] = frame->weights[i] * frame->frequencies[i];
+        w = both;
+    }
+    *points = (vri_points){.n = y.n, .y = y.values, .count = frame->counts.used, .frame = frame};
+    vri_points_weigh(points, w);
+    if (!(points->tss < 1e280) || (points->tss > 0 && points->tss < 1e-280))
+        return vri_fail(ctx, VR_ERROR_DATA, "'%.120s' is too large or small; change its units",
+                        y.name);
+    curve->conf_level = conf_level;
+    curve->weights =
+        vri_option_text(curve->model.procedure->options, curve->model.options, "weights");
+    curve->y_name = vri_text_copy(ctx, &curve->model.pool, y.name);
+    VRI_ALLOCATED(curve->y_name);
+    return VR_OK;
+}
+
+vr_status vri_curve_predictor(vr_context *ctx, const vri_frame *frame, vr_curve *curve,
+                              vri_points *points)
+{
+    const vri_variable *variable = &frame->formula.variables[frame->formula.variable_count - 1];
+    vri_pool *pool = &curve->model.pool;
+    vri_sample x;
+    VRI_TRY(vri_frame_sample(ctx, frame, variable, &x));
+    points->x = x.values;
+    double low = INFINITY, high = -INFINITY;
+    for (size_t i = 0; i < x.n; i++) {
+        low = x.values[i] < low ? x.values[i] : low;
+        high = x.values[i] > high ? x.values[i] : high;
+    }
+    if (!(low < high))
+        return vri_fail(ctx, VR_ERROR_DATA,
+                        "'%.120s' is constant in the %.0f rows used: too few values for a curve",
+                        x.name, points->count);
+    if (!(high - low < 1e100 && high - low > 1e-100))
+        return vri_fail(ctx, VR_ERROR_DATA, "'%.120s' is too large or small; change its units",
+                        x.name);
+    curve->x_low = low, curve->x_high = high;
+    curve->x_power = variable->highest_power;
+    curve->x_name = vri_text_copy(ctx, pool, x.name);
+    curve->source = vri_text_copy(ctx, pool, variable->source);
+    curve->summaries =
+        VRI_COPY(ctx, pool, variable->program.summaries, variable->program.summary_count);
+    VRI_ALLOCATED(curve->x_name && curve->source && curve->summaries);
+    return VR_OK;
+}
+
+vr_status vri_curve_points(vr_context *ctx, const vri_frame *frame, double conf_level,
+                           vr_curve *curve, vri_points *points)
+{
+    VRI_TRY(vri_curve_response(ctx, frame, conf_level, curve, points));
+    VRI_TRY(vri_curve_predictor(ctx, frame, curve, points));
+    if (points->tss == 0)
+        return vri_fail(ctx, VR_ERROR_DATA,
+                        "the response '%.120s' is constant, so it cannot identify a curve",
+                        curve->y_name);
+    return VR_OK;
+}
+
+vr_status vri_points_group(vr_context *ctx, vri_pool *pool, const vri_points *points,
+                           vri_points *groups, size_t **order)
+{
+    VRI_TRY(vri_order(ctx, points->x, points->n, order));
+    size_t n = 0;
+    for (size_t rank = 0; rank < points->n; rank++)
+        n += !rank || points->x[(*order)[rank]] != points->x[(*order)[rank - 1]];
+    double *x = VRI_NEW(ctx, pool, double, 3 * n);
+    VRI_ALLOCATED(x);
+    double *y = x + n, *w = y + n;
+    for (size_t rank = 0, g = 0; rank < points->n; rank++) {
+        const size_t i = (*order)[rank];
+        g += rank && points->x[i] != x[g];
+        x[g] = points->x[i];
+        w[g] += vri_weight_at(points, i);
+        y[g] += vri_weight_at(points, i) / w[g] * (points->y[i] - y[g]);
+    }
+    *groups = (vri_points){n, x, y, w, points->count, points->tss, NULL};
+    return VR_OK;
+}
+
+vr_status vri_curve_reserve(vr_context *ctx, vri_pool *pool, const vri_points *points, size_t p,
+                            vr_curve *curve)
+{
+    if (points->count <= (double)p)
+        return vri_fail(ctx, VR_ERROR_DATA,
+                        "too few rows: %.0f for %zu parameters; use more rows than parameters",
+                        points->count, p);
+    curve->p = p;
+    curve->estimates = VRI_NEW(ctx, pool, double, p + p * p);
+    VRI_ALLOCATED(curve->estimates);
+    curve->root = curve->estimates + p;
+    return VR_OK;
+}
+
+void vri_curve_summarise(vr_curve *curve, const vri_points *points, double rss, double df)
+{
+    const double r_squared = points->tss > 0 ? 1 - rss / points->tss : NAN;
+    curve->summary = (vr_curve_summary){.size = sizeof(vr_curve_summary),
+                                        .n = points->count,
+                                        .df_residual = df,
+                                        .rss = rss,
+                                        .residual_sd = sqrt(rss / df),
+                                        .r_squared = r_squared,
+                                        .correlation_index = sqrt(r_squared),
+                                        .bandwidth = NAN,
+                                        .detection_limit = NAN,
+                                        .quantification_limit = NAN};
+    curve->critical_t = vri_t_critical(df, curve->conf_level, VR_TWO_SIDED);
+}
+
+vr_curve_point vri_curve_point(const vr_curve *curve, double fitted, double std_error,
+                               double weight)
+{
+    const double mean = curve->critical_t * std_error;
+    const double next =
+        curve->critical_t * hypot(std_error, curve->summary.residual_sd / sqrt(weight));
+    return (vr_curve_point){sizeof(vr_curve_point), fitted,        std_error,    fitted - mean,
+                            fitted + mean,          fitted - next, fitted + next};
+}
+
+double vri_curve_delta_error(const vr_curve *curve, const double *gradient, size_t stride)
+{
+    double squares = 0;
+    for (size_t k = 0; k < curve->p; k++) {
+        double part = 0;
+        for (size_t j = 0; j < curve->p; j++)
+            if (!isnan(curve->root[j * curve->p]))
+                part += gradient[j * stride] * curve->root[j * curve->p + k];
+        squares += part * part;
+    }
+    return sqrt(squares);
+}
+
+vr_curve_coefficient vri_curve_coefficient(const vr_curve *curve, size_t j)
+{
+    const double b = curve->estimates[j];
+    double se = 0;
+    for (size_t k = 0; k < curve->p; k++)
+        se = hypot(se, curve->root[j * curve->p + k]);
+    return (vr_curve_coefficient){
+        .size = sizeof(vr_curve_coefficient),
+        .estimate = b,
+        .std_error = se,
+        .statistic = b / se,
+        .p_value = vri_p_value(vri_t_tails(b / se, curve->summary.df_residual), VR_TWO_SIDED),
+        .conf_low = b - curve->critical_t * se,
+        .conf_high = b + curve->critical_t * se};
+}
+
+#define COEFFICIENT(field, heading, kind) VRI_COLUMN(vr_curve_coefficient, field, heading, kind)
+static const vri_table coefficient_table =
+    VRI_TABLE("coefficients", "Coefficients", COEFFICIENT(estimate, "Estimate", VRI_REAL),
+              COEFFICIENT(std_error, "SE", VRI_REAL), COEFFICIENT(statistic, "t", VRI_STATISTIC),
+              COEFFICIENT(p_value, "p", VRI_PROBABILITY), COEFFICIENT(conf_low, "Lower", VRI_REAL),
+              COEFFICIENT(conf_high, "Upper", VRI_REAL));
+
+#define FIT(field, heading, kind) VRI_COLUMN(vr_curve_summary, field, heading, kind)
+static const vri_table fit_table = VRI_TABLE(
+    "fit", "Fit", FIT(n, "N", VRI_COUNT), FIT(correlation_index, "Correlation index", VRI_FRACTION),
+    FIT(r_squared, "R²", VRI_FRACTION), FIT(residual_sd, "Residual SD", VRI_REAL),
+    FIT(rss, "Residual sum of squares", VRI_REAL), FIT(df_residual, "Residual df", VRI_COUNT));
+
+void vri_curve_report_coefficient(const vr_curve *curve, size_t j, const char *label,
+                                  vr_report *report)
+{
+    const vr_curve_coefficient row = vri_curve_coefficient(curve, j);
+    vri_report_add_row(report, &coefficient_table, label, &row);
+}
+
+void vri_curve_report_fit(const vr_curve *curve, vr_report *report)
+{
+    if (curve->weights)
+        vri_report_lead(report, "weights", "Weights: %s", curve->weights);
+    if (!vri_report_find(report, "coefficients"))
+        for (size_t j = 0; j < curve->p; j++)
+            vri_curve_report_coefficient(curve, j, curve->names[j], report);
+    vri_report_interval_level(report, "coefficients", curve->conf_level);
+    vri_report_add_row(report, &fit_table, "", &curve->summary);
+}
+
+void vr_curve_free(vr_curve *curve)
+{
+    vri_handle_free(curve);
+}
+
+vr_status vr_curve_report(vr_context *ctx, const vr_curve *curve, vr_report **report)
+{
+    return vri_model_report(ctx, curve, report);
+}
+
+vr_status vr_curve_get_summary(vr_context *ctx, const vr_curve *curve, vr_curve_summary *summary)
+{
+    VRI_REQUIRE(ctx, curve);
+    return vri_result_store(ctx, summary, &curve->summary, sizeof curve->summary);
+}
+
+size_t vr_curve_coefficient_count(const vr_curve *curve)
+{
+    return curve ? curve->p : 0;
+}
+
+const char *vr_curve_coefficient_name(const vr_curve *curve, size_t place)
+{
+    return place < vr_curve_coefficient_count(curve) ? curve->names[place] : NULL;
+}
+
+vr_status vr_curve_get_coefficient(vr_context *ctx, const vr_curve *curve, size_t place,
+                                   vr_curve_coefficient *coefficient)
+{
+    VRI_REQUIRE(ctx, curve);
+    if (place >= curve->p)
+        return vri_fail(ctx, VR_ERROR_ARGUMENT, "there is no coefficient %zu; the curve has %zu",
+                        place, curve->p);
+    const vr_curve_coefficient full = vri_curve_coefficient(curve, place);
+    return vri_result_store(ctx, coefficient, &full, sizeof full);
+}
+
+vr_status vr_curve_get_covariance(vr_context *ctx, const vr_curve *curve, double *covariance)
+{
+    VRI_REQUIRE(ctx, curve);
+    VRI_REQUIRE(ctx, covariance);
+    const size_t p = curve->p;
+    for (size_t i = 0; i < p; i++)
+        for (size_t j = 0; j < p; j++) {
+            covariance[i * p + j] = 0;
+            for (size_t k = 0; k < p; k++)
+                covariance[i * p + j] += curve->root[i * p + k] * curve->root[j * p + k];
+        }
+    return VR_OK;
+}

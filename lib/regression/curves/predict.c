@@ -1,0 +1,135 @@
+/* A fitted curve at new points, and at its own. */
+#include "regression/curves/curve.h"
+
+enum { POINT_FIELDS = 6 };
+
+static void store(double *const *columns, size_t row, vr_curve_point p)
+{
+    const double fields[] = {p.fitted, p.std_error, p.conf_low, p.conf_high, p.pred_low, p.pred_high};
+    for (size_t k = 0; k < POINT_FIELDS && isfinite(p.fitted); k++)
+        columns[k][row] = fields[k];
+}
+
+/* The weight of each new row: 1 if the data cannot give it, and NaN in a row that has none. */
+static vr_status new_weights(vr_context *ctx, const vr_curve *curve, const vr_dataset *data,
+                             double *weights)
+{
+    vri_frame frame = {.data = data};
+    if (curve->weights) {
+        vr_status status = vri_frame_add_extra(ctx, &frame, "weights", curve->weights);
+        status = status == VR_OK ? vri_frame_select(ctx, &frame, false) : status;
+        if (status != VR_OK && status != VR_ERROR_FORMULA)
+            return status;
+    }
+    for (size_t i = 0; i < data->rows; i++)
+        weights[i] = frame.weights ? NAN : 1;
+    for (size_t i = 0; frame.weights && i < frame.n; i++)
+        weights[vri_frame_row(&frame, i)] = frame.weights[i];
+    return VR_OK;
+}
+
+static vr_status predict_expression(vr_context *ctx, const vr_curve *curve,
+                                    const vri_program *program, size_t n, const double *weights,
+                                    double *const *columns)
+{
+    vri_tape tape;
+    const double **inputs;
+    VRI_TRY(vri_tape_new(ctx, &ctx->scratch, program, curve->p, &tape, &inputs));
+    double *room = VRI_SCRATCH(ctx, double, vri_tape_room(&tape, VRI_BLOCK));
+    double *gradient = VRI_SCRATCH(ctx, double, VRI_BLOCK * curve->p);
+    VRI_ALLOCATED(room && gradient);
+    for (size_t first = 0; first < n; first += VRI_BLOCK) {
+        const size_t rows = vri_min_size(VRI_BLOCK, n - first);
+        const double *fitted =
+            vri_tape_evaluate(&tape, curve->estimates, inputs, first, rows, room, gradient);
+        for (size_t i = 0; i < rows; i++)
+            store(columns, first + i,
+                  vri_curve_point(curve, fitted[i], vri_curve_delta_error(curve, gradient + i, rows),
+                                  weights[first + i]));
+    }
+    return VR_OK;
+}
+
+vr_status vri_curve_predict(vr_context *ctx, const vri_model *model, const vr_dataset *data,
+                            vr_dataset *out)
+{
+    static const char *const names[POINT_FIELDS][2] = {
+        {"fitted", "Predicted"},  {"std_error", "SE"},            {"conf_low", "Mean from"},
+        {"conf_high", "Mean to"}, {"pred_low", "New value from"}, {"pred_high", "New value to"}};
+    const vr_curve *curve = (const vr_curve *)model;
+    double *columns[POINT_FIELDS], *weights = VRI_SCRATCH(ctx, double, data->rows);
+    for (size_t k = 0; k < POINT_FIELDS; k++) {
+        columns[k] = vri_dataset_add_result(ctx, out, names[k][0], names[k][1]);
+        VRI_ALLOCATED(columns[k] && weights);
+    }
+    VRI_TRY(new_weights(ctx, curve, data, weights));
+
+    vri_scope scope = vri_dataset_scope(data);
+    vri_program program;
+    scope.summaries = curve->summaries;
+    VRI_TRY(vri_bind_model(ctx, curve->source, curve->names, curve->at ? 0 : curve->p, &scope,
+                           &program));
+    if (!curve->at)
+        return predict_expression(ctx, curve, &program, data->rows, weights, columns);
+
+    const double *values;
+    double *extrapolated = vri_dataset_add_result(ctx, out, "extrapolated", "Extrapolated");
+    VRI_ALLOCATED(extrapolated);
+    VRI_TRY(vri_evaluate_all(ctx, &program, NULL, data->rows, &values));
+    for (size_t i = 0; i < data->rows; i++) {
+        const double x = pow(values[i], curve->x_power);
+        if (i % 4096 == 0)
+            VRI_TRY(vri_progress(ctx, "predicting", (double)i / (double)data->rows));
+        if (!isfinite(x))
+            continue;
+        store(columns, i, curve->at(curve, x, weights[i]));
+        extrapolated[i] = x < curve->x_low || x > curve->x_high;
+    }
+    return VR_OK;
+}
+
+vr_status vri_curve_cases(vr_context *ctx, const vri_model *model, const vri_frame *frame,
+                          vr_dataset *out)
+{
+    vr_dataset *all;
+    vri_sample y;
+    VRI_TRY(vri_frame_sample(ctx, frame, frame->formula.variables, &y));
+    VRI_TRY(vri_dataset_new(ctx, frame->data->rows, &all));
+    VRI_TRY(vri_curve_predict(ctx, model, frame->data, all));
+    double *fitted = vri_dataset_add_result(ctx, out, "fitted", "Fitted");
+    VRI_ALLOCATED(fitted);
+    for (size_t i = 0; i < frame->n; i++)
+        fitted[i] = all->columns[0]->values[vri_frame_row(frame, i)];
+    if (!frame->formula.has_tilde)
+        return VR_OK;
+    double *residual = vri_dataset_add_result(ctx, out, "residual", "Residual");
+    VRI_ALLOCATED(residual);
+    for (size_t i = 0; i < frame->n; i++)
+        residual[i] = y.values[i] - fitted[i];
+    return VR_OK;
+}
+
+vr_status vr_curve_evaluate(vr_context *ctx, const vr_curve *curve, double x, vr_curve_point *point)
+{
+    VRI_REQUIRE(ctx, curve);
+    if (!curve->at)
+        return vri_fail(ctx, VR_ERROR_ARGUMENT,
+                        "the model is an expression of variables; use vr_curve_predict()");
+    const vr_curve_point full = isfinite(x) ? curve->at(curve, x, 1) : (vr_curve_point){0, NAN};
+    if (!isfinite(full.fitted))
+        return vri_fail(ctx, VR_ERROR_DATA, "the curve is undefined where '%.120s' is %g",
+                        curve->x_name, x);
+    return vri_result_store(ctx, point, &full, sizeof full);
+}
+
+vr_status vr_curve_predict(vr_context *ctx, const vr_curve *curve, const vr_dataset *newdata,
+                           vr_dataset **predictions)
+{
+    return vri_model_predict(ctx, curve, newdata, predictions);
+}
+
+vr_status vr_curve_cases(vr_context *ctx, const vr_curve *curve, const vr_dataset *data,
+                         vr_dataset **cases)
+{
+    return vri_model_cases(ctx, curve, data, cases);
+}
