@@ -8,3 +8,4 @@ variate_command = executable(
 )
 
 executable('regression', 'regression.c', dependencies: variate_dep)
+test('calibration-example', executable('calibration', 'calibration.c', dependencies: variate_dep))

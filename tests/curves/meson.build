@@ -1,1 +1,8 @@
-names += []
+names += [
+  'calibrate',
+  'curves',
+  'nls',
+  'piecewise',
+  'self_start',
+  'smooth',
+]

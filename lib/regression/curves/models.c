@@ -39,8 +39,10 @@ CONVERSION(log_modified, BASE * (1 - f[1] * unit), f[2], BASE * f[1])
 CONVERSION(johnson_schumacher, f[0], f[1], f[2] - unit)
 CONVERSION(morgan_mercer_flodin, f[0], pow(f[2], f[3]), f[1], f[3])
 CONVERSION(weibull, f[0], f[1], f[2] / pow(unit, f[3]), f[3])
-CONVERSION(pearl_reed, f[0], f[1] * exp(unit * (f[2] - unit * (f[3] - unit * f[4]))),
-           f[2] - unit * (2 * f[3] - 3 * unit * f[4]), f[3] - 3 * unit * f[4], f[4])
+CONVERSION(pearl_reed, f[0] * f[1] / (f[1] - 1),
+           exp(f[1] * unit * (f[2] - unit * (f[3] - unit * f[4]))) / (f[1] - 1),
+           f[1] * (f[2] - unit * (2 * f[3] - 3 * unit * f[4])), f[1] * (f[3] - 3 * unit * f[4]),
+           f[1] * f[4])
 
 static const vri_named_model models[] = {
     {"asymptotic", 3, &vri_exponential_family, asymptotic},
@@ -55,7 +57,8 @@ static const vri_named_model models[] = {
     {"michaelis-menten", 2, &vri_saturation_family},
     {"morgan-mercer-flodin", 4, &vri_hill_family, morgan_mercer_flodin,
      "(b1*b2 + b3*x^b4)/(b2 + x^b4)"},
-    {"pearl-reed", 5, &vri_pearl_reed_family, pearl_reed},
+    {"pearl-reed", 5, &vri_pearl_reed_family, pearl_reed,
+     "b1/(1 + b2*exp(-(b3*x + b4*x^2 + b5*x^3)))"},
     {"cubic-ratio", 4, &vri_cubic_ratio_family},
     {"quadratic-ratio", 3, &vri_quadratic_ratio_family},
     {"richards", 4, &vri_richards_family, richards, "b1/(1 + b3*exp(-b2*x))^(1/b4)"},

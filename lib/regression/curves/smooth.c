@@ -17,6 +17,7 @@ typedef struct sweep {
     vri_smoother *smoother;
     const double *within; /* each group's sum of squares about its mean */
     double rss, df, cv;
+    size_t fits; /* that the last sweep made */
 } sweep;
 
 /* A row's leave-one-out residual is its residual over 1 - leverage, unless that cancels. */
@@ -54,9 +55,11 @@ static void sweep_points(sweep *s, double stretch)
     const vri_points *p = &s->smoother->points;
     const double width = p->n > EXACT_POINTS ? stretch * s->smoother->bandwidth : 0;
     s->rss = s->df = s->cv = 0;
+    s->fits = 0;
     for (size_t first = 0, end = 0; first < p->n; first = end) {
         while (end < p->n && p->x[end] - p->x[first] <= width)
             end++;
+        s->fits += end - first >= SHORTEST_STRETCH ? 3 : end - first;
         if (end - first >= SHORTEST_STRETCH)
             add_stretch(s, first, end);
         for (size_t g = first; end - first < SHORTEST_STRETCH && g < end; g++)
@@ -76,10 +79,11 @@ static double cv_error(double log_bandwidth, void *user)
     return s->cv < 1e300 ? s->cv : 1e300;
 }
 
-/* Goes down a grid from a nearly global fit, and refines each dip that could be the lowest. */
+/* Goes down a grid from a nearly global fit, and refines each dip that could be the lowest. With
+ * many points it stops once the error is rising and a step has become costly. */
 static vr_status choose_bandwidth(sweep *s, bool *at_limit)
 {
-    enum { MOST_STEPS = 200 };
+    enum { MOST_STEPS = 200, COSTLY_FITS = 20000 };
     const vri_points *p = &s->smoother->points;
     const bool is_large = p->n > EXACT_POINTS;
     const double top = log(2 * (p->x[p->n - 1] - p->x[0])), step = is_large ? 0.3 : 0.12;
@@ -91,7 +95,7 @@ static vr_status choose_bandwidth(sweep *s, bool *at_limit)
         errors[count] = cv_error(top - step * (double)count, s);
         best = errors[count] < errors[best] * (1 - 1e-12) ? count : best;
         const bool is_local = exp(-step * (double)count) * (double)p->n < 50;
-        if (errors[count] >= 1e300 || (is_large && count > best + 3 && (is_local || count > best + 12)))
+        if (errors[count] >= 1e300 || (is_large && count > best + 3 && (is_local || s->fits > COSTLY_FITS)))
             break;
     }
     VRI_TRY(s->status);
@@ -106,7 +110,7 @@ static vr_status choose_bandwidth(sweep *s, bool *at_limit)
             continue;
         const double centre = top - step * (double)k;
         const double found =
-            vri_find_minimum(cv_error, s, centre - step, centre + step, is_large ? 1e-3 : 1e-6);
+            vri_find_minimum(cv_error, s, centre - step, centre + step, is_large ? 3e-3 : 1e-6);
         const double error = cv_error(found, s);
         if (error < least)
             least = error, chosen = found, *at_limit = false;
@@ -155,7 +159,7 @@ static vr_status fit_regression(vr_context *ctx, const vri_points *points, const
     sweep sums = {.ctx = ctx, .smoother = &s->smoother, .within = within};
     if (s->smoother.bandwidth == 0)
         VRI_TRY(choose_bandwidth(&sums, &s->at_limit));
-    sweep_points(&sums, groups->n > 25 * (size_t)EXACT_POINTS ? 1.0 / 64 : 0);
+    sweep_points(&sums, groups->n > 25 * (size_t)EXACT_POINTS ? 1.0 / 32 : 0);
     s->cv = sums.cv / points->count;
     vri_curve_summarise(&s->curve, points, sums.rss, sums.df > 1e-6 ? sums.df : NAN);
     return VR_OK;

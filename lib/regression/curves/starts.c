@@ -4,7 +4,7 @@
 
 #include "kernel/sort.h"
 
-enum { SAMPLE = 128, FINALISTS = 8, SEARCH_ITERATIONS = 400 };
+enum { SAMPLE = 128, FINALISTS = 12, SEARCH_ITERATIONS = 400 };
 
 typedef struct candidate {
     double b[VRI_MAX_NAMED], rss;
@@ -146,21 +146,28 @@ static void fit_transformed(vri_seeker *s, double ceiling, size_t k, double *sol
     regress(s, k, solution);
 }
 
+/* Its family is written about the value at x = 0, so that the ceiling can pass through 0 and
+ * infinity. */
+static void offer_pearl_reed(vri_seeker *s, double bend, const double *c)
+{
+    OFFER(0, bend, -c[1] / bend, -c[2] / bend, -c[3] / bend);
+}
+
 static void pearl_reed_shapes(vri_seeker *s)
 {
-    static const double margins[] = {1.002, 1.02, 1.06, 1.15, 1.4, 2, 5};
+    static const double margins[] = {0.97, 1.002, 1.04, 1.15, 1.5, 4};
     double most = 0, least = INFINITY, c[VRI_MAX_NAMED] = {0};
     for (size_t i = 0; i < s->model.points.n; i++) {
         most = fabs(s->y[i]) > fabs(most) ? s->y[i] : most;
         least = fabs(s->y[i]) < fabs(least) ? s->y[i] : least;
     }
-    FOR_EACH(margin, margins) {
-        fit_transformed(s, most * *margin, 4, c);
-        OFFER(0, exp(c[0]), -c[1], -c[2], -c[3]);
-        fit_transformed(s, least / *margin, 4, c);
-        OFFER(0, -exp(c[0]), -c[1], -c[2], -c[3]);
+    FOR_EACH(margin, margins) for (size_t k = 2; k <= 4; k += 2) {
+        c[2] = c[3] = 0;
+        fit_transformed(s, most * *margin, k, c);
+        offer_pearl_reed(s, 1 + exp(-c[0]), c);
+        fit_transformed(s, least / *margin, k, c);
+        offer_pearl_reed(s, 1 - exp(-c[0]), c);
     }
-    offer_growth(s, 0);
 }
 
 static void yield_shapes(vri_seeker *s)
@@ -230,7 +237,7 @@ const vri_family
     vri_pole_family = {"b1*exp(-b2/(x + b3))", 1, VRI_X_CENTRED, pole_shapes},
     vri_saturation_family = {"b1*x/(x + b2)", 1, VRI_X_AS_IS, saturation_shapes},
     vri_pearl_reed_family =
-        {"b1/(1 + b2*exp(-x*(b3 + x*(b4 + x*b5))))", 1, VRI_X_CENTRED, pearl_reed_shapes},
+        {"b1/(1 + expm1(-b2*x*(b3 + x*(b4 + x*b5)))/b2)", 1, VRI_X_CENTRED, pearl_reed_shapes},
     vri_yield_family = {"1/(b1 + b2*x + b3*x^2)", 0, VRI_X_AS_IS, yield_shapes},
     vri_logistic_family = {"b1 + (b2 - b1)/(1 + exp((b3 - x)/b4))", 3, VRI_X_AS_IS, logistic_shapes},
     vri_hill_family = {"b2 + (b1 - b2)/(1 + (x/b3)^b4)", 3, VRI_X_AS_IS, hill_shapes},
