@@ -49,8 +49,9 @@ static double by_expression(vr_context *ctx)
 
 static double by_callback(vr_context *ctx)
 {
-    return fit(ctx, "y ~ x1",
-               VR_OPTIONS(vr_nls_options, .start = start_text, .function = model, .has_gradient = 1));
+    return fit(
+        ctx, "y ~ x1",
+        VR_OPTIONS(vr_nls_options, .start = start_text, .function = model, .has_gradient = 1));
 }
 
 static double self_started(vr_context *ctx)

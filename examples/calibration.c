@@ -29,7 +29,8 @@ static vr_status calibrate(vr_context *ctx, vr_curve **curve)
 {
     enum { STANDARDS = 8 };
     static const double amount[STANDARDS] = {0, 0.3, 1, 3, 10, 30, 100, 300};
-    static const double signal[STANDARDS] = {0.052, 0.071, 0.149, 0.378, 0.991, 1.702, 2.174, 2.331};
+    static const double signal[STANDARDS] = {0.052, 0.071, 0.149, 0.378,
+                                             0.991, 1.702, 2.174, 2.331};
     vr_dataset *standards = NULL;
     vr_status status = vr_dataset_new(ctx, &standards);
     if (status == VR_OK)

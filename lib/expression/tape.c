@@ -6,7 +6,17 @@
 typedef double (*partial)(double a, double b, double v);
 
 /* Those of arithmetic have loops of their own. */
-typedef enum rule { ADD, SUBTRACT, MULTIPLY, DIVIDE, NEGATE, EXP, CHOOSE, TABLED, FLAT } rule;
+typedef enum rule {
+    ADD = VRI_ADD,
+    SUBTRACT = VRI_SUBTRACT,
+    MULTIPLY = VRI_MULTIPLY,
+    DIVIDE = VRI_DIVIDE,
+    NEGATE = VRI_NEGATE,
+    EXP,
+    CHOOSE,
+    TABLED,
+    FLAT
+} rule;
 
 typedef struct vri_tape_node {
     vri_step_kind kind;
@@ -80,9 +90,9 @@ static vr_status find_rule(vr_context *ctx, node *n)
             return VR_OK;
         }
     n->rule = FLAT;
-    return n->varies ? vri_fail(ctx, VR_ERROR_FORMULA, "'%s' cannot hold a parameter",
-                                n->operation->name)
-                     : VR_OK;
+    return n->varies
+               ? vri_fail(ctx, VR_ERROR_FORMULA, "'%s' cannot hold a parameter", n->operation->name)
+               : VR_OK;
 }
 
 vr_status vri_tape_new(vr_context *ctx, vri_pool *pool, const vri_program *program,
@@ -115,28 +125,23 @@ vr_status vri_tape_new(vr_context *ctx, vri_pool *pool, const vri_program *progr
         }
         stack[height++] = k;
     }
-    *out = (vri_tape){nodes, program->count, parameters};
+    *out = (vri_tape){nodes, program->count, parameters, VRI_BEST(ctx, vri_calculate)};
     *inputs = columns;
     return VR_OK;
 }
+
+static const double one = 1;
 
 #define EACH_ROW(value)                                                                            \
     for (size_t i = 0; i < rows; i++)                                                              \
     out[i] = (value)
 
-static void apply(const node *n, const double *values, size_t rows, double *restrict out)
+static void apply(const vri_tape *tape, const node *n, const double *values, size_t rows,
+                  double *out)
 {
     const double *a = values + n->operands[0] * rows, *b = values + n->operands[1] * rows;
-    if (n->rule == ADD)
-        EACH_ROW(a[i] + b[i]);
-    else if (n->rule == SUBTRACT)
-        EACH_ROW(a[i] - b[i]);
-    else if (n->rule == MULTIPLY)
-        EACH_ROW(a[i] * b[i]);
-    else if (n->rule == DIVIDE)
-        EACH_ROW(a[i] / b[i]);
-    else if (n->rule == NEGATE)
-        EACH_ROW(-a[i]);
+    if (n->rule <= NEGATE)
+        tape->calculate((vri_arithmetic)n->rule, a, b, rows, out);
     else if (n->operation->one)
         EACH_ROW(n->operation->one(a[i]));
     else if (n->operation->two)
@@ -145,30 +150,28 @@ static void apply(const node *n, const double *values, size_t rows, double *rest
         EACH_ROW(n->operation->three(a[i], b[i], values[n->operands[2] * rows + i]));
 }
 
-/* Zero wins over infinity, which gives the limit for (x / c)^b at x = 0, or 1 / (1 + exp(800)). */
-static double chain(double outer, double inner)
-{
-    const double product = outer * inner;
-    return isnan(product) && (outer == 0 || inner == 0) ? 0 : product;
-}
-
-/* From the model's derivative d by a node of value v, that by its operand j. */
-static void pass_back(const node *n, size_t j, const double *values, const double *v,
-                      const double *d, size_t rows, double *restrict out)
+/* From the model's derivative d by a node of value v, that by its operand j. In the chain rule zero
+ * wins over infinity, which gives the limit for (x / c)^b at x = 0, or 1 / (1 + exp(800)). */
+static void pass_back(const vri_tape *tape, const node *n, size_t j, const double *values,
+                      const double *v, const double *d, size_t rows, double *out)
 {
     const double *a = values + n->operands[0] * rows, *b = values + n->operands[1] * rows;
-    if (n->rule == ADD || (n->rule == SUBTRACT && !j))
+    if (n->rule == ADD || (n->rule == SUBTRACT && !j)) {
         memcpy(out, d, rows * sizeof *d);
-    else if (n->rule == SUBTRACT || n->rule == NEGATE)
-        EACH_ROW(-d[i]);
-    else if (n->rule == MULTIPLY || n->rule == EXP)
-        EACH_ROW(chain(d[i], (n->rule == EXP ? v : j ? a : b)[i]));
-    else if (n->rule == DIVIDE)
-        EACH_ROW(chain(d[i], (j ? -v[i] : 1) / b[i]));
-    else if (n->rule == CHOOSE)
+    } else if (n->rule == SUBTRACT || n->rule == NEGATE) {
+        tape->calculate(VRI_NEGATE, d, d, rows, out);
+    } else if (n->rule == MULTIPLY || n->rule == EXP) {
+        tape->calculate(VRI_CHAIN, d, n->rule == EXP ? v : j ? a : b, rows, out);
+    } else if (n->rule == DIVIDE) {
+        tape->calculate(j ? VRI_NEGATE : VRI_FILL, j ? v : &one, b, rows, out);
+        tape->calculate(VRI_DIVIDE, out, b, rows, out);
+        tape->calculate(VRI_CHAIN, d, out, rows, out);
+    } else if (n->rule == CHOOSE) {
         EACH_ROW(j == (a[i] != 0 ? 1U : 2U) ? d[i] : 0);
-    else
-        EACH_ROW(chain(d[i], n->partials[j](a[i], b[i], v[i])));
+    } else {
+        EACH_ROW(n->partials[j](a[i], b[i], v[i]));
+        tape->calculate(VRI_CHAIN, d, out, rows, out);
+    }
 }
 
 /* Each node has one user, so its derivative is set once and needs no sum. */
@@ -177,18 +180,18 @@ static void differentiate(const vri_tape *tape, const double *values, size_t row
 {
     memset(gradient, 0, tape->parameters * rows * sizeof *gradient);
     double *out = by_node + (tape->count - 1) * rows;
-    EACH_ROW(1);
+    tape->calculate(VRI_FILL, &one, &one, rows, out);
     for (size_t k = tape->count; k--;) {
         const node *n = &tape->nodes[k];
         const double *d = by_node + k * rows;
         if (n->kind == VRI_STEP_PARAMETER && n->varies) {
             out = gradient + n->place * rows;
-            EACH_ROW(out[i] + d[i]);
+            tape->calculate(VRI_ADD, out, d, rows, out);
         }
         for (size_t j = 0; n->kind == VRI_STEP_OPERATION && j < n->operation->arity; j++) {
             out = by_node + n->operands[j] * rows;
             if (tape->nodes[n->operands[j]].varies && n->varies)
-                pass_back(n, j, values, values + k * rows, d, rows, out);
+                pass_back(tape, n, j, values, values + k * rows, d, rows, out);
             else if (tape->nodes[n->operands[j]].varies)
                 EACH_ROW(0);
         }
@@ -205,11 +208,11 @@ const double *vri_tape_evaluate(const vri_tape *tape, const double *parameters,
         const double constant = n->kind == VRI_STEP_PARAMETER ? parameters[n->place] : n->number;
         out = room + k * rows;
         if (n->kind == VRI_STEP_OPERATION)
-            apply(n, room, rows, out);
+            apply(tape, n, room, rows, out);
         else if (n->kind == VRI_STEP_COLUMN)
             memcpy(out, inputs[n->place] + first, rows * sizeof *out);
         else
-            EACH_ROW(constant);
+            tape->calculate(VRI_FILL, &constant, &constant, rows, out);
     }
     if (gradient)
         differentiate(tape, room, rows, room + tape->count * rows, gradient);

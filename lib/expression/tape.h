@@ -4,6 +4,7 @@
 #define VRI_TAPE_H
 
 #include "expression/program.h"
+#include "kernel/arithmetic.h"
 
 enum { VRI_MAX_TAPE = 4096 };
 
@@ -12,6 +13,7 @@ typedef struct vri_tape {
     struct vri_tape_node *nodes;
     size_t count;
     size_t parameters;
+    void (*calculate)(vri_arithmetic what, const double *a, const double *b, size_t n, double *out);
 } vri_tape;
 
 /* Sets *inputs to the distinct columns that the program reads: in scratch, and ending in NULL. */

@@ -12,6 +12,7 @@ typedef struct point {
 } point;
 
 typedef struct descent {
+    const vr_context *ctx;
     const vri_residuals *problem;
     size_t p;
     point here, trial;
@@ -21,40 +22,12 @@ typedef struct descent {
     double radius, damping;
 } descent;
 
-static double dot(const double *a, const double *b, size_t n)
+static inline double dot(const double *a, const double *b, size_t n)
 {
-    double sums[4] = {0};
-    size_t i = 0;
-    for (; i + 4 <= n; i += 4)
-        for (size_t lane = 0; lane < 4; lane++)
-            sums[lane] += a[i + lane] * b[i + lane];
-    for (; i < n; i++)
-        sums[0] += a[i] * b[i];
-    return (sums[0] + sums[2]) + (sums[1] + sums[3]);
-}
-
-static void subtract_multiple(double *restrict y, double a, const double *restrict x, size_t n)
-{
+    double sum = 0;
     for (size_t i = 0; i < n; i++)
-        y[i] -= a * x[i];
-}
-
-/* One Householder reflection for each column. */
-void vri_absorb_rows(double *r, size_t order, double *columns, size_t rows)
-{
-    for (size_t j = 0; j < order; j++) {
-        const double *v = columns + j * rows;
-        const double squares = dot(v, v, rows), top = r[vri_upper(j, j)];
-        if (squares == 0)
-            continue;
-        const double norm = copysign(sqrt(top * top + squares), top), head = top + norm;
-        r[vri_upper(j, j)] = -norm;
-        for (size_t k = j + 1; k < order; k++) {
-            const double along = (r[vri_upper(j, k)] + dot(v, columns + k * rows, rows) / head) / norm;
-            r[vri_upper(j, k)] -= along * head;
-            subtract_multiple(columns + k * rows, along, v, rows);
-        }
-    }
+        sum += a[i] * b[i];
+    return sum;
 }
 
 void vri_back_substitute(const double *r, size_t p, const double *c, double *x)
@@ -82,7 +55,7 @@ static void factor(const descent *d, point *at)
         const size_t count = vri_min_size(VRI_BLOCK, rows - first);
         d->problem->evaluate(d->problem->user, at->b, first, count, d->block);
         rss = vri_dd_add(rss, vri_dd_of(dot(d->block + p * count, d->block + p * count, count)));
-        vri_absorb_rows(at->r, p + 1, d->block, count);
+        VRI_BEST(d->ctx, vri_absorb_rows)(at->r, p + 1, d->block, count);
     }
     at->rss = isfinite(rss.hi + dot(at->r, at->r, size)) ? rss.hi : INFINITY;
 }
@@ -108,7 +81,7 @@ static double free_offset(descent *d, const point *at)
             for (size_t i = 0; i < p; i++)
                 d->block[j * p + i] = i > j || (j < p && d->held[j]) ? 0 : at->r[vri_upper(i, j)];
         memset(d->free, 0, bytes);
-        vri_absorb_rows(d->free, p + 1, d->block, p);
+        VRI_BEST(d->ctx, vri_absorb_rows)(d->free, p + 1, d->block, p);
     } else {
         memcpy(d->free, at->r, bytes);
     }
@@ -131,7 +104,7 @@ static double damped_step(descent *d, double damping)
         memset(d->block, 0, p * (p + 1) * sizeof *d->block);
         for (size_t j = 0; j < p; j++)
             d->block[j * p + j] = sqrt(damping) * d->scale[j];
-        vri_absorb_rows(d->damped, p + 1, d->block, p);
+        VRI_BEST(d->ctx, vri_absorb_rows)(d->damped, p + 1, d->block, p);
     }
     vri_back_substitute(d->damped, p, d->damped + vri_upper(0, p), d->step);
     return scaled_norm(d, d->step);
@@ -170,8 +143,9 @@ static double try_step(descent *d)
 {
     const size_t p = d->p;
     for (size_t j = 0; j < p; j++) {
-        d->trial.b[j] = fmin(fmax(d->here.b[j] + d->step[j], bound(d->problem->lower, j, -INFINITY)),
-                             bound(d->problem->upper, j, INFINITY));
+        d->trial.b[j] =
+            fmin(fmax(d->here.b[j] + d->step[j], bound(d->problem->lower, j, -INFINITY)),
+                 bound(d->problem->upper, j, INFINITY));
         d->step[j] = d->trial.b[j] - d->here.b[j];
     }
     factor(d, &d->trial);
@@ -282,11 +256,12 @@ vr_status vri_marquardt(vr_context *ctx, const vri_residuals *problem, double *b
     double *vectors = VRI_SCRATCH(ctx, double, 5 * p + 4 * triangle + block);
     *out = (vri_minimum){.outcome = VRI_DESCENT_NOT_FINITE,
                          .rss = INFINITY,
-                         .root = VRI_SCRATCH(ctx, double, p * p),
+                         .root = VRI_SCRATCH(ctx, double, p *p),
                          .held = VRI_SCRATCH(ctx, bool, p)};
     VRI_ALLOCATED(vectors && out->root && out->held);
     double *factors = vectors + 5 * p;
-    descent d = {.problem = problem,
+    descent d = {.ctx = ctx,
+                 .problem = problem,
                  .p = p,
                  .here = {memcpy(vectors, b, p * sizeof *b), factors},
                  .trial = {vectors + p, factors + triangle},

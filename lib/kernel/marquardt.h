@@ -36,7 +36,7 @@ vr_status vri_marquardt(vr_context *ctx, const vri_residuals *problem, double *b
 
 /* Adds rows, given by columns and then destroyed, to a triangular factor kept as vri_upper() says.
  */
-void vri_absorb_rows(double *r, size_t order, double *columns, size_t rows);
+VRI_KERNEL(void, vri_absorb_rows, double *r, size_t order, double *columns, size_t rows);
 
 /* Solves R x = c, where R is of order p and c is the column after it. */
 void vri_back_substitute(const double *r, size_t p, const double *c, double *x);

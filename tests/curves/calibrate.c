@@ -1,16 +1,20 @@
 #include "support.h"
 
 #define LINE csv("x,y\n1,2.1\n2,3.9\n5,10.4\n10,19.5\n20,41.2\n50,97\n")
-#define ASSAY csv("x,y\n0,0.052\n0.3,0.071\n1,0.149\n3,0.378\n10,0.991\n30,1.702\n100,2.174\n300,2.331\n")
+#define ASSAY                                                                                      \
+    csv("x,y\n0,0.052\n0.3,0.071\n1,0.149\n3,0.378\n10,0.991\n30,1.702\n100,2.174\n300,2.331\n")
 
 /* R 4.2.2: lm(y ~ x, weights = 1 / x^2), and Miller and Miller's weighted interval. */
 TEST(a_weighted_line_agrees_with_r)
 {
-    const vr_report *r = run("calibrate", LINE, "y ~ x", "weighting=1/x^2", "response=30", "replicates=3");
+    const vr_report *r =
+        run("calibrate", LINE, "y ~ x", "weighting=1/x^2", "response=30", "replicates=3");
     assert_relative(cell(r, "unknowns", NULL, "estimate"), 15.060844563704704, 1e-12);
     assert_relative(cell(r, "unknowns", NULL, "std_error"), 0.43003315961565397, 1e-12);
     assert_relative(cell(r, "limits", NULL, "detection_limit"), 0.12334756508016685, 1e-12);
-    assert_same_table(r, run("calibrate", LINE, "y ~ x", "weights=1/x^2", "response=30", "replicates=3"), "unknowns", 1e-12);
+    assert_same_table(
+        r, run("calibrate", LINE, "y ~ x", "weights=1/x^2", "response=30", "replicates=3"),
+        "unknowns", 1e-12);
 }
 
 /* R 4.2.2: nls(), and car's deltaMethod() on the 4PL's inverse with the response as a parameter. */
@@ -18,7 +22,8 @@ TEST(a_4pl_agrees_with_r_and_inverts_with_no_memory)
 {
     vr_curve *curve;
     vr_curve_inverse x = {.size = sizeof x};
-    assert_ok(vr_calibrate_fit(ctx, ASSAY, "y ~ x", VR_OPTIONS(vr_calibrate_options, .model = "4pl"), &curve));
+    assert_ok(vr_calibrate_fit(ctx, ASSAY, "y ~ x",
+                               VR_OPTIONS(vr_calibrate_options, .model = "4pl"), &curve));
     const size_t allocations = ctx->scratch.serial;
     assert_ok(vr_curve_invert(ctx, curve, 1.2, 1, 0, &x));
     assert_int_equal(ctx->scratch.serial, allocations);
@@ -43,8 +48,11 @@ TEST(a_turning_curve_is_inverted_only_where_it_can_be)
     const vr_dataset *arch = csv("x,y\n0,0\n1,5\n2,8\n3,9\n4,8\n"); /* y = x (6 - x) */
     const vr_report *r = run("calibrate", arch, "y ~ x", "model=quadratic", "response=2.75");
     assert_near(cell(r, "unknowns", NULL, "estimate"), 0.5, 1e-14);
-    assert_refused(attempt("calibrate", arch, "y ~ x", "model=quadratic", "response=8.5"), VR_ERROR_DATA, "not monotone");
-    assert_refused(attempt("calibrate", arch, "y ~ x", "model=quadratic", "filter=x < 4", "response=9.5"), VR_ERROR_DATA, "outside");
+    assert_refused(attempt("calibrate", arch, "y ~ x", "model=quadratic", "response=8.5"),
+                   VR_ERROR_DATA, "not monotone");
+    assert_refused(
+        attempt("calibrate", arch, "y ~ x", "model=quadratic", "filter=x < 4", "response=9.5"),
+        VR_ERROR_DATA, "outside");
     assert_refused(attempt("calibrate", arch, "y ~ x", "weighting=1/x"), VR_ERROR_DATA, "above 0");
 }
 
@@ -54,5 +62,6 @@ TEST(faults_are_survived)
     assert_survives_faults("calibrate", ASSAY, "y ~ x", "model=4pl", "response=1");
 }
 
-RUN_TESTS(CASE(a_weighted_line_agrees_with_r), CASE(a_4pl_agrees_with_r_and_inverts_with_no_memory), CASE(a_falling_curve_mirrors_a_rising_one),
+RUN_TESTS(CASE(a_weighted_line_agrees_with_r), CASE(a_4pl_agrees_with_r_and_inverts_with_no_memory),
+          CASE(a_falling_curve_mirrors_a_rising_one),
           CASE(a_turning_curve_is_inverted_only_where_it_can_be), CASE(faults_are_survived))

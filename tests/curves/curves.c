@@ -27,9 +27,11 @@ TEST(every_curve_agrees_with_r)
     const vr_report *r = run("curves", MTCARS, "mpg ~ hp");
     for (size_t k = 0; k < VRI_COUNT_OF(curves); k++)
         assert_relative(cell(r, "curves", curves[k].name, "rss"), curves[k].rss, 1e-10);
-    assert_relative(cell(r, "coefficients", "rational b1", "std_error"), 0.0026598005509420619, 1e-10);
+    assert_relative(cell(r, "coefficients", "rational b1", "std_error"), 0.0026598005509420619,
+                    1e-10);
     assert_relative(cell(r, "coefficients", "compound b1", "estimate"), 0.99657713693342653, 1e-12);
-    assert_relative(cell(r, "coefficients", "arrhenius b1", "estimate"), -60.614940063965477, 1e-12);
+    assert_relative(cell(r, "coefficients", "arrhenius b1", "estimate"), -60.614940063965477,
+                    1e-12);
 }
 
 /* R 4.2.2: exp(predict(lm(log(mpg) ~ log(hp)), data.frame(hp = 400), interval = "prediction")) */
@@ -37,7 +39,8 @@ TEST(intervals_are_carried_back)
 {
     vr_curve *curve;
     vr_dataset *p;
-    assert_ok(vr_curves_fit(ctx, MTCARS, "mpg ~ hp", VR_OPTIONS(vr_curves_options, .models = "linear,power"), &curve));
+    assert_ok(vr_curves_fit(ctx, MTCARS, "mpg ~ hp",
+                            VR_OPTIONS(vr_curves_options, .models = "linear,power"), &curve));
     assert_ok(vr_curve_predict(ctx, curve, csv("hp\n400\n-1\n"), &p));
     assert_relative(vr_dataset_numbers(p, 4)[0], 7.4426568552670567, 1e-12);
     require(isnan(vr_dataset_numbers(p, 0)[1]) && vr_dataset_numbers(p, 6)[0] == 1);
@@ -55,9 +58,12 @@ TEST(refining_gives_least_squares)
 TEST(signs_rule_curves_out)
 {
     require(has_note(run("curves", MTCARS, "mpg ~ I(hp - 100)"), "left-out"));
-    assert_refused(attempt("curves", MTCARS, "I(-mpg) ~ hp", "models=power"), VR_ERROR_DATA, "positive");
-    assert_refused(attempt("curves", MTCARS, "mpg ~ am", "models=cubic"), VR_ERROR_DATA, "distinct");
-    assert_refused(attempt("curves", MTCARS, "mpg ~ hp", "models=powr"), VR_ERROR_ARGUMENT, "'power'");
+    assert_refused(attempt("curves", MTCARS, "I(-mpg) ~ hp", "models=power"), VR_ERROR_DATA,
+                   "positive");
+    assert_refused(attempt("curves", MTCARS, "mpg ~ am", "models=cubic"), VR_ERROR_DATA,
+                   "distinct");
+    assert_refused(attempt("curves", MTCARS, "mpg ~ hp", "models=powr"), VR_ERROR_ARGUMENT,
+                   "'power'");
 }
 
 TEST(a_shift_leaves_a_cubic_alone)
@@ -68,8 +74,10 @@ TEST(a_shift_leaves_a_cubic_alone)
 
 TEST(faults_are_survived)
 {
-    assert_survives_faults("curves", csv("x,y\n1,2\n2,3\n3,5\n4,9\n"), "y ~ x", "models=cubic,power", "refine", "cases");
+    assert_survives_faults("curves", csv("x,y\n1,2\n2,3\n3,5\n4,9\n"), "y ~ x",
+                           "models=cubic,power", "refine", "cases");
 }
 
-RUN_TESTS(CASE(every_curve_agrees_with_r), CASE(intervals_are_carried_back), CASE(refining_gives_least_squares),
-          CASE(signs_rule_curves_out), CASE(a_shift_leaves_a_cubic_alone), CASE(faults_are_survived))
+RUN_TESTS(CASE(every_curve_agrees_with_r), CASE(intervals_are_carried_back),
+          CASE(refining_gives_least_squares), CASE(signs_rule_curves_out),
+          CASE(a_shift_leaves_a_cubic_alone), CASE(faults_are_survived))

@@ -59,7 +59,10 @@ TEST(derivatives_agree_with_differences)
         vri_tape tape;
         const double **inputs;
         double room[200], gradient[2];
-        assert_ok(vri_bind_model(ctx, texts[k], (const char *[]){"a", "b"}, 2, &scope, &program));
+        vri_syntax syntax;
+        assert_ok(vri_parse(ctx, texts[k], &syntax));
+        assert_ok(vri_bind_model(ctx, &syntax, syntax.root, (const char *[]){"a", "b"}, 2, &scope,
+                                 &program));
         assert_ok(vri_tape_new(ctx, &ctx->scratch, &program, 2, &tape, &inputs));
         vri_tape_evaluate(&tape, (double[]){0.7, 0.3}, inputs, 0, 1, room, gradient);
         for (size_t j = 0; j < 2; j++) {
@@ -122,16 +125,19 @@ TEST(bad_input_is_refused)
 {
     assert_refused(attempt("nls", MTCARS, "mpg ~ a*log(b - wt)", "start=a=1,b=2"), VR_ERROR_DATA,
                    "not finite in row 1 at the start a=1, b=2");
-    assert_refused(attempt("nls", MTCARS, "mpg ~ a*wt^power", "start=a=1"), VR_ERROR_FORMULA, "'power'");
+    assert_refused(attempt("nls", MTCARS, "mpg ~ a*wt^power", "start=a=1"), VR_ERROR_FORMULA,
+                   "'power'");
     assert_refused(attempt("nls", MTCARS, "mpg ~ a*wt", "start=a=1,z=1"), VR_ERROR_FORMULA, "'z'");
-    assert_refused(attempt("nls", MTCARS, "mpg ~ a*wt", "start=a"), VR_ERROR_ARGUMENT, "name=number");
+    assert_refused(attempt("nls", MTCARS, "mpg ~ a*wt", "start=a"), VR_ERROR_ARGUMENT,
+                   "name=number");
     assert_refused(attempt("nls", MTCARS, "mpg ~ a*wt"), VR_ERROR_ARGUMENT, "needs 'start'");
     assert_refused(attempt("nls", MTCARS, DECAY, "lower=k=1"), VR_ERROR_ARGUMENT, "'k'");
     assert_refused(attempt("nls", MTCARS, DECAY, "filter=wt > 5.3"), VR_ERROR_DATA, "too few rows");
     assert_refused(attempt("nls", MTCARS, DECAY, "filter=wt > 9"), VR_ERROR_DATA, "too few rows");
     assert_refused(attempt("nls", MTCARS, DECAY, "max_iterations=1"), VR_ERROR_CONVERGENCE,
                    "did not converge");
-    assert_refused(attempt("nls", MTCARS, "mpg ~ a*b*wt", "start=a=1,b=1"), VR_ERROR_DATA, "identify");
+    assert_refused(attempt("nls", MTCARS, "mpg ~ a*b*wt", "start=a=1,b=1"), VR_ERROR_DATA,
+                   "identify");
     require(attempt("nls", BOX_BOD, "x ~ 1 - exp(-b*y)", "start=b=0.01") != VR_OK);
 }
 
@@ -156,7 +162,8 @@ TEST(faults_are_survived)
     assert_survives_faults("nls", BOX_BOD, "y ~ x", "model=michaelis-menten", "cases");
 }
 
-RUN_TESTS(CASE(box_bod_has_its_certified_digits), CASE(a_callback_works_with_or_without_its_gradient),
+RUN_TESTS(CASE(box_bod_has_its_certified_digits),
+          CASE(a_callback_works_with_or_without_its_gradient),
           CASE(derivatives_agree_with_differences), CASE(a_linear_model_agrees_with_lm),
           CASE(a_bound_acts_as_a_fixed_value), CASE(frequencies_repeat_rows),
           CASE(a_start_is_found_far_from_the_origin), CASE(bad_input_is_refused),

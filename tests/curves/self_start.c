@@ -57,7 +57,8 @@ static double rss_of(const double *x, const double *y, const char *model, const 
     return rss;
 }
 
-static void draw(const ranges *r, size_t side, vri_random *random, double *x, double *y, char *start)
+static void draw(const ranges *r, size_t side, vri_random *random, double *x, double *y,
+                 char *start)
 {
     const vri_named_model *named;
     vr_curve *truth = vri_handle_new(ctx, sizeof *truth);
@@ -68,7 +69,8 @@ static void draw(const ranges *r, size_t side, vri_random *random, double *x, do
     for (size_t j = 0, used = 0; j < truth->p; j++) {
         truth->estimates[j] =
             r->low[side][j] + (r->high[side][j] - r->low[side][j]) * vri_random_uniform(random);
-        used += vri_format(start + used, 40, "%sb%zu=%.17g", j ? "," : "", j + 1, truth->estimates[j]);
+        used +=
+            vri_format(start + used, 40, "%sb%zu=%.17g", j ? "," : "", j + 1, truth->estimates[j]);
     }
     double low = INFINITY, high = -INFINITY;
     for (size_t i = 0; i < ROWS; i++) {

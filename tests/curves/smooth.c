@@ -17,15 +17,21 @@ TEST(a_local_line_agrees_with_r)
 /* R 4.2.2: bw.nrd0(mtcars$hp); and optimize() on the leave-one-out error. */
 TEST(bandwidths_agree_with_r)
 {
-    assert_relative(cell(run("smooth", MTCARS, "hp"), "bandwidth", NULL, "bandwidth"), 28.041044776119403, 1e-12);
-    assert_relative(cell(run("smooth", MTCARS, "mpg ~ hp", "degree=0"), "bandwidth", NULL, "bandwidth"),
-                    4.3870924029472205, 1e-4);
+    assert_relative(cell(run("smooth", MTCARS, "hp"), "bandwidth", NULL, "bandwidth"),
+                    28.041044776119403, 1e-12);
+    assert_relative(
+        cell(run("smooth", MTCARS, "mpg ~ hp", "degree=0"), "bandwidth", NULL, "bandwidth"),
+        4.3870924029472205, 1e-4);
 }
 
 static double kernel(int32_t which, double u)
 {
-    const double shapes[] = {exp(-u * u / 2) / sqrt(2 * M_PI), 0.75 * (1 - u * u), 0.5, 1 - u,
-                             15 * pow(1 - u * u, 2) / 16, 70 * pow(1 - u * u * u, 3) / 81};
+    const double shapes[] = {exp(-u * u / 2) / sqrt(2 * M_PI),
+                             0.75 * (1 - u * u),
+                             0.5,
+                             1 - u,
+                             15 * pow(1 - u * u, 2) / 16,
+                             70 * pow(1 - u * u * u, 3) / 81};
     return which && u > 1 ? 0 : shapes[which];
 }
 
@@ -50,7 +56,8 @@ TEST(the_tree_agrees_with_direct_sums)
             ky[0] += weight * y[i], ky[1] += weight * d * y[i];
         }
         const vri_local got = vri_local_fit(&s, at, SIZE_MAX);
-        assert_relative(got.fitted, (k[2] * ky[0] - k[1] * ky[1]) / (k[0] * k[2] - k[1] * k[1]), 1e-11);
+        assert_relative(got.fitted, (k[2] * ky[0] - k[1] * ky[1]) / (k[0] * k[2] - k[1] * k[1]),
+                        1e-11);
         assert_relative(got.density, k[0] / N / s.bandwidth, 1e-11);
     }
 }
@@ -60,7 +67,8 @@ TEST(far_points_are_never_a_silent_nan)
     const vr_report *r = run("smooth", MTCARS, "mpg ~ hp", "bandwidth=1", "degree=0", "at=1e5");
     assert_near(cell(r, "curve", NULL, "fitted"), 15, 1e-12);
     require(has_note(r, "extrapolated"));
-    require(has_note(run("smooth", MTCARS, "mpg ~ hp", "bandwidth=9", "kernel=biweight", "at=300"), "undefined"));
+    require(has_note(run("smooth", MTCARS, "mpg ~ hp", "bandwidth=9", "kernel=biweight", "at=300"),
+                     "undefined"));
 }
 
 TEST(frequencies_repeat_rows)
@@ -72,5 +80,6 @@ TEST(frequencies_repeat_rows)
     assert_survives_faults("smooth", listed, "y ~ x", "cases");
 }
 
-RUN_TESTS(CASE(a_local_line_agrees_with_r), CASE(bandwidths_agree_with_r), CASE(the_tree_agrees_with_direct_sums),
-          CASE(far_points_are_never_a_silent_nan), CASE(frequencies_repeat_rows))
+RUN_TESTS(CASE(a_local_line_agrees_with_r), CASE(bandwidths_agree_with_r),
+          CASE(the_tree_agrees_with_direct_sums), CASE(far_points_are_never_a_silent_nan),
+          CASE(frequencies_repeat_rows))

@@ -92,7 +92,8 @@ static double join(const search *s, const double *knots, double *pull)
         const double gap = height(left, c) - height(right, c) - coupling * carried;
         pull[k] = carried = gap / pivot;
         rise += gap * carried;
-        coupling = k + 1 < s->count && !isnan(knots[k + 1]) ? -covariance(right, c, knots[k + 1]) : 0;
+        coupling =
+            k + 1 < s->count && !isnan(knots[k + 1]) ? -covariance(right, c, knots[k + 1]) : 0;
         ratio[k] = coupling / pivot;
     }
     for (size_t k = s->count - 1; k--;)
@@ -104,7 +105,8 @@ static double joined_height(const search *s, const double *knots, const double *
                             double x)
 {
     const line *l = &s->lines[k];
-    return height(l, x) - (k < s->count && !isnan(knots[k]) ? pull[k] * covariance(l, x, knots[k]) : 0) +
+    return height(l, x) -
+           (k < s->count && !isnan(knots[k]) ? pull[k] * covariance(l, x, knots[k]) : 0) +
            (k && !isnan(knots[k - 1]) ? pull[k - 1] * covariance(l, x, knots[k - 1]) : 0);
 }
 
@@ -120,8 +122,10 @@ static void try_joins(search *s, double rss, double *knots, size_t first_free)
     bool crossing = true;
     for (size_t k = 0; k < s->count; k++) {
         const double a = s->x[s->cuts[k] - 1], b = s->x[s->cuts[k]];
-        const double at_a = joined_height(s, knots, pull, k, a) - joined_height(s, knots, pull, k + 1, a);
-        const double at_b = joined_height(s, knots, pull, k, b) - joined_height(s, knots, pull, k + 1, b);
+        const double at_a =
+            joined_height(s, knots, pull, k, a) - joined_height(s, knots, pull, k + 1, a);
+        const double at_b =
+            joined_height(s, knots, pull, k, b) - joined_height(s, knots, pull, k + 1, b);
         breaks[k] = isnan(knots[k]) ? a + (b - a) * at_a / (at_a - at_b) : knots[k];
         crossing = crossing && breaks[k] >= a && breaks[k] <= b;
     }
@@ -158,7 +162,8 @@ static vr_status branch(search *s, size_t k, size_t first, double rss)
                             "too many placings of %zu joined breaks fit about as well; lower "
                             "'count', or give 'breaks'",
                             s->count);
-        if (j == first || !(rss + head.rss + s->bound[(s->count - 1 - k) * s->n + j + 1] < s->least))
+        if (j == first ||
+            !(rss + head.rss + s->bound[(s->count - 1 - k) * s->n + j + 1] < s->least))
             continue;
         s->lines[k] = head;
         s->cuts[k] = j + 1;
@@ -193,10 +198,16 @@ vr_status vri_find_breaks(vr_context *ctx, const vri_points *groups, size_t coun
                         "several breaks can be estimated among at most %d distinct x, not %zu; "
                         "round x, or give 'breaks'",
                         MAX_VALUES, n);
-    search s = {ctx, n, count, groups->x, shifted(ctx, groups->y, n), groups->w,
+    search s = {ctx,
+                n,
+                count,
+                groups->x,
+                shifted(ctx, groups->y, n),
+                groups->w,
                 .tails = VRI_SCRATCH(ctx, line, n),
                 .bound = VRI_SCRATCH(ctx, double, (count + 1) * n),
-                .next = VRI_SCRATCH(ctx, size_t, (count + 1) * n), .least = INFINITY};
+                .next = VRI_SCRATCH(ctx, size_t, (count + 1) * n),
+                .least = INFINITY};
     VRI_ALLOCATED(s.y && s.tails && s.bound && s.next);
     VRI_TRY(find_bounds(&s));
     if (!isfinite(s.bound[count * n]))

@@ -57,7 +57,8 @@ static vr_status find_turns(vr_context *ctx, calibration *c)
     double from = curve->x_low, slope, value = value_at(curve, from, &slope);
     c->ends[0] = from;
     for (size_t k = 1; k <= SCAN; k++) {
-        const double to = curve->x_high - (curve->x_high - curve->x_low) * (double)(SCAN - k) / SCAN;
+        const double to =
+            curve->x_high - (curve->x_high - curve->x_low) * (double)(SCAN - k) / SCAN;
         double next_slope;
         const double next = value_at(curve, to, &next_slope);
         const bool turns = slope * next_slope < 0 && isfinite(slope);
@@ -133,10 +134,11 @@ vr_status vr_curve_invert(vr_context *ctx, const vr_curve *curve, double respons
     if (curve->model.procedure != &vri_calibrate)
         return vri_fail(ctx, VR_ERROR_ARGUMENT, "the curve is not from vr_calibrate_fit()");
     if (!isfinite(response) || !replicates || !(weight >= 0))
-        return vri_fail(ctx, VR_ERROR_ARGUMENT,
-                        "the response %g must be finite, with 1 replicate or more and a weight that "
-                        "is not negative",
-                        response);
+        return vri_fail(
+            ctx, VR_ERROR_ARGUMENT,
+            "the response %g must be finite, with 1 replicate or more and a weight that "
+            "is not negative",
+            response);
     const calibration *c = (const calibration *)curve;
     double other, slope;
     const double x = solve(c, response, &other);
@@ -150,12 +152,18 @@ vr_status vr_curve_invert(vr_context *ctx, const vr_curve *curve, double respons
     value_at(curve, x, &slope);
     const double total = (double)replicates * (weight > 0 ? weight : weight_at(c, x));
     const double se =
-        hypot(curve->at(curve, x, 1).std_error, curve->summary.residual_sd / sqrt(total)) / fabs(slope);
+        hypot(curve->at(curve, x, 1).std_error, curve->summary.residual_sd / sqrt(total)) /
+        fabs(slope);
     if (!isfinite(se) || !isfinite(slope))
-        return vri_fail(ctx, VR_ERROR_DATA, "the response %.15g is at the edge of the curve's range",
-                        response);
-    const vr_curve_inverse full = {sizeof full, x, se, x - curve->critical_t * se,
-                                   x + curve->critical_t * se, x < curve->x_low || x > curve->x_high, 0};
+        return vri_fail(ctx, VR_ERROR_DATA,
+                        "the response %.15g is at the edge of the curve's range", response);
+    const vr_curve_inverse full = {sizeof full,
+                                   x,
+                                   se,
+                                   x - curve->critical_t * se,
+                                   x + curve->critical_t * se,
+                                   x < curve->x_low || x > curve->x_high,
+                                   0};
     return vri_result_store(ctx, inverse, &full, sizeof full);
 }
 
@@ -185,8 +193,9 @@ static vr_status apply_weighting(vr_context *ctx, const vr_calibrate_options *op
                         curve->x_name, curve->x_low);
     const int power = opt->weighting * curve->x_power;
     double *w = VRI_SCRATCH(ctx, double, points->n);
-    curve->weights = power == 1 ? vri_print(ctx, &curve->model.pool, "1/(%s)", curve->source)
-                                : vri_print(ctx, &curve->model.pool, "1/(%s)^%d", curve->source, power);
+    curve->weights = power == 1
+                         ? vri_print(ctx, &curve->model.pool, "1/(%s)", curve->source)
+                         : vri_print(ctx, &curve->model.pool, "1/(%s)^%d", curve->source, power);
     VRI_ALLOCATED(w && curve->weights);
     for (size_t i = 0; i < points->n; i++)
         w[i] = vri_weight_at(points, i) * pow(points->x[i], -opt->weighting);
@@ -233,7 +242,8 @@ static vr_status fit(vr_context *ctx, const vri_frame *frame, vri_model *model)
     vr_curve_summary *summary = &c->curve.summary;
     vri_points points;
     if (!opt->response.count && (opt->replicates > 1 || opt->response_weight > 0))
-        return vri_fail(ctx, VR_ERROR_ARGUMENT, "'replicates' and 'response_weight' need 'response'");
+        return vri_fail(ctx, VR_ERROR_ARGUMENT,
+                        "'replicates' and 'response_weight' need 'response'");
     VRI_TRY(vri_curve_points(ctx, frame, opt->conf_level, &c->curve, &points));
     if (opt->weighting != VR_WEIGHTING_NONE)
         VRI_TRY(apply_weighting(ctx, opt, &c->curve, &points));
@@ -275,14 +285,15 @@ static void add_standards(const calibration *c, vr_report *report)
         const double x = c->standards.x[g], first = solve(c, c->standards.y[g], &other);
         const double found = isnan(other) ? first : NAN;
         lost += isnan(found) != 0;
-        vri_report_add_row(report, &standard_table, "",
-                           &(report_row){x, c->counts[g], c->standards.y[g], found,
-                                         x != 0 ? found / x : NAN});
+        vri_report_add_row(
+            report, &standard_table, "",
+            &(report_row){x, c->counts[g], c->standards.y[g], found, x != 0 ? found / x : NAN});
     }
     vri_report_retitle(report, "standards", "x", "%s", c->curve.x_name);
     if (lost)
         vri_report_note(report, "unrecovered",
-                        "Standards whose response the curve gives at no x, or at several: %zu.", lost);
+                        "Standards whose response the curve gives at no x, or at several: %zu.",
+                        lost);
 }
 
 static vr_status describe(vr_context *ctx, const vri_model *model, vr_report *report)
@@ -311,8 +322,9 @@ static vr_status describe(vr_context *ctx, const vri_model *model, vr_report *re
         vri_report_note(report, "not-monotone", "The curve turns at %g, within the standards.",
                         c->ends[1]);
     if (isnan(curve->summary.quantification_limit))
-        vri_report_note(report, "no-limit",
-                        "A limit is undefined, as the curve does not move that far from the blank.");
+        vri_report_note(
+            report, "no-limit",
+            "A limit is undefined, as the curve does not move that far from the blank.");
     return VR_OK;
 }
 
@@ -332,7 +344,8 @@ static const vri_model_type model_type = VRI_CURVE_TYPE(calibration, fit, descri
 
 const vri_procedure vri_calibrate = {.name = "calibrate",
                                      .title = "Calibration",
-                                     .summary = "a calibration curve, and x for a measured response",
+                                     .summary =
+                                         "a calibration curve, and x for a measured response",
                                      .usage = "'response ~ amount'",
                                      .options = &option_rows,
                                      .shapes = VRI_ONE_BY_ONE,

@@ -146,8 +146,9 @@ typedef struct vri_nonlinear {
 } vri_nonlinear;
 
 /* Binds an expression whose names are these parameters, or else the data's variables. */
-vr_status vri_bind_model(vr_context *ctx, const char *text, const char *const *names, size_t p,
-                         const vri_scope *data, vri_program *out);
+vr_status vri_bind_model(vr_context *ctx, const vri_syntax *syntax, size_t node,
+                         const char *const *names, size_t p, const vri_scope *data,
+                         vri_program *out);
 
 /* Prepares the model for an equation in x and its names, and any curve to evaluate it. */
 vr_status vri_use_equation(vr_context *ctx, vri_pool *pool, const char *equation,

@@ -94,7 +94,8 @@ static vr_status transform(vr_context *ctx, scale s, const char *name, size_t n,
 /* Standard errors follow by the delta method. */
 static void apply_link(link how, const vr_curve *line, vr_curve *curve)
 {
-    const double a = line->estimates[0], c = line->estimates[1], *by_a = line->root, *by_c = by_a + 2;
+    const double a = line->estimates[0], c = line->estimates[1], *by_a = line->root,
+                 *by_c = by_a + 2;
     double *b = curve->estimates;
     b[0] = how == OVER_C ? 1 / c : exp(a);
     b[1] = how == OVER_C ? a / c : how == EXP_BOTH ? exp(c) : how == EXP_A ? c : -c;

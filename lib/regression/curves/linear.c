@@ -44,7 +44,8 @@ static double combine(const vr_curve *curve, const vri_dd *multipliers, double *
     for (size_t k = !curve->basis.intercept; k < curve->basis.count; k++) {
         vri_dd part = vri_dd_of(0);
         for (size_t j = !curve->basis.intercept; j <= k; j++)
-            part = vri_dd_add(part, vri_dd_mul(multipliers[j], curve->linear.basis[vri_upper(j, k)]));
+            part =
+                vri_dd_add(part, vri_dd_mul(multipliers[j], curve->linear.basis[vri_upper(j, k)]));
         *parts++ = part.hi * sqrt(curve->linear.rss);
         value = vri_dd_add(value, vri_dd_mul(multipliers[k], curve->linear.coefficients[k]));
     }
@@ -87,8 +88,7 @@ vr_status vri_fit_basis(vr_context *ctx, vri_pool *pool, const vri_points *point
     size_t families[VRI_MAX_PARAMETERS] = {0};
     for (size_t j = 1; basis->terms == powers && j < basis->count; j++)
         families[j] = 1;
-    const vri_regression problem = {&sums, &rows.source, basis->intercept,
-                                    families};
+    const vri_regression problem = {&sums, &rows.source, basis->intercept, families};
     VRI_TRY(vri_least_squares_solve(ctx, pool, &problem, &curve->linear));
     if (curve->linear.rank < p)
         return vri_fail(ctx, VR_ERROR_DATA,

@@ -17,8 +17,9 @@ static const double nodes[NODES] = { /* cos((2 k + 1) pi / 32) */
 
 static const struct {
     double peak, variance;
-} kernels[] = {{0.3989422804014327, 1}, {0.75, 0.2},        {0.5, 1.0 / 3},
-               {1, 1.0 / 6},            {0.9375, 1.0 / 7}, {70.0 / 81, 35.0 / 243}};
+} kernels[] = {{0.3989422804014327, 1}, {0.75, 0.2},
+               {0.5, 1.0 / 3},          {1, 1.0 / 6},
+               {0.9375, 1.0 / 7},       {70.0 / 81, 35.0 / 243}};
 
 double vri_kernel_sd(int32_t kernel)
 {
@@ -176,10 +177,12 @@ vri_local vri_local_fit(const vri_smoother *s, double x, size_t skip)
     query q = aim(s, x, skip);
     visit(&q, 1, 0, s->points.n);
     const double scale = s->kernel == VR_KERNEL_GAUSSIAN ? exp(-q.near_u * q.near_u / 2) : 1;
-    const double density = kernels[s->kernel].peak * scale * q.k[0] / s->bandwidth / s->points.count;
+    const double density =
+        kernels[s->kernel].peak * scale * q.k[0] / s->bandwidth / s->points.count;
 
     /* A row at distance d has the weight kernel times (level + tilt d). */
-    const double centre = q.k[1] / q.k[0], sxx = q.k[2] - centre * q.k[1], from = -q.near_u - centre;
+    const double centre = q.k[1] / q.k[0], sxx = q.k[2] - centre * q.k[1],
+                 from = -q.near_u - centre;
     const bool alone = q.near_u == 0 && q.k[2] < 1e-140;
     const double tilt = !s->linear || alone ? 0 : sxx > 1e-140 ? from / sxx : NAN;
     const double level = 1 / q.k[0] - tilt * centre;

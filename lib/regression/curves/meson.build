@@ -16,3 +16,7 @@ sources += files(
   'smooth.c',
   'starts.c',
 )
+simd_sources += files(
+  '../../kernel/simd/arithmetic.c',
+  '../../kernel/simd/reflect.c',
+)

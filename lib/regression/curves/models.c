@@ -132,12 +132,13 @@ vr_status vri_named_model_fit(vr_context *ctx, const vri_named_model *named, boo
 
     /* With no amplitude the shape means nothing, though noise may give it a minimum. */
     const vr_curve_summary *s = &curve->summary;
-    const double df = (double)named->p - 1, f = s->r_squared / df / (1 - s->r_squared) * s->df_residual;
+    const double df = (double)named->p - 1,
+                 f = s->r_squared / df / (1 - s->r_squared) * s->df_residual;
     if (has_amplitude && s->r_squared >= 0 && s->r_squared < 0.8 &&
         vri_f_tails(f, df, s->df_residual).upper > 0.01)
-        return vri_fail(ctx, VR_ERROR_DATA,
-                        "the data do not identify '%s': %s fits '%.120s' no better than a flat line",
-                        model->names[named->convert == gauss ? 1 : named->p - 1], named->name,
-                        curve->y_name);
+        return vri_fail(
+            ctx, VR_ERROR_DATA,
+            "the data do not identify '%s': %s fits '%.120s' no better than a flat line",
+            model->names[named->convert == gauss ? 1 : named->p - 1], named->name, curve->y_name);
     return VR_OK;
 }

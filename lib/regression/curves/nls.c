@@ -94,7 +94,7 @@ static vr_status add_inputs(vr_context *ctx, const vri_program *program, vri_fra
     return VR_OK;
 }
 
-static vr_status bind_expression(vr_context *ctx, const vr_curve *curve, const char *text,
+static vr_status bind_expression(vr_context *ctx, const vr_curve *curve, const vri_syntax *syntax,
                                  vri_frame *frame, vri_program *program)
 {
     vri_scope scope = vri_dataset_scope(frame->data);
@@ -104,7 +104,7 @@ static vr_status bind_expression(vr_context *ctx, const vr_curve *curve, const c
         VRI_TRY(vri_variable_bind(ctx, &scope, &counts));
         VRI_TRY(vri_evaluate_all(ctx, &counts.program, NULL, scope.rows, &scope.frequencies));
     }
-    VRI_TRY(vri_bind_model(ctx, text, curve->names, curve->p, &scope, program));
+    VRI_TRY(vri_bind_model(ctx, syntax, syntax->root - 1, curve->names, curve->p, &scope, program));
     for (size_t j = 0; j < curve->p; j++) {
         bool used = false;
         for (const vri_step *step = program->steps; step < program->steps + program->count; step++)
@@ -143,7 +143,7 @@ static vr_status select_rows(vr_context *ctx, const vr_curve *curve, vri_frame *
                                  f->variables));
     *text = vri_span_copy(ctx, &ctx->scratch, syntax.nodes[syntax.root - 1].source);
     VRI_ALLOCATED(*text);
-    VRI_TRY(bind_expression(ctx, curve, *text, frame, program));
+    VRI_TRY(bind_expression(ctx, curve, &syntax, frame, program));
     return vri_frame_select(ctx, frame, false);
 }
 
@@ -158,7 +158,8 @@ static vr_status use_expression(vr_context *ctx, const char *text, const vri_pro
         *input = vri_gather(*input, frame->rows, 0, frame->n, kept);
     }
     curve->source = vri_text_copy(ctx, &curve->model.pool, text);
-    curve->summaries = VRI_COPY(ctx, &curve->model.pool, program->summaries, program->summary_count);
+    curve->summaries =
+        VRI_COPY(ctx, &curve->model.pool, program->summaries, program->summary_count);
     VRI_ALLOCATED(curve->source && curve->summaries);
     return VR_OK;
 }
@@ -202,7 +203,7 @@ static vr_status describe(vr_context *ctx, const vri_model *model, vr_report *re
 {
     const vr_curve *curve = (const vr_curve *)model;
     const size_t p = curve->p;
-    double *r = VRI_SCRATCH(ctx, double, p * p), se[VRI_MAX_PARAMETERS];
+    double *r = VRI_SCRATCH(ctx, double, p *p), se[VRI_MAX_PARAMETERS];
     VRI_ALLOCATED(r);
     if (curve->equation)
         vri_report_lead(report, "equation", "Model: y = %s", curve->equation);

@@ -23,16 +23,15 @@ static vr_status find_name(vr_context *ctx, const vri_scope *scope, const char *
     return m->data->find(ctx, m->data, name, out);
 }
 
-vr_status vri_bind_model(vr_context *ctx, const char *text, const char *const *names, size_t p,
-                         const vri_scope *data, vri_program *out)
+vr_status vri_bind_model(vr_context *ctx, const vri_syntax *syntax, size_t node,
+                         const char *const *names, size_t p, const vri_scope *data,
+                         vri_program *out)
 {
     const model_names m = {names, p, data};
     vri_scope scope = *data;
-    vri_syntax syntax;
     scope.find = find_name;
     scope.user = &m;
-    VRI_TRY(vri_parse(ctx, text, &syntax));
-    VRI_TRY(vri_bind(ctx, &syntax, syntax.root, &scope, out));
+    VRI_TRY(vri_bind(ctx, syntax, node, &scope, out));
     const vri_operand *column = vri_program_column(out);
     if (column && column->is_text)
         return vri_fail(ctx, VR_ERROR_DATA, "'%.120s' is text, but numbers are needed",
@@ -68,7 +67,9 @@ vr_status vri_use_equation(vr_context *ctx, vri_pool *pool, const char *equation
     const vri_scope scope = {.rows = model->points.n, .find = find_x, .user = model->points.x};
     const double **none;
     vri_program program;
-    VRI_TRY(vri_bind_model(ctx, equation, model->names, model->p, &scope, &program));
+    vri_syntax syntax;
+    VRI_TRY(vri_parse(ctx, equation, &syntax));
+    VRI_TRY(vri_bind_model(ctx, &syntax, syntax.root, model->names, model->p, &scope, &program));
     if (program.count > EQUATION_NODES)
         return vri_fail(ctx, VR_ERROR_LIMIT, "the equation '%s' is too long", equation);
     VRI_TRY(vri_tape_new(ctx, &ctx->scratch, &program, model->p, &model->tape, &model->inputs));
@@ -153,15 +154,15 @@ vr_status vri_nonlinear_descend(vr_context *ctx, vri_nonlinear *model, double *b
     double squares = 0;
     for (size_t i = 0; i < points->n; i++)
         squares += vri_weight_at(points, i) * points->y[i] * points->y[i];
-    const vri_residuals problem = {
-        .rows = points->n,
-        .p = model->p,
-        .lower = model->lower,
-        .upper = model->upper,
-        .size = sqrt(squares),
-        .max_iterations = model->max_iterations ? model->max_iterations : DEFAULT_ITERATIONS,
-        .user = model,
-        .evaluate = evaluate};
+    const vri_residuals problem = {.rows = points->n,
+                                   .p = model->p,
+                                   .lower = model->lower,
+                                   .upper = model->upper,
+                                   .size = sqrt(squares),
+                                   .max_iterations = model->max_iterations ? model->max_iterations
+                                                                           : DEFAULT_ITERATIONS,
+                                   .user = model,
+                                   .evaluate = evaluate};
     return vri_marquardt(ctx, &problem, b, out);
 }
 

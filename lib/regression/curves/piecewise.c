@@ -92,7 +92,9 @@ static vr_status name_estimates(vr_context *ctx, segments *s)
     for (size_t j = 0; j < curve->p; j++) {
         const bool is_break = j > 2 * s->count + 1;
         names[j] = vri_print(ctx, &curve->model.pool, "%s %zu",
-                             is_break ? "break" : j % 2 ? "slope" : "intercept",
+                             is_break ? "break"
+                             : j % 2  ? "slope"
+                                      : "intercept",
                              is_break ? j - 2 * s->count - 1 : j / 2 + 1);
         VRI_ALLOCATED(names[j]);
     }
@@ -125,7 +127,8 @@ static vr_status set_estimates(vr_context *ctx, segments *s)
         vri_dd shift[VRI_MAX_PARAMETERS] = {{0}};
         if (s->continuous && fabs(b[2 + k].hi) <= 1e-12 * fabs(b[1].hi))
             return vri_fail(ctx, VR_ERROR_DATA,
-                            "the data do not identify 'break %zu': the slope does not change", k + 1);
+                            "the data do not identify 'break %zu': the slope does not change",
+                            k + 1);
         shift[s->continuous ? 2 + count + k : 1].hi = s->continuous ? 1 / b[2 + k].hi : NAN;
         vri_set_combination(curve, j, shift);
         curve->estimates[j] = s->breaks[k];
@@ -171,8 +174,9 @@ static vr_status describe(vr_context *ctx, const vri_model *model, vr_report *re
     (void)ctx;
     for (size_t k = 0; k <= s->count; k++) {
         const double slope = curve->estimates[2 * k + 1];
-        vri_report_lead(report, "segment", "Segment %zu, %s from %.8g to %.8g: %s = %.6g %c %.6g·%s",
-                        k + 1, curve->x_name, k ? s->breaks[k - 1] : curve->x_low,
+        vri_report_lead(report, "segment",
+                        "Segment %zu, %s from %.8g to %.8g: %s = %.6g %c %.6g·%s", k + 1,
+                        curve->x_name, k ? s->breaks[k - 1] : curve->x_low,
                         k < s->count ? s->breaks[k] : curve->x_high, curve->y_name,
                         curve->estimates[2 * k], slope < 0 ? '-' : '+', fabs(slope), curve->x_name);
     }

@@ -5,7 +5,8 @@ enum { POINT_FIELDS = 6 };
 
 static void store(double *const *columns, size_t row, vr_curve_point p)
 {
-    const double fields[] = {p.fitted, p.std_error, p.conf_low, p.conf_high, p.pred_low, p.pred_high};
+    const double fields[] = {p.fitted,    p.std_error, p.conf_low,
+                             p.conf_high, p.pred_low,  p.pred_high};
     for (size_t k = 0; k < POINT_FIELDS && isfinite(p.fitted); k++)
         columns[k][row] = fields[k];
 }
@@ -44,7 +45,8 @@ static vr_status predict_expression(vr_context *ctx, const vr_curve *curve,
             vri_tape_evaluate(&tape, curve->estimates, inputs, first, rows, room, gradient);
         for (size_t i = 0; i < rows; i++)
             store(columns, first + i,
-                  vri_curve_point(curve, fitted[i], vri_curve_delta_error(curve, gradient + i, rows),
+                  vri_curve_point(curve, fitted[i],
+                                  vri_curve_delta_error(curve, gradient + i, rows),
                                   weights[first + i]));
     }
     return VR_OK;
@@ -54,8 +56,9 @@ vr_status vri_curve_predict(vr_context *ctx, const vri_model *model, const vr_da
                             vr_dataset *out)
 {
     static const char *const names[POINT_FIELDS][2] = {
-        {"fitted", "Predicted"},  {"std_error", "SE"},            {"conf_low", "Mean from"},
-        {"conf_high", "Mean to"}, {"pred_low", "New value from"}, {"pred_high", "New value to"}};
+        {"fitted", "Predicted"},        {"std_error", "SE"},
+        {"conf_low", "Mean from"},      {"conf_high", "Mean to"},
+        {"pred_low", "New value from"}, {"pred_high", "New value to"}};
     const vr_curve *curve = (const vr_curve *)model;
     double *columns[POINT_FIELDS], *weights = VRI_SCRATCH(ctx, double, data->rows);
     for (size_t k = 0; k < POINT_FIELDS; k++) {
@@ -66,9 +69,11 @@ vr_status vri_curve_predict(vr_context *ctx, const vri_model *model, const vr_da
 
     vri_scope scope = vri_dataset_scope(data);
     vri_program program;
+    vri_syntax syntax;
     scope.summaries = curve->summaries;
-    VRI_TRY(vri_bind_model(ctx, curve->source, curve->names, curve->at ? 0 : curve->p, &scope,
-                           &program));
+    VRI_TRY(vri_parse(ctx, curve->source, &syntax));
+    VRI_TRY(vri_bind_model(ctx, &syntax, syntax.root, curve->names, curve->at ? 0 : curve->p,
+                           &scope, &program));
     if (!curve->at)
         return predict_expression(ctx, curve, &program, data->rows, weights, columns);
 

@@ -44,7 +44,8 @@ static void add_stretch(sweep *s, size_t first, size_t end)
     const vri_local b = vri_local_fit(s->smoother, x[first] + half, SIZE_MAX);
     const vri_local c = vri_local_fit(s->smoother, x[end - 1], SIZE_MAX);
     for (size_t g = first; g < end; g++) {
-        const double t = (x[g] - x[first]) / half - 1, by_a = t * (t - 1) / 2, by_c = t * (t + 1) / 2;
+        const double t = (x[g] - x[first]) / half - 1, by_a = t * (t - 1) / 2,
+                     by_c = t * (t + 1) / 2;
 #define BETWEEN(field) (b.field + by_a * (a.field - b.field) + by_c * (c.field - b.field))
         add_group(s, g, (vri_local){BETWEEN(fitted), BETWEEN(variance), BETWEEN(leverage), 0});
     }
@@ -95,7 +96,8 @@ static vr_status choose_bandwidth(sweep *s, bool *at_limit)
         errors[count] = cv_error(top - step * (double)count, s);
         best = errors[count] < errors[best] * (1 - 1e-12) ? count : best;
         const bool is_local = exp(-step * (double)count) * (double)p->n < 50;
-        if (errors[count] >= 1e300 || (is_large && count > best + 3 && (is_local || s->fits > COSTLY_FITS)))
+        if (errors[count] >= 1e300 ||
+            (is_large && count > best + 3 && (is_local || s->fits > COSTLY_FITS)))
             break;
     }
     VRI_TRY(s->status);
@@ -126,14 +128,16 @@ static double quantile(const vri_points *p, double share)
     double through = p->w[0];
     while (through <= place)
         through += p->w[++g];
-    return place > through - 1 ? p->x[g] + (place - through + 1) * (p->x[g + 1] - p->x[g]) : p->x[g];
+    return place > through - 1 ? p->x[g] + (place - through + 1) * (p->x[g + 1] - p->x[g])
+                               : p->x[g];
 }
 
 /* Silverman (1986), equation 3.31. */
 static double rule_of_thumb(const vri_points *p, int32_t kernel)
 {
     const double sd = sqrt(p->tss / (p->count - 1)), iqr = quantile(p, 0.75) - quantile(p, 0.25);
-    return 0.9 * (iqr > 0 ? fmin(sd, iqr / 1.34) : sd) * pow(p->count, -0.2) / vri_kernel_sd(kernel);
+    return 0.9 * (iqr > 0 ? fmin(sd, iqr / 1.34) : sd) * pow(p->count, -0.2) /
+           vri_kernel_sd(kernel);
 }
 
 static vr_curve_point smooth_at(const vr_curve *curve, double x, double weight)
@@ -142,7 +146,8 @@ static vr_curve_point smooth_at(const vr_curve *curve, double x, double weight)
     const vri_local at = vri_local_fit(&s->smoother, x, SIZE_MAX);
     if (s->is_density)
         return vri_curve_point(curve, at.density, NAN, weight);
-    return vri_curve_point(curve, at.fitted, curve->summary.residual_sd * sqrt(at.variance), weight);
+    return vri_curve_point(curve, at.fitted, curve->summary.residual_sd * sqrt(at.variance),
+                           weight);
 }
 
 static vr_status fit_regression(vr_context *ctx, const vri_points *points, const size_t *order,
@@ -208,9 +213,9 @@ static const vri_table curve_table =
               ROW(conf_low, "Lower"), ROW(conf_high, "Upper"), ROW(density, "Density"));
 static const vri_table density_table =
     VRI_TABLE("curve", "Density", ROW(x, "x"), ROW(density, "Density"));
-static const vri_table bandwidth_table = VRI_TABLE(
-    "bandwidth", "Smoothing", VRI_COLUMN(bandwidth_row, bandwidth, "Bandwidth", VRI_REAL),
-    VRI_COLUMN(bandwidth_row, cv_error, "Leave-one-out mean squared error", VRI_REAL));
+static const vri_table bandwidth_table =
+    VRI_TABLE("bandwidth", "Smoothing", VRI_COLUMN(bandwidth_row, bandwidth, "Bandwidth", VRI_REAL),
+              VRI_COLUMN(bandwidth_row, cv_error, "Leave-one-out mean squared error", VRI_REAL));
 
 #define KERNELS "gaussian|epanechnikov|uniform|triangular|biweight|tricube"
 
@@ -222,15 +227,20 @@ static vr_status describe(vr_context *ctx, const vri_model *model, vr_report *re
     size_t undefined = 0, outside = 0;
     (void)ctx;
     vri_report_lead(report, "method", "Method: %s, with the %.*s kernel",
-                    s->is_density ? "density" : s->smoother.linear ? "local linear" : "Nadaraya-Watson",
+                    s->is_density        ? "density"
+                    : s->smoother.linear ? "local linear"
+                                         : "Nadaraya-Watson",
                     VRI_QUOTED(vri_choice_name(KERNELS, opt->kernel)));
-    vri_report_add_row(report, &bandwidth_table, "", &(bandwidth_row){s->smoother.bandwidth, s->cv});
+    vri_report_add_row(report, &bandwidth_table, "",
+                       &(bandwidth_row){s->smoother.bandwidth, s->cv});
     if (!s->is_density)
         vri_curve_report_fit(curve, report);
     for (size_t k = 0; k < (opt->at.count ? opt->at.count : GRID); k++) {
-        const double x = opt->at.count ? opt->at.values[k]
-                                       : fmin(curve->x_low + (curve->x_high - curve->x_low) * (double)k / (GRID - 1),
-                                              curve->x_high);
+        const double x =
+            opt->at.count
+                ? opt->at.values[k]
+                : fmin(curve->x_low + (curve->x_high - curve->x_low) * (double)k / (GRID - 1),
+                       curve->x_high);
         const vr_curve_point at = smooth_at(curve, x, 1);
         undefined += isnan(at.fitted) != 0;
         outside += !s->is_density && (x < curve->x_low || x > curve->x_high);
@@ -242,21 +252,25 @@ static vr_status describe(vr_context *ctx, const vri_model *model, vr_report *re
     vri_report_interval_level(report, "curve", opt->conf_level);
     if (undefined)
         vri_report_note(report, "undefined",
-                        "Points with too few rows within the kernel's reach to fit: %zu.", undefined);
+                        "Points with too few rows within the kernel's reach to fit: %zu.",
+                        undefined);
     if (outside)
-        vri_report_note(report, "extrapolated", "Points outside the range of the data: %zu.", outside);
+        vri_report_note(report, "extrapolated", "Points outside the range of the data: %zu.",
+                        outside);
     if (!s->is_density && isnan(s->cv + curve->summary.residual_sd))
         vri_report_note(report, "isolated",
                         "Some rows have no neighbours at this bandwidth, so some measures of error "
                         "are undefined.");
     if (s->at_limit)
-        vri_report_note(report, "bandwidth-limit",
-                        "The error is least at an end of the range of bandwidths that was searched.");
+        vri_report_note(
+            report, "bandwidth-limit",
+            "The error is least at an end of the range of bandwidths that was searched.");
     return VR_OK;
 }
 
 static const vri_options option_rows = VRI_OPTION_ROWS(
-    vr_smooth_options, VRI_CHOICE(vr_smooth_options, kernel, KERNELS, "how weight falls with distance"),
+    vr_smooth_options,
+    VRI_CHOICE(vr_smooth_options, kernel, KERNELS, "how weight falls with distance"),
     VRI_NUMBER(vr_smooth_options, bandwidth, 0, VRI_POSITIVE,
                "the Gaussian's SD, or another kernel's half-width; chosen if not given"),
     VRI_CHOICE(vr_smooth_options, degree, "1|0", "1 for local lines, 0 for Nadaraya-Watson"),

@@ -11,6 +11,7 @@ typedef struct candidate {
 } candidate;
 
 struct vri_seeker {
+    const vr_context *ctx;
     vri_nonlinear model; /* on the sample */
     unsigned linear;
     double x[SAMPLE], y[SAMPLE], w[SAMPLE];
@@ -23,7 +24,7 @@ struct vri_seeker {
 static double regress(vri_seeker *s, size_t k, double *solution)
 {
     double r[(VRI_MAX_NAMED + 1) * (VRI_MAX_NAMED + 2) / 2] = {0};
-    vri_absorb_rows(r, k + 1, s->columns, s->model.points.n);
+    VRI_BEST(s->ctx, vri_absorb_rows)(r, k + 1, s->columns, s->model.points.n);
     vri_back_substitute(r, k, r + vri_upper(0, k), solution);
     return r[vri_upper(k, k)] * r[vri_upper(k, k)];
 }
@@ -32,8 +33,8 @@ static double regress(vri_seeker *s, size_t k, double *solution)
 static void offer(vri_seeker *s, candidate c)
 {
     const size_t n = s->model.points.n;
-    const double *fitted = vri_tape_evaluate(&s->model.tape, c.b, s->model.inputs, 0, n,
-                                             s->model.room, s->gradient);
+    const double *fitted =
+        vri_tape_evaluate(&s->model.tape, c.b, s->model.inputs, 0, n, s->model.room, s->gradient);
     double solution[VRI_MAX_NAMED] = {0};
     size_t k = 0;
     for (size_t j = 0; j <= s->model.p; j++) {
@@ -58,24 +59,28 @@ static void offer(vri_seeker *s, candidate c)
 }
 
 #define OFFER(...) offer(s, (candidate){{__VA_ARGS__}, 0})
-#define FOR_EACH(item, list) for (const double *item = list; item < (list) + VRI_COUNT_OF(list); item++)
+#define FOR_EACH(item, list)                                                                       \
+    for (const double *item = list; item < (list) + VRI_COUNT_OF(list); item++)
 
 /* Rates of change over the range of x; and sizes of an exponential term where it is largest. */
-static const double rates[] = {-40, -20, -10, -6, -3.5, -2, -1, -0.3, 0.3, 1, 2, 3.5, 6, 10, 20, 40};
-static const double sizes[] = {-3, -0.99, -0.9, -0.6, -0.3, 0.3, 1, 3, 10, 30, 100, 1e3, 1e4, 1e6, 1e9};
+static const double rates[] = {-40, -20, -10, -6,  -3.5, -2, -1, -0.3,
+                               0.3, 1,   2,   3.5, 6,    10, 20, 40};
+static const double sizes[] = {-3, -0.99, -0.9, -0.6, -0.3, 0.3, 1,  3,
+                               10, 30,    100,  1e3,  1e4,  1e6, 1e9};
 static const double midpoints[] = {0, 0.25, 0.5, 0.75, 1}, steepnesses[] = {3, 8, 24};
 static const double distances[] = {0.003, 0.03, 0.1, 0.3, 1, 3};
 
 static void exponential_shapes(vri_seeker *s)
 {
     FOR_EACH(rate, rates)
-        OFFER(0, 0, *rate / (s->high - s->low));
+    OFFER(0, 0, *rate / (s->high - s->low));
 }
 
 static void gauss_shapes(vri_seeker *s)
 {
     const double nearest = s->low * s->high > 0 ? fmin(fabs(s->low), fabs(s->high)) : 0;
-    FOR_EACH(rate, rates) {
+    FOR_EACH(rate, rates)
+    {
         OFFER(0, 0, *rate / (1 - nearest * nearest));
         OFFER(0, 0, *rate * 30);
     }
@@ -85,8 +90,8 @@ static void gauss_shapes(vri_seeker *s)
 static void offer_growth(vri_seeker *s, double power)
 {
     FOR_EACH(rate, rates)
-        FOR_EACH(size, sizes)
-            OFFER(0, *size * exp(-fabs(*rate) / 2), *rate / (s->high - s->low), power);
+    FOR_EACH(size, sizes)
+    OFFER(0, *size * exp(-fabs(*rate) / 2), *rate / (s->high - s->low), power);
 }
 
 static void growth_shapes(vri_seeker *s)
@@ -98,32 +103,31 @@ static void richards_shapes(vri_seeker *s)
 {
     static const double powers[] = {-2, -1, -0.3, 0.3, 1, 3};
     FOR_EACH(power, powers)
-        offer_growth(s, *power);
+    offer_growth(s, *power);
 }
 
 /* A pole or root lies at some distance from either end, and y changes by a factor exp(rate). */
 static void shifted_power_shapes(vri_seeker *s)
 {
     FOR_EACH(distance, distances)
-        FOR_EACH(rate, rates)
-            for (int side = -1; side <= 1; side += 2)
-                OFFER(0, side / ((0.5 + *distance) * (s->high - s->low)),
-                      *rate / 4 / log1p(1 / *distance));
+    FOR_EACH(rate, rates)
+    for (int side = -1; side <= 1; side += 2)
+        OFFER(0, side / ((0.5 + *distance) * (s->high - s->low)), *rate / 4 / log1p(1 / *distance));
 }
 
 static void pole_shapes(vri_seeker *s)
 {
     const double range = s->high - s->low;
     FOR_EACH(distance, distances)
-        FOR_EACH(rate, rates)
-            for (int side = -1; side <= 1; side += 2)
-                OFFER(0, *rate * range * *distance * (1 + *distance) / 2,
-                      side * (0.5 + *distance) * range);
+    FOR_EACH(rate, rates)
+    for (int side = -1; side <= 1; side += 2)
+        OFFER(0, *rate * range * *distance * (1 + *distance) / 2, side * (0.5 + *distance) * range);
 }
 
 static void saturation_shapes(vri_seeker *s)
 {
-    FOR_EACH(distance, distances) {
+    FOR_EACH(distance, distances)
+    {
         OFFER(0, *distance * (s->high - s->low) - s->low);
         OFFER(0, -*distance * (s->high - s->low) - s->high);
         OFFER(0, *distance * s->least_positive);
@@ -161,7 +165,8 @@ static void pearl_reed_shapes(vri_seeker *s)
         most = fabs(s->y[i]) > fabs(most) ? s->y[i] : most;
         least = fabs(s->y[i]) < fabs(least) ? s->y[i] : least;
     }
-    FOR_EACH(margin, margins) for (size_t k = 2; k <= 4; k += 2) {
+    FOR_EACH(margin, margins) for (size_t k = 2; k <= 4; k += 2)
+    {
         c[2] = c[3] = 0;
         fit_transformed(s, most * *margin, k, c);
         offer_pearl_reed(s, 1 + exp(-c[0]), c);
@@ -182,8 +187,8 @@ static void yield_shapes(vri_seeker *s)
 static void logistic_shapes(vri_seeker *s)
 {
     FOR_EACH(midpoint, midpoints)
-        FOR_EACH(steepness, steepnesses)
-            OFFER(0, 0, s->low + *midpoint * (s->high - s->low), (s->high - s->low) / *steepness);
+    FOR_EACH(steepness, steepnesses)
+    OFFER(0, 0, s->low + *midpoint * (s->high - s->low), (s->high - s->low) / *steepness);
 }
 
 /* The logistic's shapes, along log x. */
@@ -191,8 +196,8 @@ static void offer_hill(vri_seeker *s, double sign, double skew)
 {
     const double span = log(s->high / s->least_positive);
     FOR_EACH(midpoint, midpoints)
-        FOR_EACH(steepness, steepnesses)
-            OFFER(0, 0, s->least_positive * exp(*midpoint * span), sign * *steepness / span, skew);
+    FOR_EACH(steepness, steepnesses)
+    OFFER(0, 0, s->least_positive * exp(*midpoint * span), sign * *steepness / span, skew);
 }
 
 static void hill_shapes(vri_seeker *s)
@@ -203,7 +208,8 @@ static void hill_shapes(vri_seeker *s)
 static void skewed_hill_shapes(vri_seeker *s)
 {
     static const double skews[] = {0.3, 1, 3};
-    FOR_EACH(skew, skews) {
+    FOR_EACH(skew, skews)
+    {
         offer_hill(s, 1, *skew);
         offer_hill(s, -1, *skew);
     }
@@ -212,11 +218,12 @@ static void skewed_hill_shapes(vri_seeker *s)
 static void weibull_shapes(vri_seeker *s)
 {
     static const double powers[] = {-2, -1, 0.3, 0.6, 1, 1.5, 2.2, 3.5, 6};
-    FOR_EACH(power, powers) {
+    FOR_EACH(power, powers)
+    {
         FOR_EACH(rate, rates)
-            OFFER(0, 0, *rate, *power);
+        OFFER(0, 0, *rate, *power);
         FOR_EACH(midpoint, midpoints)
-            OFFER(0, 0, pow(s->least_positive, -*midpoint * *power), *power);
+        OFFER(0, 0, pow(s->least_positive, -*midpoint * *power), *power);
     }
 }
 
@@ -261,7 +268,8 @@ static vr_status take_sample(vr_context *ctx, const vri_points *points, vri_seek
         s->x[run] += vri_weight_at(points, i) / s->w[run] * (points->x[i] - s->x[run]);
         s->y[run] += vri_weight_at(points, i) / s->w[run] * (points->y[i] - s->y[run]);
     }
-    s->model.points = (vri_points){.n = n, .x = s->x, .y = s->y, .w = points->w || order ? s->w : NULL};
+    s->model.points =
+        (vri_points){.n = n, .x = s->x, .y = s->y, .w = points->w || order ? s->w : NULL};
     return VR_OK;
 }
 
@@ -306,6 +314,7 @@ vr_status vri_find_start(vr_context *ctx, const vri_family *family, const vri_no
     VRI_ALLOCATED(s);
     s->model =
         (vri_nonlinear){.p = model->p, .names = model->names, .max_iterations = SEARCH_ITERATIONS};
+    s->ctx = ctx;
     s->linear = family->linear;
     VRI_TRY(take_sample(ctx, &model->points, s));
     *unit = rescale(s, family->axis, curve->x_low, curve->x_high);
