@@ -50,7 +50,7 @@ static vr_status begin(vr_context *ctx, const char *format, const char *name, si
 static bool is_valid(const vri_column *column, size_t row)
 {
     const double value = column->values[row];
-    return !isnan(value) && vri_missing_range_of(column, value) == VRI_NOT_FOUND;
+    return !isnan(value) && !vri_is_user_missing(column, value);
 }
 
 static const char *text_in(const vri_column *column, size_t row)

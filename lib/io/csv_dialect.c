@@ -48,12 +48,12 @@ static size_t first_full_record(const sample *s)
     for (size_t i = 0; i < s->count; i++)
         if (s->records[i].cells == cells)
             filled = vri_max_size(filled, s->records[i].filled);
-    for (size_t i = 0; i < s->count; i++) {
+    for (size_t i = 0; filled && i < s->count; i++) {
         const vri_csv_record *r = &s->records[i];
         const bool nearly = r->filled + 1 == filled && r->first && !r->values;
         const bool names_values =
             !r->values && r->filled > 1 && r[1].values && 2 * r->filled > filled;
-        if ((r->cells >= cells || r->filled >= filled) && r->cells <= cells + 1 &&
+        if ((r->cells >= cells || r->filled >= filled) && r->width <= cells &&
             (r->filled >= filled || nearly || names_values))
             return i;
     }
@@ -88,7 +88,7 @@ static size_t find_header(const sample *s)
     /* A title may be as wide as the table, but is then a comment or stands apart. */
     for (size_t i = header + 1; i + 1 < s->count; i++) {
         const vri_csv_record *r = &s->records[i];
-        if ((r->values || r->absent) && !is_comment(r))
+        if ((r->values || r->absent || !r->filled) && !is_comment(r))
             break;
         const bool set_off = (r->after_blank && !r[1].after_blank) || is_comment(r - 1);
         if (set_off && !is_comment(r) && !is_comment(r + 1) && r[1].values &&
@@ -265,10 +265,12 @@ static void drop_blank_ending(vri_csv *csv)
 vr_status vri_csv_open(vri_csv *csv)
 {
     const size_t bytes = (size_t)(csv->end - csv->start);
-    if (memchr(csv->start, 0, vri_min_size(bytes, SAMPLE_BYTES)))
-        return vri_fail(
-            csv->ctx, VR_ERROR_FILE,
-            "the file is not UTF-8 text; if it is text, name its encoding, as in encoding=utf-16");
+    const char *nul = memchr(csv->start, 0, vri_min_size(bytes, SAMPLE_BYTES));
+    if (nul)
+        return vri_fail(csv->ctx, VR_ERROR_FILE,
+                        "line %zu has a zero byte, which UTF-8 text lacks; if the file is text, "
+                        "name its encoding, as in encoding=utf-16",
+                        vri_csv_line_number(csv, nul));
     if (bytes >= 3 && !memcmp(csv->start, "\xEF\xBB\xBF", 3))
         csv->start += 3;
     sample *s = VRI_SCRATCH(csv->ctx, sample, 1);

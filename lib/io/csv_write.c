@@ -45,13 +45,10 @@ static void write_number(vri_writer *out, double value, bool decimal_comma, char
 static bool write_cell(vri_writer *out, const vri_column *column, double value,
                        const vr_write_options *opt, char separator)
 {
-    vri_number_text room;
-    if (isnan(value) ||
-        (!opt->keep_missing_codes && vri_missing_range_of(column, value) != VRI_NOT_FOUND))
+    if (isnan(value) || (!opt->keep_missing_codes && vri_is_user_missing(column, value)))
         return false;
-    const char *label =
-        opt->value_labels && column->label_count ? vri_value_name(column, value, &room) : NULL;
-    if (label && label != room.text)
+    const char *label = opt->value_labels ? vri_value_label(column, value) : NULL;
+    if (label)
         write_text(out, label, separator, false);
     else if (column->is_text)
         write_text(out, column->texts.items[(size_t)value], separator, false);

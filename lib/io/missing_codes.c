@@ -37,14 +37,6 @@ vr_status vri_add_missing_range(vr_context *ctx, vri_column *column, double low,
     return VR_OK;
 }
 
-size_t vri_missing_range_of(const vri_column *column, double value)
-{
-    for (size_t i = 0; i < column->missing_count; i++)
-        if (value >= column->missing[i].low && value <= column->missing[i].high)
-            return i;
-    return VRI_NOT_FOUND;
-}
-
 static vr_status declare(vr_context *ctx, vri_column *column, size_t rows, vri_span code)
 {
     double value;
@@ -56,7 +48,7 @@ static vr_status declare(vr_context *ctx, vri_column *column, size_t rows, vri_s
     }
     for (size_t row = 0; row < rows; row++)
         if (column->values[row] == value)
-            return vri_missing_range_of(column, value) == VRI_NOT_FOUND
+            return !vri_is_user_missing(column, value)
                        ? vri_add_missing_range(ctx, column, value, value)
                        : VR_OK;
     return VR_OK;

@@ -19,7 +19,4 @@ vr_status vri_declare_missing_codes(vr_context *ctx, vr_dataset *data, const cha
 
 vr_status vri_add_missing_range(vr_context *ctx, vri_column *column, double low, double high);
 
-/* The first of the column's user-missing ranges that holds the value, or VRI_NOT_FOUND. */
-size_t vri_missing_range_of(const vri_column *column, double value);
-
 #endif

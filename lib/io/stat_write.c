@@ -83,10 +83,18 @@ static double their_number(const writer *w, const vri_column *column, double our
     return column->meaning == VRI_PLAIN_NUMBER ? ours : ours * time.scale + time.origin;
 }
 
+static size_t missing_range_of(const vri_column *column, double value)
+{
+    for (size_t i = 0; i < column->missing_count; i++)
+        if (value >= column->missing[i].low && value <= column->missing[i].high)
+            return i;
+    return VRI_NOT_FOUND;
+}
+
 /* Stata's missing values .a to .z take the place of user-missing codes; 0 for a valid value. */
 static char tag_of(const writer *w, const vri_column *column, double value)
 {
-    const size_t range = w->package == &stata ? vri_missing_range_of(column, value) : VRI_NOT_FOUND;
+    const size_t range = w->package == &stata ? missing_range_of(column, value) : VRI_NOT_FOUND;
     return (char)(range == VRI_NOT_FOUND ? 0 : 'a' + vri_min_size(range, STATA_TAGS - 1));
 }
 
@@ -100,7 +108,7 @@ static vr_status add_labels(const writer *w, const vri_column *column,
     for (size_t i = 0; i < column->label_count; i++) {
         const vri_label label = column->labels[i];
         const double value = their_number(w, column, label.value);
-        const size_t range = vri_missing_range_of(column, label.value);
+        const size_t range = missing_range_of(column, label.value);
         VRI_TRY(
             check_length(w, column, "a value label", label.text, w->package->value_label_bytes));
         if (w->package == &spss && column->is_text)

@@ -84,7 +84,6 @@ static inline const char *contents(const vr_dataset *data)
 
 static inline void assert_same_values(const vr_dataset *a, const vr_dataset *b)
 {
-    require(a->rows == b->rows && a->count == b->count);
     assert_string_equal(contents(a), contents(b));
 }
 

@@ -17,7 +17,7 @@ static const char *text_of(const char *path)
 TEST(random_datasets_survive_csv)
 {
     const char *path = temporary("data.csv");
-    for (int seed = 0; seed < 200; seed++) {
+    for (int seed = 0; seed < 300; seed++) {
         const vr_dataset *data = random_dataset((uint64_t)seed);
         const int32_t decimal = seed % 3;
         assert_ok(
