@@ -7,7 +7,7 @@
 enum { MOST_CELLS = 1000000 };
 
 /* The work allowed to Fisher's test beyond 2 x 2. */
-static const double steps_by_default = 3e7, steps_on_request = 1e9;
+static const double count_by_default = 2000, steps_by_default = 2e7, steps_on_request = 5e8;
 
 typedef struct crosstab {
     vri_factor a, b; /* the rows and the columns */
@@ -120,7 +120,7 @@ static vr_status add_fisher(vr_context *ctx, const crosstab *c)
         return VR_OK;
     if (is_fourfold(&c->t) && c->t.n <= VRI_MOST_EXACT_COUNT)
         p = vri_fisher_fourfold(&c->t, c->opt->alternative);
-    else
+    else if (asked || c->t.n <= count_by_default)
         VRI_TRY(vri_fisher_test(ctx, &c->t, asked ? steps_on_request : steps_by_default, &p));
     if (isnan(p) && asked)
         return vri_fail(ctx, VR_ERROR_LIMIT,

@@ -6,6 +6,9 @@
 
 #include "core/context.h"
 
+/* Outcomes whose probabilities agree to this share are equally likely. */
+#define VRI_EQUALLY_LIKELY 1e-7
+
 /* Counts by columns: cell (i, j) is counts[i + j * rows]. No total is zero. */
 typedef struct vri_counts {
     size_t rows, columns;
@@ -21,7 +24,7 @@ double vri_binomial_test(double successes, double trials, double p, int32_t alte
 /* `greater` means an odds ratio above 1. */
 double vri_fisher_fourfold(const vri_counts *table, int32_t alternative);
 
-/* Any table. *p is NaN if that would take more than `steps`. */
+/* Any table. *p is NaN if that would take more than `steps`, or about 100 MB. */
 vr_status vri_fisher_test(vr_context *ctx, const vri_counts *table, double steps, double *p);
 
 #endif

@@ -5,37 +5,74 @@
 
 enum { MOST_EXACT_PAIRS = 20000 };
 
+/* A merge of two ascending samples. */
 typedef struct rank_sums {
-    double u, excess; /* twice U, and twice its excess over its mean */
-    double spread;    /* (N^3 less the cubes of the tie sizes) / 3, summed without cancelling */
+    size_t i, j;             /* the places reached in x and y */
+    double before, y_before; /* the counts passed, of both and of y */
+    double u, excess;        /* twice U, and twice its excess over its mean */
+    double spread; /* (N^3 less the cubes of the tie sizes) / 3, summed without cancelling */
 } rank_sums;
 
-/* Merges the ascending samples. `doubled`, unless it is NULL, takes twice each midrank. */
+/* Passes values that each count once, up to the next tie. Which sample comes next cannot be
+ * predicted, so no branch depends on it. */
+static void merge_untied(vri_sample x, vri_sample y, rank_sums *sums)
+{
+    size_t i = sums->i, j = sums->j;
+    uint64_t u = 0;
+    double before = sums->before, spread = 0;
+    while (i + 1 < x.n && j + 1 < y.n) {
+        const double a = x.values[i], b = y.values[j];
+        if (a == b || a == x.values[i + 1] || b == y.values[j + 1])
+            break;
+        const size_t from_x = a < b;
+        u += from_x * j;
+        i += from_x;
+        j += 1 - from_x;
+        spread += before * (before + 1);
+        before++;
+    }
+    const double excess = 2 * (double)u - (double)(i - sums->i) * (double)y.n;
+    *sums = (rank_sums){i,
+                        j,
+                        before,
+                        (double)j,
+                        sums->u + 2 * (double)u,
+                        sums->excess + excess,
+                        sums->spread + spread};
+}
+
+/* Negative if x comes next, positive if y does, and 0 for a tie. */
+static double next_gap(vri_sample x, vri_sample y, double mu, const rank_sums *at)
+{
+    if (at->i == x.n || at->j == y.n)
+        return at->i == x.n ? 1 : -1;
+    const double a = x.values[at->i], b = y.values[at->j], gap = a - mu - b;
+    const bool is_rounding =
+        mu != 0 && fabs(gap) <= vri_rounding_of(a) + vri_rounding_of(mu) + vri_rounding_of(b);
+    return is_rounding ? 0 : gap;
+}
+
+/* `doubled`, unless it is NULL, takes twice each midrank. */
 static rank_sums merge(vri_sample x, vri_sample y, double mu, size_t *doubled)
 {
     const double y_count = vri_count_of(y);
-    rank_sums sums = {0, 0, 0};
-    double before = 0, y_before = 0;
-    for (size_t i = 0, j = 0; i < x.n || j < y.n;) {
-        double gap = i == x.n ? 1 : -1;
-        if (i < x.n && j < y.n) {
-            gap = x.values[i] - mu - y.values[j];
-            if (mu != 0 && fabs(gap) <= vri_rounding_of(x.values[i]) + vri_rounding_of(mu) +
-                                            vri_rounding_of(y.values[j]))
-                gap = 0;
-        }
-        const double from_x = gap <= 0 ? vri_take_equal(x, &i) : 0;
-        const double from_y = gap >= 0 ? vri_take_equal(y, &j) : 0, tied = from_x + from_y;
-        sums.u += from_x * (2 * y_before + from_y);
-        sums.excess += from_x * (2 * y_before + from_y - y_count);
-        sums.spread += tied * before * (before + tied);
+    rank_sums s = {0};
+    while (s.i < x.n || s.j < y.n) {
+        if (!x.frequencies && !doubled && mu == 0)
+            merge_untied(x, y, &s);
+        const double gap = next_gap(x, y, mu, &s);
+        const double from_x = gap <= 0 ? vri_take_equal(x, &s.i) : 0;
+        const double from_y = gap >= 0 ? vri_take_equal(y, &s.j) : 0, tied = from_x + from_y;
+        s.u += from_x * (2 * s.y_before + from_y);
+        s.excess += from_x * (2 * s.y_before + from_y - y_count);
+        s.spread += tied * s.before * (s.before + tied);
         if (doubled)
-            for (size_t k = (size_t)before; k < (size_t)(before + tied); k++)
-                doubled[k] = (size_t)(2 * before + tied + 1);
-        before += tied;
-        y_before += from_y;
+            for (size_t k = (size_t)s.before; k < (size_t)(s.before + tied); k++)
+                doubled[k] = (size_t)(2 * s.before + tied + 1);
+        s.before += tied;
+        s.y_before += from_y;
     }
-    return sums;
+    return s;
 }
 
 static vr_status mann_whitney(vr_context *ctx, const vri_samples *s, const void *options,

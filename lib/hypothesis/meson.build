@@ -1,8 +1,10 @@
 sources += files(
+  '../kernel/sort_values.c',
   'assumptions.c',
   'chisq.c',
   'crosstab.c',
   'exact_counts.c',
+  'fisher.c',
   'grubbs.c',
   'hodges_lehmann.c',
   'kolmogorov.c',

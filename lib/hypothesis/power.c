@@ -95,11 +95,11 @@ static vr_status solve(vr_context *ctx, const vr_power_options *given, vr_power_
     else if (o.effect == 0)
         solve_for((power_search){&o, &o.effect, o.alternative == VR_LESS ? -1 : 1}, 0,
                   1 / sqrt(o.n), 1e4);
-    const vri_tails chances = outcomes(&o);
-    if (isnan(chances.upper))
+    if (isnan(o.n) || isnan(o.effect))
         return vri_fail(ctx, VR_ERROR_LIMIT,
                         "the design is past the limits: an n of %g, and an effect of 10000",
                         most_n);
+    const vri_tails chances = outcomes(&o);
     const double whole = ceil(o.n * (1 - 1e-13)); /* rounding must not add a subject */
     *out = (vr_power_result){.size = sizeof *out,
                              .effect = o.effect,
@@ -155,7 +155,6 @@ static const vri_options option_rows = VRI_OPTION_ROWS(
 const vri_procedure vri_power_procedure = {.name = "power",
                                            .title = "Power analysis",
                                            .summary = "power, sample size or detectable effect",
-                                           .usage = "",
                                            .options = &option_rows,
                                            .shapes = VRI_NO_DATA,
                                            .run = run};

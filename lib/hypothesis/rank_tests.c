@@ -1,6 +1,6 @@
 #include "hypothesis/rank_tests.h"
 
-#include "kernel/sort.h"
+#include "kernel/sort_values.h"
 
 static size_t doubled_rank(const size_t *doubled, size_t i)
 {
@@ -80,7 +80,7 @@ vr_status vri_ascending(vr_context *ctx, vri_sample x, vri_sample *out)
     if (x.frequencies)
         return vri_tally(ctx, x, out);
     double *sorted;
-    VRI_TRY(vri_sorted(ctx, x.values, x.n, &sorted));
+    VRI_TRY(vri_sort_values(ctx, x.values, x.n, &sorted));
     *out = (vri_sample){x.name, sorted, NULL, x.n};
     return VR_OK;
 }

@@ -1,1 +1,7 @@
-names += ['assumptions']
+names += [
+  'arrays',
+  'assumptions',
+  'procedures',
+  'properties',
+  'rejection_rates',
+]
