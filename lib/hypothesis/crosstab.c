@@ -240,16 +240,16 @@ static vr_status add_agreement(vr_context *ctx, const crosstab *c)
     add_measure(c, "Kappa", surplus / chance_disagreement);
 
     double chisq = 0, df = 0;
-    for (size_t k = 0; k < t->rows * t->columns; k++) {
-        const size_t i = k % t->rows, j = k / t->rows;
-        const bool mirrored = partner[i] != SIZE_MAX && partner_row[j] != SIZE_MAX;
-        const double here = t->counts[k];
-        const double there = mirrored ? count_at(t, partner_row[j], partner[i]) : 0;
-        if (here + there > 0 && !(mirrored && partner_row[j] >= i)) {
-            chisq += pow(fmax(fabs(here - there) - is_fourfold(t), 0), 2) / (here + there);
-            df++;
+    for (size_t i = 0; i < t->rows; i++)
+        for (size_t j = 0; j < t->columns; j++) {
+            const bool mirrored = partner[i] != SIZE_MAX && partner_row[j] != SIZE_MAX;
+            const double here = count_at(t, i, j);
+            const double there = mirrored ? count_at(t, partner_row[j], partner[i]) : 0;
+            if (here + there > 0 && !(mirrored && partner_row[j] >= i)) {
+                chisq += pow(fmax(fabs(here - there) - is_fourfold(t), 0), 2) / (here + there);
+                df++;
+            }
         }
-    }
     const char *name = is_fourfold(t) ? "McNemar" : "McNemar-Bowker";
     add_chisq(c, name, df > 0 ? chisq : NAN, df > 0 ? df : NAN);
     vri_report_note(c->report, df > 0 ? "symmetry" : "undefined", "%s %s.", name,

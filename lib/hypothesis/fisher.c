@@ -28,7 +28,8 @@ typedef struct search {
     size_t row_totals[MOST_ROWS], column_totals[MOST_CELLS];
     double *log_factorial;
     double constant, threshold; /* the log of the constant, and the observed score */
-    double steps_left, p;
+    double steps, most_steps, steps_reported;
+    double p;
     vri_string_set keys; /* of the listings */
     listing *listings;
     size_t kept;
@@ -77,8 +78,13 @@ static double score_of(const search *s, const size_t *cells)
 
 static vr_status spend(search *s, size_t steps)
 {
-    s->steps_left -= (double)steps;
-    return s->steps_left < 0 || s->kept > MOST_KEPT ? VR_ERROR_LIMIT : VR_OK;
+    s->steps += (double)steps;
+    if (s->steps > s->most_steps || s->kept > MOST_KEPT)
+        return VR_ERROR_LIMIT;
+    if (s->steps < s->steps_reported + 1e6)
+        return VR_OK;
+    s->steps_reported = s->steps;
+    return vri_progress(s->ctx, "Fisher's exact test", s->steps / s->most_steps);
 }
 
 /* Sorts the scores, and merges those that differ only by rounding. */
@@ -116,7 +122,7 @@ static vr_status make_listing(search *s, size_t first, size_t end, const size_t 
 {
     vri_pool *pool = &s->ctx->scratch;
     double *scores = NULL, *ways = NULL;
-    size_t count = 0, rest[MOST_ROWS];
+    size_t count = 0, rest[MOST_ROWS] = {0};
     column c = {.totals = totals};
     fill_first(&c, s->column_totals[first], s->rows);
     do {
@@ -192,7 +198,7 @@ static double extreme_mass(const search *s, listing left, listing right)
 static vr_status sum_splits(search *s)
 {
     const size_t middle = s->columns / 2;
-    size_t left_total = 0, rest[MOST_ROWS];
+    size_t left_total = 0, rest[MOST_ROWS] = {0};
     for (size_t j = 0; j < middle; j++)
         left_total += s->column_totals[j];
     column split = {.totals = s->row_totals};
@@ -231,7 +237,7 @@ vr_status vri_fisher_test(vr_context *ctx, const vri_counts *table, double steps
                 .columns = wide ? table->columns : table->rows,
                 .log_factorial = VRI_SCRATCH(ctx, double, n + 1),
                 .threshold = VRI_EQUALLY_LIKELY,
-                .steps_left = steps};
+                .most_steps = steps};
     VRI_ALLOCATED(s.log_factorial);
     for (size_t k = 0; k <= n; k++)
         s.log_factorial[k] = vri_log_gamma((double)k + 1);
