@@ -221,7 +221,7 @@ static void add_factors(const vr_factor_analysis *f, bool oblique, vr_report *re
     const double p = (double)f->loadings.rows;
     vri_report_matrix(report, "loadings", oblique ? "Pattern loadings" : "Loadings", variables,
                       factors, f->loadings, VRI_FRACTION);
-    if (oblique) {
+    if (oblique && f->loadings.columns > 1) {
         vri_report_matrix(report, "structure", "Correlations of variables with factors", variables,
                           factors, f->structure, VRI_FRACTION);
         vri_report_matrix(report, "factor_correlations", "Factor correlations", factors, factors,

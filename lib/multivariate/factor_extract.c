@@ -2,9 +2,10 @@
 #include <string.h>
 
 #include "multivariate/factor.h"
+#include "probability/random.h"
 
 #define LEAST_UNIQUENESS 0.005
-enum { MAX_AXIS_STEPS = 50000, MAX_NEWTON_STEPS = 500 };
+enum { MAX_AXIS_STEPS = 50000, MAX_NEWTON_STEPS = 200, SMALL_PROBLEM = 60 };
 
 /* Loadings from the largest eigenvalues of a matrix, each less `shift`. */
 static vr_status set_loadings(vr_context *ctx, vri_matrix matrix, double shift, vri_matrix loadings)
@@ -174,32 +175,69 @@ static vr_status descend(vr_context *ctx, vri_matrix r, size_t count, const like
     return VR_OK;
 }
 
+/* From `logs` to a local minimum. The discrepancy is infinite if it finds none. */
+static vr_status minimise(vr_context *ctx, vri_matrix r, size_t count, double *logs,
+                          double *discrepancy)
+{
+    double *step = VRI_SCRATCH(ctx, double, r.rows), slope = 1;
+    bool *held = VRI_SCRATCH(ctx, bool, r.rows);
+    VRI_ALLOCATED(step && held);
+    *discrepancy = INFINITY;
+    for (int steps = 0; steps < MAX_NEWTON_STEPS && isinf(*discrepancy); steps++) {
+        const vri_mark mark = vri_scratch_mark(ctx);
+        likelihood at;
+        VRI_TRY(evaluate(ctx, r, count, logs, &at));
+        VRI_TRY(find_step(ctx, &at, logs, held, step, &slope));
+        if (slope < 1e-11)
+            *discrepancy = at.discrepancy;
+        else
+            VRI_TRY(descend(ctx, r, count, &at, step, logs));
+        vri_scratch_release(ctx, mark);
+        VRI_TRY(vri_progress(ctx, "finding factors", fmin(fmax(log10(slope) / -11, 0), 1)));
+    }
+    return VR_OK;
+}
+
+/* Weak factors give the likelihood several peaks, so random starts follow Jöreskog's. */
+static vr_status best_of_starts(vr_context *ctx, vri_matrix r, vri_matrix inverse, size_t count,
+                                double *best)
+{
+    const size_t p = r.rows;
+    const int starts = p <= SMALL_PROBLEM ? 20 : 3;
+    vri_random random = vri_random_seeded(0);
+    double *logs = VRI_SCRATCH(ctx, double, p), least = INFINITY, discrepancy;
+    VRI_ALLOCATED(logs);
+    for (int start = 0; start < starts && least > 1e-9; start++) {
+        for (size_t j = 0; j < p; j++) {
+            const double share =
+                start ? vri_random_uniform(&random) : 1 - 0.5 * (double)count / (double)p;
+            logs[j] = log(fmax(share / VRI_AT(inverse, j, j), LEAST_UNIQUENESS));
+        }
+        VRI_TRY(minimise(ctx, r, count, logs, &discrepancy));
+        if (discrepancy < least - 1e-9) {
+            least = discrepancy;
+            memcpy(best, logs, p * sizeof *logs);
+        }
+    }
+    if (isinf(least))
+        return vri_fail(ctx, VR_ERROR_CONVERGENCE,
+                        "the likelihood did not converge; ask for fewer factors, or use paf");
+    return VR_OK;
+}
+
 static vr_status maximum_likelihood(vr_context *ctx, vri_matrix r, vri_matrix inverse,
                                     vri_factor_solution *s)
 {
     const size_t p = r.rows, count = s->loadings.columns;
-    double *logs = VRI_SCRATCH(ctx, double, p), *step = VRI_SCRATCH(ctx, double, p), slope;
-    VRI_ALLOCATED(logs && step);
-    for (size_t j = 0; j < p; j++)
-        logs[j] = log(
-            fmax((1 - 0.5 * (double)count / (double)p) / VRI_AT(inverse, j, j), LEAST_UNIQUENESS));
+    double *logs = VRI_SCRATCH(ctx, double, p);
+    VRI_ALLOCATED(logs);
     likelihood at;
-    for (int steps = 0;; steps++) {
-        const vri_mark mark = vri_scratch_mark(ctx);
-        VRI_TRY(evaluate(ctx, r, count, logs, &at));
-        VRI_TRY(find_step(ctx, &at, logs, s->heywood, step, &slope));
-        if (slope < 1e-11)
-            break;
-        if (steps == MAX_NEWTON_STEPS)
-            return vri_fail(ctx, VR_ERROR_CONVERGENCE,
-                            "the likelihood did not converge; ask for fewer factors, or use paf");
-        VRI_TRY(descend(ctx, r, count, &at, step, logs));
-        vri_scratch_release(ctx, mark);
-        VRI_TRY(vri_progress(ctx, "finding factors", fmax(log10(slope) / -11, 0)));
-    }
+    VRI_TRY(best_of_starts(ctx, r, inverse, count, logs));
+    VRI_TRY(evaluate(ctx, r, count, logs, &at));
     s->discrepancy = at.discrepancy;
     VRI_TRY(set_loadings(ctx, at.scaled, 1, s->loadings));
     for (size_t j = 0; j < p; j++) {
+        s->heywood[j] = logs[j] <= log(LEAST_UNIQUENESS);
         s->communalities[j] = -expm1(logs[j]);
         for (size_t k = 0; k < count; k++)
             VRI_AT(s->loadings, j, k) *= exp(logs[j] / 2);

@@ -126,7 +126,9 @@ static vr_status run(vr_context *ctx, const vri_frame *frame, const void *option
     }
     VRI_TRY(vri_scatter_whiten(ctx, &ctx->scratch, &error, " in the residuals", &whitening));
 
+    bool tests_differ = false;
     for (size_t t = 0; t < m.design.term_count; t++) {
+        tests_differ |= m.terms[t].df > 1 && error.p > 1;
         const vri_mark mark = vri_scratch_mark(ctx);
         if (m.terms[t].df > 0)
             VRI_TRY(test_term(ctx, &m.terms[t], &error, &whitening, opt->conf_level, report));
@@ -134,9 +136,10 @@ static vr_status run(vr_context *ctx, const vri_frame *frame, const void *option
     }
     vri_report_retitle(report, "multivariate", NULL, "Multivariate tests, type %d", (int)m.type);
     add_univariate(&m, error.names, opt->conf_level, report);
-    vri_report_note(
-        report, "roy",
-        "Where the four tests differ, Roy's F is an upper bound, so its p is too small.");
+    if (tests_differ)
+        vri_report_note(
+            report, "roy",
+            "Where the four tests differ, Roy's F is an upper bound, so its p is too small.");
     vri_report_sums_of_squares_notes(report, &m);
     return add_box_m(ctx, &m, &responses, &listed, report);
 }

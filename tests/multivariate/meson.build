@@ -1,1 +1,1 @@
-names += []
+names += ['discriminant', 'linear', 'factor', 'clusters', 'mds']
