@@ -3,6 +3,7 @@
 
 #include "core/parallel.h"
 #include "io/csv.h"
+#include "io/short_number.h"
 
 enum { HAS_GAP = 1, HAS_WORD = 2 };
 
@@ -25,10 +26,16 @@ static bool is_digit(char c)
     return c >= '0' && c <= '9';
 }
 
+/* One comparison of both bytes, since a branch on the first would often be mispredicted. */
+static inline bool has_leading_zero(const char *at)
+{
+    return ((unsigned)(unsigned char)at[0] << 8 | (unsigned char)at[1]) - ('0' << 8 | '0') < 10;
+}
+
 /* 08123 and very long integers may be codes, which only the whole column can tell. */
 static inline bool may_be_code(const char *at, const char *end, double value)
 {
-    return !(fabs(value) < 0x1p53) || (end - at > 1 && ((*at == '0') & is_digit(at[1])));
+    return !(fabs(value) < 0x1p53) || (end - at > 1 && has_leading_zero(at));
 }
 
 static bool parse_plain_number(const reader *r, vri_span text, double *value)
@@ -69,6 +76,26 @@ static const char *skip_empty_cells(const vri_csv *csv, const char *at)
     return at;
 }
 
+/* Takes short numbers that end in the separator, from column j on; returns the column it stops at.
+ */
+static inline size_t parse_short_numbers(const reader *r, const char **cursor, size_t j, size_t row)
+{
+    const char separator = r->csv.separator, decimal = r->decimal;
+    const char *at = *cursor, *const end = r->csv.end;
+    double *const *numbers = r->numbers;
+    if (at - r->csv.start < VRI_NUMBER_MARGIN)
+        return j;
+    for (const size_t last = r->csv.columns - 1;
+         j < last && numbers[j] && end - at >= VRI_NUMBER_MARGIN; j++) {
+        const char *after = vri_scan_short_number(at, decimal, &numbers[j][row]);
+        if (!after || *after != separator || has_leading_zero(at))
+            break;
+        at = after + 1;
+    }
+    *cursor = at;
+    return j;
+}
+
 /* Returns where the next record starts, or NULL if this one is ragged. */
 static inline const char *parse_record(const reader *r, const char *at, size_t row, findings *found)
 {
@@ -77,6 +104,8 @@ static inline const char *parse_record(const reader *r, const char *at, size_t r
     const bool is_fast = separator != decimal;
     const size_t columns = r->csv.columns;
     for (size_t j = 0; j < columns; j++) {
+        if (is_fast)
+            j = parse_short_numbers(r, &at, j, row);
         double *values = r->numbers[j];
         const char *after =
             values && is_fast ? vri_scan_number(at, end, decimal, &values[row]) : NULL;

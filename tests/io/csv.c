@@ -79,6 +79,8 @@ TEST(columns_get_their_types)
         {",x\n0,5\n1,6\n", "column1: 0 1; x: 5 6"},
         {"zip,x\n12345,0\n08123,0.5\n", "zip: <12345> <08123>; x: 0 0.5"},
         {"zip\n=\"007\"\nA1\n12\n", "zip: <007> <A1> <12>"},
+        {"a long first name,x\n1,2\n08,3\n123456789012345,45678\n",
+         "a long first name: <1> <08> <123456789012345>; x: 2 3 45678"},
         {"x\n007\n1.5\n-Inf\n", "x: 7 1.5 -inf"},
         {"id,x\n1.0,NA\nNA,1\n", "id: <1.0> <NA>; x: ? 1", {.text = "ID"}},
         {"1,2\n3,4\n", "column1: 1 3; column2: 2 4", {.header = VR_NO}},
@@ -183,6 +185,36 @@ TEST(threads_agree_across_chunks)
     }
 }
 
+TEST(numbers_of_every_length_equal_strtod)
+{
+    enum { CELLS = 30000, LONGEST = 24 };
+    vri_random random = vri_random_seeded(3);
+    char *text = VRI_SCRATCH(ctx, char, CELLS *LONGEST), *at = text + sprintf(text, "a,b,c\n");
+    double *wanted = doubles(CELLS);
+    for (size_t i = 0; i < CELLS; i++) {
+        const char *start = at;
+        const uint64_t digits = 1 + vri_random_below(&random, 17),
+                       point = vri_random_below(&random, digits + 2);
+        if (vri_random_below(&random, 2))
+            *at++ = '-';
+        for (uint64_t k = 0; k <= digits; k++) {
+            if (k == point || (k == 15 && point > k))
+                *at++ = '.';
+            if (k == 15 && point > k)
+                break;
+            if (k < digits)
+                *at++ = (char)('9' - vri_random_below(&random, k || point < 2 ? 10 : 9));
+        }
+        if (!vri_random_below(&random, 10))
+            at += sprintf(at, "e-7");
+        wanted[i] = strtod(start, NULL);
+        *at++ = i % 3 == 2 ? '\n' : ',';
+    }
+    const vr_dataset *data = csv(text);
+    for (size_t i = 0; i < CELLS; i++)
+        assert_memory_equal(&vr_dataset_numbers(data, i % 3)[i / 3], &wanted[i], sizeof *wanted);
+}
+
 /* Whatever is made of a jumble, it is the same with CR LF as with LF. */
 TEST(line_ends_change_nothing_in_random_files)
 {
@@ -253,5 +285,6 @@ TEST(csv_spectrum_reads_as_its_json)
 RUN_TESTS(CASE(files_as_people_save_them_give_the_same_data), CASE(columns_get_their_types),
           CASE(faults_and_ambiguities_name_their_line_and_remedy),
           CASE(missing_codes_are_declared_where_they_apply), CASE(limits_are_refused),
-          CASE(threads_agree_across_chunks), CASE(line_ends_change_nothing_in_random_files),
-          CASE(reading_survives_faults), CASE(csv_spectrum_reads_as_its_json))
+          CASE(numbers_of_every_length_equal_strtod), CASE(threads_agree_across_chunks),
+          CASE(line_ends_change_nothing_in_random_files), CASE(reading_survives_faults),
+          CASE(csv_spectrum_reads_as_its_json))
