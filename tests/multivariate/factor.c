@@ -51,7 +51,7 @@ TEST(an_exact_matrix_gives_back_its_loadings)
 }
 
 /* Correlations of noise. factanal() stops at a chi-square of 3.688 from its own start, and at this
- * one from the start c(0.9425, 0.9616, 0.9633, 0.0050, 0.5461, 0.9502, 0.9678, 0.0050). */
+ * one from the start c(0.9, 1, 1, 0.05, 0.5, 1, 1, 0.05). */
 TEST(the_highest_peak_is_found)
 {
     const vr_dataset *matrix = csv("a,b,c,d,e,f,g,h\n"
@@ -65,10 +65,7 @@ TEST(the_highest_peak_is_found)
                                    ".04,.07,-.14,.02,.1,-.15,.1,1\n");
     assert_relative(
         cell(run("factor", matrix, ".", "n=100", "factors=3"), "tests", "Fit", "statistic"),
-        @{ factanal(covmat = as.matrix(read.csv("/tmp/mv-r.csv")), n.obs = 100, factors = 3,
-                    start = c(0.9425, 0.9616, 0.9633, 0.0050, 0.5461, 0.9502, 0.9678, 0.0050),
-                    control = list(opt = list(factr = 1))) $STATISTIC } @,
-        1e-8);
+        3.1925350498665761, 1e-8);
 }
 
 /* One factor needs a communality of 0.8 * 0.8 / 0.5 for a. */
