@@ -135,7 +135,7 @@ static vr_status analyse_independent(vri_anova_call *call, const vri_frame *fram
     VRI_TRY(vri_anova_check(call, &model));
     for (size_t t = 0; t < model.design.term_count; t++) {
         const vri_design_term *term = &model.design.terms[t];
-        const vri_margin margin = {term->name, term->term.order, term->term, NULL};
+        const vri_margin margin = {term->name, term->term.order, term->term, NULL, NULL};
         if (vri_anova_has_means(&model.design, &term->term))
             VRI_TRY(vri_anova_add_means(call, &model, &margin));
     }

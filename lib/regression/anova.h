@@ -49,9 +49,10 @@ typedef struct vri_means {
 
 typedef struct vri_margin {
     const char *name;
-    size_t factors;               /* within subjects or not */
-    vri_term term;                /* those that are among the model's variables */
-    const char *const *responses; /* the levels of the rest; NULL if there is none */
+    size_t factors;                     /* within subjects or not */
+    vri_term term;                      /* those that are among the model's variables */
+    const char *const *responses;       /* the levels of the rest; NULL if there is none */
+    const vri_sums_of_squares *changes; /* optional: the fit to compare the responses in */
 } vri_margin;
 
 /* Reports the means, and compares them if they are one factor's. */

@@ -166,6 +166,7 @@ vr_status vri_anova_add_means(vri_anova_call *call, const vri_sums_of_squares *m
                            &row);
     }
     vri_report_interval_level(call->report, "means", call->options->conf_level);
+    means.model = asked->changes ? asked->changes : model;
     if (call->options->post_hoc && asked->factors == 1)
         VRI_TRY(vri_anova_compare(call, &means));
     vri_scratch_release(ctx, mark);

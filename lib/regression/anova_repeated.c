@@ -197,6 +197,19 @@ static vr_status test_stratum(analysis *a, const stratum *s)
     return VR_OK;
 }
 
+/* Each subject's changes from its first level. Their errors give those of differences without
+ * cancellation, however much the subjects differ. */
+static vr_status fit_changes(const analysis *a, const stratum *s, vri_matrix averages,
+                             vri_sums_of_squares *out)
+{
+    vri_matrix changes;
+    VRI_TRY(vri_matrix_copy(a->call->ctx, averages, &changes));
+    for (size_t c = 0; c < changes.columns; c++)
+        for (size_t i = 0; i < changes.rows; i++)
+            VRI_AT(changes, i, c) -= VRI_AT(averages, i, 0);
+    return vri_sums_of_squares_for(a->call->ctx, &s->frame, changes, a->type, out);
+}
+
 static vr_status add_means(analysis *a, const stratum *s)
 {
     vr_context *ctx = a->call->ctx;
@@ -213,8 +226,10 @@ static vr_status add_means(analysis *a, const stratum *s)
         VRI_ALLOCATED(levels);
         for (size_t c = 0; c < averages.columns; c++)
             levels[c] = vri_name_combination(a->call->report, design, &s->within, c, NULL);
-        VRI_TRY(vri_anova_add_means(a->call, &model,
-                                    &(vri_margin){s->name, s->within.order, {0}, levels}));
+        vri_sums_of_squares changes;
+        VRI_TRY(fit_changes(a, s, averages, &changes));
+        const vri_margin margin = {s->name, s->within.order, {0}, levels, &changes};
+        VRI_TRY(vri_anova_add_means(a->call, &model, &margin));
     }
     for (size_t t = 0; t < model.design.term_count; t++) {
         const vri_design_term *whole = s->terms[t], *part = &model.design.terms[t];
@@ -222,7 +237,7 @@ static vr_status add_means(analysis *a, const stratum *s)
             levels ? vri_report_text(a->call->report, "%s:%s", part->name, s->name) : part->name;
         if (vri_anova_has_means(design, &whole->term))
             VRI_TRY(vri_anova_add_means(
-                a->call, &model, &(vri_margin){name, whole->term.order, part->term, levels}));
+                a->call, &model, &(vri_margin){name, whole->term.order, part->term, levels, NULL}));
     }
     return VR_OK;
 }

@@ -145,6 +145,15 @@ TEST(repeated_measures_agree_with_r)
     assert_relative(cell(r, "post_hoc", "b: b0 - b2", "p_value"), 0.054770953938104244, 1e-12);
 }
 
+TEST(how_much_subjects_differ_does_not_touch_the_tests_within_them)
+{
+    const vr_report *near = run("anova", csv(SMALL), "y ~ b", "subject=s", "post_hoc=holm");
+    const vr_report *far =
+        run("anova", csv(SMALL), "I(y + 1e11 * s) ~ b", "subject=s", "post_hoc=holm");
+    assert_same_table(near, far, "corrected", 1e-13);
+    assert_same_table(near, far, "post_hoc", 1e-13);
+}
+
 TEST(a_subject_that_lacks_a_measure_is_left_out)
 {
     const char *formula = "distance ~ Sex * factor(age)";
@@ -222,6 +231,7 @@ RUN_TESTS(CASE(three_types_agree_with_r_whatever_the_reference),
           CASE(an_empty_cell_leaves_what_can_be_estimated), CASE(a_redundant_term_is_dropped),
           CASE(checks_agree_with_r), CASE(comparisons_agree_with_r),
           CASE(dunnett_agrees_with_quadrature), CASE(repeated_measures_agree_with_r),
+          CASE(how_much_subjects_differ_does_not_touch_the_tests_within_them),
           CASE(a_subject_that_lacks_a_measure_is_left_out), CASE(many_groups_agree_with_regression),
           CASE(frequencies_shifts_and_scales_change_nothing),
           CASE(bad_designs_are_refused_with_the_cause), CASE(faults_leave_nothing_behind))

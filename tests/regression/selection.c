@@ -31,13 +31,14 @@ TEST(a_term_that_entered_first_can_leave)
 TEST(the_chosen_model_is_an_ordinary_one)
 {
     const vr_dataset *data = file(MTCARS);
+    const char *newdata = "newdata=" MTCARS;
     const char *candidates = "mpg ~ drat + factor(cyl) * wt + factor(gear)";
     const vr_report *chosen =
         run("stepwise", data, candidates, "method=backward", "criterion=aic", "weights=carb",
-            "covariance=hc1", "diagnostics", "cases", "newdata=" MTCARS);
+            "covariance=hc1", "diagnostics", "cases", newdata);
     /* This is where step() ends. */
     const vr_report *direct = run("lm", data, "mpg ~ factor(cyl) * wt", "weights=carb",
-                                  "covariance=hc1", "diagnostics", "cases", "newdata=" MTCARS);
+                                  "covariance=hc1", "diagnostics", "cases", newdata);
     const char *const tables[] = {"coefficients", "fit", "checks", "cases", "predictions"};
     for (size_t i = 0; i < VRI_COUNT_OF(tables); i++)
         assert_same_table(chosen, direct, tables[i], 1e-11);
@@ -82,6 +83,16 @@ TEST(selection_stops_at_a_perfect_fit_or_the_last_df)
     assert_near(cell(r, "fit", NULL, "df_residual"), 1, 0);
     assert_refused(attempt("stepwise", csv(FEW), "y ~ .", "method=backward"), VR_ERROR_DATA,
                    "select forward");
+}
+
+/* A separate search in NumPy goes round for ever on these rows. */
+TEST(selection_cannot_cycle)
+{
+    const vr_dataset *data = csv("y,a,b,c,g\n8,4,1,6,0\n5,3,4,3,0\n5,0,0,2,3\n4,0,3,7,2\n0,9,9,9,"
+                                 "3\n4,3,3,5,3\n8,3,6,6,0\n3,1,4,0,2\n0,0,3,8,0\n6,5,4,4,0\n");
+    const vr_report *r =
+        run("stepwise", data, "y ~ a + b + c + factor(g)", "p_in=0.55", "p_out=0.551");
+    assert_true(has_note(r, "cycle"));
 }
 
 TEST(bad_requests_are_refused_with_the_cause)
@@ -235,7 +246,7 @@ TEST(faults_leave_nothing_behind)
 RUN_TESTS(CASE(a_term_that_entered_first_can_leave), CASE(the_chosen_model_is_an_ordinary_one),
           CASE(an_interaction_moves_only_with_its_margins),
           CASE(redundant_candidates_change_nothing),
-          CASE(selection_stops_at_a_perfect_fit_or_the_last_df),
+          CASE(selection_stops_at_a_perfect_fit_or_the_last_df), CASE(selection_cannot_cycle),
           CASE(bad_requests_are_refused_with_the_cause), CASE(subsets_agree_with_leaps),
           CASE(subsets_of_factors_and_interactions_agree_with_a_full_search),
           CASE(ridge_agrees_with_mass), CASE(frequencies_shifts_and_scales_change_nothing),
