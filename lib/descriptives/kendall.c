@@ -1,50 +1,7 @@
-/* Kendall (1945), "The treatment of ties in ranking problems", by a counting tree in the manner of
- * Christensen (2005), "Fast algorithms for the calculation of Kendall's tau". */
+/* Kendall (1945), "The treatment of ties in ranking problems". */
 #include "descriptives/correlation.h"
 #include "descriptives/ranks.h"
-#include "kernel/sort.h"
-
-enum { DIGIT_BITS = 3, BRANCHES = 1 << DIGIT_BITS, MAX_DEPTH = 22, AHEAD = 16 };
-
-/* A rank's digits lead down the tree. Each branch holds the weight added to its left, less that
- * added to its right, within its own node. */
-typedef struct tree {
-    double *levels[MAX_DEPTH];
-    int depth;
-} tree;
-
-static vr_status tree_new(vr_context *ctx, size_t ranks, tree *out)
-{
-    *out = (tree){0};
-    do {
-        ranks = vri_divide_up(ranks, BRANCHES);
-        out->levels[out->depth] = VRI_SCRATCH(ctx, double, ranks *BRANCHES);
-        VRI_ALLOCATED(out->levels[out->depth++]);
-    } while (ranks > 1);
-    return VR_OK;
-}
-
-static void tree_add(const tree *t, size_t rank, double weight)
-{
-    static const double signs[2 * BRANCHES - 1] = {-1, -1, -1, -1, -1, -1, -1, 0,
-                                                   1,  1,  1,  1,  1,  1,  1};
-    for (int level = 0; level < t->depth; level++, rank >>= DIGIT_BITS) {
-        const size_t digit = rank % BRANCHES;
-        double *node = t->levels[level] + (rank - digit);
-#pragma GCC unroll 8
-        for (size_t branch = 0; branch < BRANCHES; branch++)
-            node[branch] += weight * signs[BRANCHES - 1 - digit + branch];
-    }
-}
-
-/* The weight below a rank, less that above it. */
-static double tree_balance(const tree *t, size_t rank)
-{
-    double balance = 0;
-    for (int level = 0; level < t->depth; level++, rank >>= DIGIT_BITS)
-        balance += t->levels[level][rank];
-    return balance;
-}
+#include "kernel/concordance.h"
 
 /* Counts of ordered pairs and triples that are not all tied. */
 typedef struct untied {
@@ -52,18 +9,13 @@ typedef struct untied {
     size_t groups;
 } untied;
 
-/* Numbers the distinct values from 0. Row order[i] gets ranks[i]. */
-static untied rank_densely(vri_sample x, const size_t *order, size_t *ranks)
+static untied count_untied(vri_sample x, const vri_ranked_row *rows)
 {
     untied u = {0};
     for (size_t i = 0; i < x.n; u.groups++) {
-        const double value = x.values[order[i]];
         double ties = 0;
-        for (; i < x.n && x.values[order[i]] == value; i++) {
-            __builtin_prefetch(x.values + order[vri_min_size(i + AHEAD, x.n - 1)]);
-            ties += vri_frequency(x, order[i]);
-            ranks[i] = u.groups;
-        }
+        for (; i < x.n && rows[i].rank == u.groups; i++)
+            ties += vri_frequency(x, rows[i].row);
         u.pairs += 2 * u.n * ties;
         u.triples += 3 * u.n * ties * (u.n + ties - 2);
         u.n += ties;
@@ -71,42 +23,46 @@ static untied rank_densely(vri_sample x, const size_t *order, size_t *ranks)
     return u;
 }
 
-/* Concordant less discordant pairs. The rows come in order of x, and each meets those before its
- * group of ties. */
-static double score_of(const tree *t, vri_sample x, const size_t *order, const size_t *x_ranks,
-                       const size_t *y_ranks)
+/* Each node fills one cache line. */
+static vr_status tree_new(vr_context *ctx, size_t ranks, vri_counting_tree *out)
 {
-    double score = 0;
-    for (size_t i = 0, added = 0; i < x.n; i++) {
-        __builtin_prefetch(t->levels[0] + y_ranks[vri_min_size(i + AHEAD, x.n - 1)]);
-        for (; x_ranks[added] < x_ranks[i]; added++)
-            tree_add(t, y_ranks[added], vri_frequency(x, order[added]));
-        score += vri_frequency(x, order[i]) * tree_balance(t, y_ranks[i]);
-    }
-    return score;
+    *out = (vri_counting_tree){0};
+    do {
+        ranks = vri_divide_up(ranks, VRI_TREE_BRANCHES);
+        double *room = VRI_SCRATCH(ctx, double, (ranks + 1) * VRI_TREE_BRANCHES);
+        VRI_ALLOCATED(room);
+        out->levels[out->depth++] = room + -(uintptr_t)room / sizeof *room % VRI_TREE_BRANCHES;
+    } while (ranks > 1);
+    return VR_OK;
 }
 
 vr_status vri_kendall(vr_context *ctx, vri_sample x, vri_sample y, vri_association *out)
 {
+    if (x.n > INT32_MAX)
+        return vri_fail(ctx, VR_ERROR_LIMIT, "Kendall's tau takes at most %d rows", INT32_MAX);
     const vri_mark mark = vri_scratch_mark(ctx);
-    size_t *order, *y_ranks = VRI_SCRATCH(ctx, size_t, x.n),
-                   *by_row = VRI_SCRATCH(ctx, size_t, x.n);
-    VRI_ALLOCATED(y_ranks && by_row);
-    VRI_TRY(vri_order(ctx, y.values, y.n, &order));
-    const untied b = rank_densely(y, order, y_ranks);
+    vri_ranked_row *rows = VRI_SCRATCH(ctx, vri_ranked_row, x.n);
+    vri_ranked_row *spare = VRI_SCRATCH(ctx, vri_ranked_row, x.n);
+    uint32_t *y_ranks = VRI_SCRATCH(ctx, uint32_t, x.n);
+    VRI_ALLOCATED(rows && spare && y_ranks);
+    VRI_TRY(vri_rank_rows(ctx, y.values, y.n, rows, spare));
+    const untied b = count_untied(y, rows);
     for (size_t i = 0; i < y.n; i++)
-        by_row[order[i]] = y_ranks[i];
-    vri_free(&ctx->scratch, order);
-    VRI_TRY(vri_order(ctx, x.values, x.n, &order));
+        y_ranks[rows[i].row] = rows[i].rank;
+    VRI_TRY(vri_rank_rows(ctx, x.values, x.n, rows, spare));
+    const untied a = count_untied(x, rows);
+    vri_free(&ctx->scratch, spare);
+    uint32_t *y_in_order = VRI_SCRATCH(ctx, uint32_t, x.n);
+    VRI_ALLOCATED(y_in_order);
     for (size_t i = 0; i < x.n; i++)
-        y_ranks[i] = by_row[order[i]];
-    size_t *x_ranks = by_row;
-    const untied a = rank_densely(x, order, x_ranks);
+        y_in_order[i] = y_ranks[rows[i].row];
+    vri_free(&ctx->scratch, y_ranks);
 
-    tree t;
-    VRI_TRY(tree_new(ctx, b.groups, &t));
+    vri_counting_tree tree;
+    VRI_TRY(tree_new(ctx, b.groups, &tree));
     const double n = a.n, most = sqrt(a.pairs * b.pairs) / 2;
-    const double tau = score_of(&t, x, order, x_ranks, y_ranks) / most;
+    const double tau =
+        VRI_BEST(ctx, vri_concordance)(&tree, rows, y_in_order, x.frequencies, x.n) / most;
     const double variance =
         (a.triples * b.triples / (9 * (n - 2)) + a.pairs * b.pairs / 2) / (n * (n - 1));
     *out = (vri_association){.n = n,

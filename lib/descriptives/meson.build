@@ -1,4 +1,5 @@
 sources += files(
+  '../kernel/rank_rows.c',
   'arrays.c',
   'correlate.c',
   'correlation.c',
@@ -13,4 +14,4 @@ sources += files(
   'quantiles.c',
   'ranks.c',
 )
-simd_sources += files('../kernel/simd/scans.c')
+simd_sources += files('../kernel/simd/concordance.c', '../kernel/simd/scans.c')

@@ -147,7 +147,7 @@ static vr_status sift_quantiles(vr_context *ctx, vri_sample x, const double *p, 
     const size_t room = (size_t)(5 * (double)count * (double)x.n / sqrt((double)size));
     vri_sieve sieve = {0};
     VRI_TRY(choose_bands(ctx, x, p, count, size, &sieve));
-    double *kept = VRI_SCRATCH(ctx, double, room + RUN + 1);
+    double *kept = VRI_SCRATCH(ctx, double, room + RUN + VRI_SIEVE_SPILL);
     VRI_ALLOCATED(kept);
     size_t taken = 0;
     for (size_t first = 0; first < x.n; first += RUN) {
@@ -156,10 +156,11 @@ static vr_status sift_quantiles(vr_context *ctx, vri_sample x, const double *p, 
         taken += VRI_BEST(ctx, vri_sift)(&sieve, x.values + first, vri_min_size(RUN, x.n - first),
                                          kept + taken);
     }
-    for (size_t b = 0; b < count && !sieve.has_infinity; b++) {
-        const size_t start = partition(kept, taken, sieve.low[b]);
-        const size_t inside =
-            partition(kept + start, taken - start, nextafter(sieve.high[b], INFINITY));
+    for (size_t b = 0, start = 0, inside = 0; b < count && !sieve.has_infinity; b++) {
+        /* What is up to the end of an earlier band needs no second look. */
+        start = b > 0 && sieve.low[b] > sieve.high[b - 1] ? start + inside : 0;
+        start += partition(kept + start, taken - start, sieve.low[b]);
+        inside = partition(kept + start, taken - start, nextafter(sieve.high[b], INFINITY));
         out[b] = select_quantile(kept + start, inside, sieve.below[b],
                                  position_of(p[b], (double)(x.n - sieve.missing), type));
     }

@@ -15,7 +15,7 @@ typedef struct vri_power_sums {
 /* For one value or more. The sum is NaN if any of them is. */
 VRI_KERNEL(vri_power_sums, vri_sum_powers, const double *values, size_t count);
 
-enum { VRI_SIEVE_BANDS = 3 };
+enum { VRI_SIEVE_BANDS = 3, VRI_SIEVE_SPILL = 4 };
 
 typedef struct vri_sieve {
     double low[VRI_SIEVE_BANDS], high[VRI_SIEVE_BANDS];
@@ -25,7 +25,7 @@ typedef struct vri_sieve {
 } vri_sieve;
 
 /* Copies the values that lie in any band, ends included, and returns how many. `kept` has room
- * for count + 1. */
+ * for count + VRI_SIEVE_SPILL. */
 VRI_KERNEL(size_t, vri_sift, vri_sieve *sieve, const double *values, size_t count, double *kept);
 
 #endif

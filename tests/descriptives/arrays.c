@@ -38,11 +38,13 @@ TEST(the_tree_counts_what_comparing_all_pairs_does)
     enum { N = 700 };
     double x[N], y[N];
     vri_random random = vri_random_seeded(6);
-    for (int trial = 0; trial < 4; trial++) {
+    for (int trial = 0; trial < 8; trial++) {
+        ctx->portable = trial % 3 == 0;
         double score = 0, x_pairs = 0, y_pairs = 0;
         for (size_t i = 0; i < N; i++) {
             x[i] = floor(vri_random_normal(&random) * (trial % 2 ? 3 : 1e9));
-            y[i] = floor((vri_random_normal(&random) + (x[i] > 0)) * (trial / 2 ? 20 : 1e9));
+            y[i] = floor((vri_random_normal(&random) + (x[i] > 0)) * (trial & 2 ? 20 : 1e9));
+            x[i] += trial & 4 && i == 0 ? 1e16 : 0; /* which leaves floats few digits of the rest */
             for (size_t j = 0; j < i; j++) {
                 const int a = (x[i] > x[j]) - (x[i] < x[j]), b = (y[i] > y[j]) - (y[i] < y[j]);
                 score += a * b, x_pairs += a * a, y_pairs += b * b;

@@ -4,23 +4,18 @@
 
 enum { CHAINS = 2, STEP = CHAINS * LANES, AHEAD = 1024 };
 
-static inline vec lesser(vec a, vec b)
+#if LANES == 4
+#define lesser _mm256_min_pd
+#define greater _mm256_max_pd
+#else
+static inline vec choose(mask first, vec a, vec b)
 {
-    vec least;
-    UNROLLED
-    for (size_t i = 0; i < LANES; i++)
-        least[i] = a[i] < b[i] ? a[i] : b[i];
-    return least;
+    return (vec)((first & (mask)a) | (~first & (mask)b));
 }
 
-static inline vec greater(vec a, vec b)
-{
-    vec most;
-    UNROLLED
-    for (size_t i = 0; i < LANES; i++)
-        most[i] = a[i] > b[i] ? a[i] : b[i];
-    return most;
-}
+#define lesser(a, b) choose((mask)((a) < (b)), a, b)
+#define greater(a, b) choose((mask)((a) > (b)), a, b)
+#endif
 
 /* The address may be past the array, which a pointer may not. */
 static inline void fetch_ahead(const double *at)
@@ -35,7 +30,6 @@ static vri_power_sums locate(const double *values, size_t count)
         low[c] = high[c] = splat(values[0]);
     size_t i = 0;
     for (; i + STEP <= count; i += STEP) {
-        fetch_ahead(values + i);
         UNROLLED
         for (size_t c = 0; c < CHAINS; c++) {
             const vec x = load(values + i + c * LANES);
@@ -65,6 +59,7 @@ vri_power_sums VRI_BUILD(vri_sum_powers)(const double *values, size_t count)
     vec s2[CHAINS] = {0}, s3[CHAINS] = {0}, s4[CHAINS] = {0};
     size_t i = 0;
     for (; i + STEP <= count; i += STEP) {
+        fetch_ahead(values + i);
         UNROLLED
         for (size_t c = 0; c < CHAINS; c++) {
             const vec x = load(values + i + c * LANES), d = x - centre, square = d * d;
@@ -88,11 +83,31 @@ vri_power_sums VRI_BUILD(vri_sum_powers)(const double *values, size_t count)
     return out;
 }
 
+/* Stores the chosen lanes side by side, and rubbish after them; returns how many were chosen. */
+static inline size_t store_chosen(double *at, vec x, mask chosen)
+{
+#if LANES == 4
+    /* For each set of lanes, the places of their 32-bit halves, a byte each. */
+    static const int64_t places[16] = {
+        0,          0x0100,         0x0302,         0x03020100,        0x0504,     0x05040100,
+        0x05040302, 0x050403020100, 0x0706,         0x07060100,        0x07060302, 0x070603020100,
+        0x07060504, 0x070605040100, 0x070605040302, 0x0706050403020100};
+    const int set = _mm256_movemask_pd((vec)chosen);
+    const __m256i order = _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(places[set]));
+    store(at, (vec)_mm256_permutevar8x32_ps((__m256)x, order));
+    return (size_t)__builtin_popcount((unsigned)set);
+#else
+    at[0] = x[0];
+    at[-chosen[0]] = x[1];
+    return (size_t) - (chosen[0] + chosen[1]);
+#endif
+}
+
 /* A comparison gives -1 where it holds. Nothing branches on the data. */
 size_t VRI_BUILD(vri_sift)(vri_sieve *sieve, const double *values, size_t count, double *kept)
 {
-    vec low[VRI_SIEVE_BANDS], high[VRI_SIEVE_BANDS];
-    mask below[VRI_SIEVE_BANDS] = {0}, present = {0}, infinite = {0};
+    vec low[VRI_SIEVE_BANDS], high[VRI_SIEVE_BANDS], zeros = {0};
+    mask below[VRI_SIEVE_BANDS] = {0};
     for (size_t b = 0; b < VRI_SIEVE_BANDS; b++)
         low[b] = splat(sieve->low[b]), high[b] = splat(sieve->high[b]);
     size_t taken = 0;
@@ -104,23 +119,18 @@ size_t VRI_BUILD(vri_sift)(vri_sieve *sieve, const double *values, size_t count,
         for (size_t b = 0; b < VRI_SIEVE_BANDS; b++) {
             const mask under = (mask)(x < low[b]);
             below[b] -= under;
-            inside |= (mask)(x <= high[b]) & ~under;
+            inside |= (mask)(x <= high[b]) ^ under;
         }
-        const vec size = (vec)((mask)x & INT64_MAX);
-        present -= (mask)(size <= splat(INFINITY));
-        infinite |= (mask)(size == splat(INFINITY));
-        UNROLLED
-        for (size_t lane = 0; lane < LANES; lane++) {
-            kept[taken] = x[lane];
-            taken -= (size_t)inside[lane];
-        }
+        zeros = multiply_add(x, splat(0), zeros); /* NaN unless x is finite */
+        taken += store_chosen(kept + taken, x, inside);
     }
-    sieve->has_infinity |= any_nonzero(infinite);
-    sieve->missing += count;
-    for (size_t lane = 0; lane < LANES; lane++) {
-        sieve->missing -= (size_t)present[lane];
+    for (size_t lane = 0; lane < LANES; lane++)
         for (size_t b = 0; b < VRI_SIEVE_BANDS; b++)
             sieve->below[b] += (size_t)below[b][lane];
-    }
+    if (isnan(lane_sum(zeros)))
+        for (size_t i = 0; i < count; i++) {
+            sieve->missing += isnan(values[i]) != 0;
+            sieve->has_infinity |= isinf(values[i]) != 0;
+        }
     return taken;
 }
