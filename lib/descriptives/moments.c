@@ -72,9 +72,9 @@ static totals accumulate(const vr_context *ctx, vri_sample x, double scale)
         double values[RUN], counts[RUN];
         size_t kept = 0;
         for (size_t i = first; i < first + rows; i++) {
-            values[kept] = x.values[i] * scale;
-            counts[kept] = x.frequencies ? x.frequencies[i] : 1;
-            kept += !isnan(values[kept]) && counts[kept] > 0;
+            const double count = x.frequencies ? x.frequencies[i] : 1;
+            if (!isnan(x.values[i]) && count > 0)
+                values[kept] = x.values[i] * scale, counts[kept++] = count;
         }
         if (kept > 0)
             merge(&all, x.frequencies ? sum_counted_powers(values, counts, kept)
