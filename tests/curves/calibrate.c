@@ -56,6 +56,12 @@ TEST(a_turning_curve_is_inverted_only_where_it_can_be)
     assert_refused(attempt("calibrate", arch, "y ~ x", "weighting=1/x"), VR_ERROR_DATA, "above 0");
 }
 
+TEST(a_blank_that_is_filtered_out_needs_no_weight)
+{
+    const vr_report *r = run("calibrate", ASSAY, "y ~ x", "weighting=1/x", "filter=x > 0", "cases");
+    assert_near(cell(r, "cases", "2", "fitted") + cell(r, "cases", "2", "residual"), 0.071, 1e-15);
+}
+
 TEST(faults_are_survived)
 {
     assert_survives_faults("calibrate", LINE, "y ~ x", "weighting=1/x", "response=5", "cases");
@@ -64,4 +70,5 @@ TEST(faults_are_survived)
 
 RUN_TESTS(CASE(a_weighted_line_agrees_with_r), CASE(a_4pl_agrees_with_r_and_inverts_with_no_memory),
           CASE(a_falling_curve_mirrors_a_rising_one),
-          CASE(a_turning_curve_is_inverted_only_where_it_can_be), CASE(faults_are_survived))
+          CASE(a_turning_curve_is_inverted_only_where_it_can_be),
+          CASE(a_blank_that_is_filtered_out_needs_no_weight), CASE(faults_are_survived))

@@ -71,6 +71,32 @@ TEST(far_points_are_never_a_silent_nan)
                      "undefined"));
 }
 
+TEST(a_wide_kernel_gives_the_straight_line)
+{
+    assert_relative(cell(run("smooth", MTCARS, "mpg ~ hp", "bandwidth=1e30"), "fit", NULL, "rss"),
+                    cell(run("lm", MTCARS, "mpg ~ hp"), "fit", NULL, "rss"), 1e-12);
+    assert_refused(attempt("smooth", MTCARS, "mpg ~ hp", "bandwidth=1e300"), VR_ERROR_DATA,
+                   "scale");
+}
+
+/* For sin(x) with noise of SD 0.3, the best bandwidth for 5000 rows on (0, 10) is near 0.16
+ * (Wand and Jones 1995, section 5.3). */
+TEST(many_rows_get_a_good_bandwidth)
+{
+    enum { N = 5000 };
+    double *x = doubles(N), *y = doubles(N);
+    vri_random random = vri_random_seeded(4);
+    for (size_t i = 0; i < N; i++)
+        x[i] = 10 * vri_random_uniform(&random),
+        y[i] = sin(x[i]) + 0.3 * vri_random_normal(&random);
+    vr_dataset *data = empty_dataset();
+    assert_ok(vr_dataset_add_numbers(ctx, data, "x", x, N));
+    assert_ok(vr_dataset_add_numbers(ctx, data, "y", y, N));
+    const vr_report *r = run("smooth", data, "y ~ x");
+    assert_relative(cell(r, "bandwidth", NULL, "bandwidth"), 0.16, 0.3);
+    assert_relative(cell(r, "fit", NULL, "residual_sd"), 0.3, 0.03);
+}
+
 TEST(frequencies_repeat_rows)
 {
     const vr_dataset *counted = csv("x,y,f\n1,1,2\n2,4,1\n3,5,3\n5,2,1\n6,0,1\n");
@@ -82,4 +108,5 @@ TEST(frequencies_repeat_rows)
 
 RUN_TESTS(CASE(a_local_line_agrees_with_r), CASE(bandwidths_agree_with_r),
           CASE(the_tree_agrees_with_direct_sums), CASE(far_points_are_never_a_silent_nan),
+          CASE(a_wide_kernel_gives_the_straight_line), CASE(many_rows_get_a_good_bandwidth),
           CASE(frequencies_repeat_rows))

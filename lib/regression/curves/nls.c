@@ -177,7 +177,7 @@ static vr_status fit(vr_context *ctx, const vri_frame *opened, vri_model *handle
     VRI_TRY(opt->model ? vri_named_model_find(ctx, opt->model, &named)
                        : read_names(ctx, &handle->pool, opt->start, &model));
     curve->names = model.names, curve->p = model.p;
-    double b[VRI_MAX_PARAMETERS];
+    double b[VRI_MAX_PARAMETERS] = {0};
     if (!named)
         VRI_TRY(read_start(ctx, opt, &model, b));
 

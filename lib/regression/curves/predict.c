@@ -12,12 +12,12 @@ static void store(double *const *columns, size_t row, vr_curve_point p)
 }
 
 /* The weight of each new row: 1 if the data cannot give it, and NaN in a row that has none. */
-static vr_status new_weights(vr_context *ctx, const vr_curve *curve, const vr_dataset *data,
+static vr_status new_weights(vr_context *ctx, const char *expression, const vr_dataset *data,
                              double *weights)
 {
     vri_frame frame = {.data = data};
-    if (curve->weights) {
-        vr_status status = vri_frame_add_extra(ctx, &frame, "weights", curve->weights);
+    if (expression) {
+        vr_status status = vri_frame_add_extra(ctx, &frame, "weights", expression);
         status = status == VR_OK ? vri_frame_select(ctx, &frame, false) : status;
         if (status != VR_OK && status != VR_ERROR_FORMULA)
             return status;
@@ -52,20 +52,19 @@ static vr_status predict_expression(vr_context *ctx, const vr_curve *curve,
     return VR_OK;
 }
 
-vr_status vri_curve_predict(vr_context *ctx, const vri_model *model, const vr_dataset *data,
-                            vr_dataset *out)
+static vr_status predict(vr_context *ctx, const vr_curve *curve, const char *weighting,
+                         const vr_dataset *data, vr_dataset *out)
 {
     static const char *const names[POINT_FIELDS][2] = {
         {"fitted", "Predicted"},        {"std_error", "SE"},
         {"conf_low", "Mean from"},      {"conf_high", "Mean to"},
         {"pred_low", "New value from"}, {"pred_high", "New value to"}};
-    const vr_curve *curve = (const vr_curve *)model;
     double *columns[POINT_FIELDS], *weights = VRI_SCRATCH(ctx, double, data->rows);
     for (size_t k = 0; k < POINT_FIELDS; k++) {
         columns[k] = vri_dataset_add_result(ctx, out, names[k][0], names[k][1]);
         VRI_ALLOCATED(columns[k] && weights);
     }
-    VRI_TRY(new_weights(ctx, curve, data, weights));
+    VRI_TRY(new_weights(ctx, weighting, data, weights));
 
     vri_scope scope = vri_dataset_scope(data);
     vri_program program;
@@ -93,6 +92,13 @@ vr_status vri_curve_predict(vr_context *ctx, const vri_model *model, const vr_da
     return VR_OK;
 }
 
+vr_status vri_curve_predict(vr_context *ctx, const vri_model *model, const vr_dataset *data,
+                            vr_dataset *out)
+{
+    const vr_curve *curve = (const vr_curve *)model;
+    return predict(ctx, curve, curve->weights, data, out);
+}
+
 vr_status vri_curve_cases(vr_context *ctx, const vri_model *model, const vri_frame *frame,
                           vr_dataset *out)
 {
@@ -100,7 +106,7 @@ vr_status vri_curve_cases(vr_context *ctx, const vri_model *model, const vri_fra
     vri_sample y;
     VRI_TRY(vri_frame_sample(ctx, frame, frame->formula.variables, &y));
     VRI_TRY(vri_dataset_new(ctx, frame->data->rows, &all));
-    VRI_TRY(vri_curve_predict(ctx, model, frame->data, all));
+    VRI_TRY(predict(ctx, (const vr_curve *)model, NULL, frame->data, all));
     double *fitted = vri_dataset_add_result(ctx, out, "fitted", "Fitted");
     VRI_ALLOCATED(fitted);
     for (size_t i = 0; i < frame->n; i++)

@@ -181,6 +181,10 @@ static vr_status fit(vr_context *ctx, const vri_frame *frame, vri_model *model)
         return vri_fail(ctx, VR_ERROR_ARGUMENT, "'degree' needs a formula like 'y ~ x'");
     VRI_TRY(vri_curve_response(ctx, frame, opt->conf_level, &s->curve, &points));
     VRI_TRY(vri_curve_predictor(ctx, frame, &s->curve, &points));
+    const double span = opt->bandwidth / (s->curve.x_high - s->curve.x_low);
+    if (opt->bandwidth > 0 && !(span > 1e-30 && span < 1e30))
+        return vri_fail(ctx, VR_ERROR_DATA, "the bandwidth %g is out of all scale with '%.120s'",
+                        opt->bandwidth, s->curve.x_name);
     s->smoother = (vri_smoother){.bandwidth = opt->bandwidth,
                                  .kernel = opt->kernel,
                                  .linear = !s->is_density && opt->degree == VR_LOCAL_LINEAR};

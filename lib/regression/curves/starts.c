@@ -60,7 +60,7 @@ static void offer(vri_seeker *s, candidate c)
 
 #define OFFER(...) offer(s, (candidate){{__VA_ARGS__}, 0})
 #define FOR_EACH(item, list)                                                                       \
-    for (const double *item = list; item < (list) + VRI_COUNT_OF(list); item++)
+    for (const double *(item) = (list); (item) < (list) + VRI_COUNT_OF(list); (item)++)
 
 /* Rates of change over the range of x; and sizes of an exponential term where it is largest. */
 static const double rates[] = {-40, -20, -10, -6,  -3.5, -2, -1, -0.3,
