@@ -81,10 +81,10 @@ static vr_status read_data(vr_context *ctx, const vri_frame *all, vr_arima *mode
 static vr_status infer(vr_context *ctx, const vri_arima_problem *problem,
                        const vri_arima_estimate *estimate, vr_arima *model)
 {
-    if (!estimate->found)
+    if (!estimate->found || estimate->rising)
         return vri_fail(ctx, VR_ERROR_CONVERGENCE,
-                        "the likelihood of '%.120s' did not converge to a maximum; try a lower "
-                        "order, or more differencing",
+                        "the likelihood of '%.120s' did not converge to a stationary maximum; try "
+                        "more differencing, or a lower order",
                         problem->data->y.name);
     return vri_arima_infer(ctx, problem, estimate, &model->inference);
 }
@@ -109,7 +109,7 @@ static vr_status estimate_given_order(vr_context *ctx, const vri_arima_data *dat
 {
     VRI_TRY(vri_arima_problem_of(ctx, data, &estimate->orders, problem));
     VRI_TRY(vri_arima_climb(ctx, problem, VRI_FROM_ZERO, estimate));
-    if (estimate->found) {
+    if (estimate->found && !estimate->rising) {
         VRI_TRY(infer(ctx, problem, estimate, model));
         if (is_clear_peak(model, problem, estimate))
             return VR_OK;

@@ -82,6 +82,7 @@ typedef struct vri_arima_estimate {
     vri_orders orders;
     double point[VRI_MOST_TERMS];
     bool found;
+    bool rising; /* towards a unit root, so this is no maximum */
     double log_likelihood, aicc;
 } vri_arima_estimate;
 
@@ -144,6 +145,6 @@ struct vr_arima {
 vr_status vri_arima_search(vr_context *ctx, const vri_arima_data *data, vr_arima *model,
                            vri_arima_problem *problem, vri_arima_estimate *best);
 
-vr_status vri_arima_report(vr_context *ctx, const vri_model *model, vr_report *report);
+vr_status vri_arima_report(vr_context *ctx, const vri_model *base, vr_report *report);
 
 #endif

@@ -184,6 +184,21 @@ static double log_likelihood_of(const vri_arima_problem *problem, double value)
 
 static const double rough = 1e-9, fine = 1e-14;
 
+/* Whether the search stopped only because it could come no nearer to a unit root. */
+static bool is_still_rising(likelihood *l, double *point, double value)
+{
+    bool rising = false;
+    for (size_t j = 0; j < vri_term_count(l->orders); j++) {
+        const double home = point[j];
+        if (fabs(home) < 4)
+            continue;
+        point[j] += copysign(0.25, home);
+        rising = rising || !((double)l->problem->used * (value - objective(point, l)) < 0.005);
+        point[j] = home;
+    }
+    return rising;
+}
+
 static vr_status try_start(vr_context *ctx, likelihood *l, double *point, bool roughly,
                            vri_arima_estimate *best)
 {
@@ -199,6 +214,7 @@ static vr_status try_start(vr_context *ctx, likelihood *l, double *point, bool r
     const double k = (double)(vri_term_count(l->orders) + l->problem->table.width);
     memcpy(best->point, point, sizeof best->point);
     best->found = true;
+    best->rising = is_still_rising(l, point, found.value);
     best->log_likelihood = log_likelihood_of(l->problem, found.value);
     best->aicc = 2 * k * n / (n - k - 1) - 2 * best->log_likelihood;
     return VR_OK;

@@ -135,7 +135,7 @@ vr_status vri_arima_search(vr_context *ctx, const vri_arima_data *data, vr_arima
     VRI_TRY(vri_arima_climb(ctx, problem, VRI_FROM_ESTIMATE, &s.best));
     *best = s.best;
     VRI_TRY(vri_arima_climb(ctx, problem, VRI_FROM_EDGES, &s.best));
-    if (vri_roots_beyond(&s.best, least_root))
+    if (s.best.found && vri_roots_beyond(&s.best, least_root))
         *best = s.best;
     for (size_t i = 0; i < model->trial_count; i++)
         if (!memcmp(model->trials[i].orders.of, best->orders.of, sizeof orders.of))

@@ -7,9 +7,10 @@ vr_status vri_arma_new(vr_context *ctx, vri_pool *pool, size_t p, size_t q, vri_
 {
     const size_t r = vri_max_size(p, q + 1), each = r + 1;
     double *room = VRI_NEW(ctx, pool, double, 7 * each);
-    VRI_ALLOCATED(room);
-    *out =
-        (vri_arma){p, q, r, room, room + each, room + 2 * each, room + 3 * each, room + 4 * each};
+    vri_tap *taps = VRI_NEW(ctx, pool, vri_tap, p + q);
+    VRI_ALLOCATED(room && taps);
+    *out = (vri_arma){
+        p, q, r, room, room + each, room + 2 * each, room + 3 * each, room + 4 * each, taps};
     out->ma[0] = 1;
     return VR_OK;
 }
@@ -78,28 +79,42 @@ bool vri_arma_prepare(vri_arma *arma)
     return true;
 }
 
+/* A seasonal model skips most lags, so only those that it has are listed. */
+static size_t list_taps(const double *coefficients, size_t from, size_t to, size_t width,
+                        vri_tap *taps)
+{
+    size_t count = 0;
+    for (size_t j = from; j <= to; j++)
+        if (coefficients[j] != 0)
+            taps[count++] = (vri_tap){coefficients[j], j * width};
+    return count;
+}
+
+/* Each error waits for the one before it, so two series are run at once. */
 void vri_arma_recurse(const vri_arma *arma, vri_series_table table, size_t first, double *errors)
 {
-    const size_t width = table.width, from = first * width, end = table.rows * width;
-    const double *restrict x = table.values;
-    double *restrict e = errors;
-    memcpy(e + from, x + from, (end - from) * sizeof *e);
-    for (size_t j = 1; j <= arma->p; j++) {
-        const double a = arma->ar[j];
-        for (size_t i = a ? from : end; i < end; i++)
-            e[i] -= a * x[i - j * width];
-    }
-    if (!arma->q)
-        return;
+    const size_t width = table.width, end = table.rows * width;
+    const vri_tap *ar = arma->taps, *ma = ar + list_taps(arma->ar, 1, arma->p, width, arma->taps);
+    const vri_tap *all = ma + list_taps(arma->ma, 2, arma->q, width, arma->taps + (ma - ar));
     const double nearest = arma->ma[1];
-    size_t next = 2; /* a seasonal model skips most lags */
-    while (next <= arma->q && !arma->ma[next])
-        next++;
-    for (size_t i = vri_max_size(from, width); i < end; i++) {
-        double error = e[i];
-        for (size_t j = next; j <= arma->q && j * width <= i; j++)
-            error -= arma->ma[j] * e[i - j * width];
-        e[i] = error - nearest * e[i - width];
+    for (size_t c = 0; c < width; c += 2) {
+        const size_t beside = c + 1 < width;
+        const double *x = table.values + c, *y = x + beside;
+        double *e = errors + c, *f = e + beside;
+        const vri_tap *reached = ma;
+        double last_e = first ? e[(first - 1) * width] : 0,
+               last_f = first ? f[(first - 1) * width] : 0;
+        for (size_t i = first * width; i < end; i += width) {
+            double a = x[i], b = y[i];
+            for (const vri_tap *tap = ar; tap < ma; tap++)
+                a -= tap->weight * x[i - tap->back], b -= tap->weight * y[i - tap->back];
+            while (reached < all && reached->back <= i)
+                reached++;
+            for (const vri_tap *tap = ma; tap < reached; tap++)
+                a -= tap->weight * e[i - tap->back], b -= tap->weight * f[i - tap->back];
+            e[i] = last_e = a - nearest * last_e;
+            f[i] = last_f = b - nearest * last_f;
+        }
     }
 }
 

@@ -6,12 +6,18 @@
 
 #include "core/context.h"
 
+typedef struct vri_tap {
+    double weight;
+    size_t back;
+} vri_tap;
+
 typedef struct vri_arma {
     size_t p, q, r;     /* r, the size of the state, is the greater of p and q + 1 */
     double *ar, *ma;    /* x[t] = ar[1] x[t - 1] + ... + ma[0] e[t] + ma[1] e[t - 1] + ... */
     double *psi;        /* the response to one innovation, for lags 0 to r */
     double *covariance; /* for lags 0 to r */
     double *work;
+    vri_tap *taps; /* more room to work in */
 } vri_arma;
 
 /* White noise, with room for these orders. */

@@ -221,10 +221,12 @@ static vr_status describe(vr_context *ctx, const vri_model *model, vr_report *re
     const char *const kinds[] = {"Shewhart", "EWMA", "CUSUM, in standard errors,"};
     const charted *end = c->points + c->extent.n, *last = end - 1;
     size_t signalling = 0;
+    double observed = 0;
     while (!last->point.n)
         last--;
     for (const charted *p = c->points; p < end; p++)
-        signalling += p->point.signals != 0;
+        signalling += p->point.signals != 0, observed += p->point.n;
+    vri_recount_rows(report, observed);
     if (!last->name)
         vri_report_extent(report, &c->extent);
     vri_report_lead(report, "chart", "Chart: %s of %s; points that signal: %zu",

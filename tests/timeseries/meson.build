@@ -1,1 +1,7 @@
-names += ['minimise']
+names += [
+  'arima',
+  'description',
+  'minimise',
+  'monitoring',
+  'time',
+]

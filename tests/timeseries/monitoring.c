@@ -1,0 +1,146 @@
+/* holt-winters and control-chart. R is version 4.2.2. */
+#include "series_support.h"
+
+TEST(smoothing_agrees_with_r) /* HoltWinters and predict */
+{
+    const vr_report *r = run("holt-winters", airline(), "passengers", "period=12",
+                             "seasonal=additive", "alpha=0.3", "gamma=0.5", "horizon=14");
+    assert_relative(cell(r, "forecasts", "14", "pred_low"), 378.26967171669685, 1e-12);
+    r = run("holt-winters", airline(), "passengers", "period=12", "seasonal=multiplicative",
+            "trend");
+    assert_relative(cell(r, "fit", NULL, "rss"), 16570.777750077297, 1e-9);
+}
+
+TEST(updates_give_what_fitting_the_whole_series_gives)
+{
+    double *x = values_of(airline());
+    x[120] = NAN;
+    const vr_holt_winters_options *opt = VR_OPTIONS(
+        vr_holt_winters_options, .alpha = NUMBERS(0.3), .beta = NUMBERS(0), .gamma = NUMBERS(0.5),
+        .trend = 1, .period = 12, .seasonal = VR_SEASONAL_MULTIPLICATIVE);
+    vr_holt_winters *whole, *part;
+    vr_forecast a[3], b[3];
+    assert_ok(vr_holt_winters_fit_array(ctx, x, 144, opt, &whole));
+    assert_ok(vr_holt_winters_fit_array(ctx, x, 101, opt, &part));
+    assert_refused(vr_holt_winters_update(ctx, part, 0), VR_ERROR_DATA, "positive");
+    for (size_t t = 101; t < 144; t++)
+        assert_ok(vr_holt_winters_update(ctx, part, x[t]));
+    assert_ok(vr_holt_winters_forecast(ctx, whole, 3, a));
+    assert_ok(vr_holt_winters_forecast(ctx, part, 3, b));
+    assert_near(a[2].forecast, b[2].forecast, 0);
+
+    assert_ok(vr_holt_winters_update(ctx, part, NAN)); /* a gap brings nothing but time */
+    assert_ok(vr_holt_winters_forecast(ctx, part, 2, a));
+    assert_relative(a[1].pred_high, b[2].pred_high, 1e-14);
+    vr_holt_winters_free(whole);
+    vr_holt_winters_free(part);
+}
+
+TEST(options_that_would_do_nothing_are_refused)
+{
+    assert_refused(attempt("holt-winters", nile(), "flow", "period=4"), VR_ERROR_ARGUMENT,
+                   "seasonal");
+    assert_refused(attempt("holt-winters", nile(), "flow", "beta=0.1"), VR_ERROR_ARGUMENT, "trend");
+    assert_refused(attempt("control-chart", nile(), "flow", "lambda=0.1"), VR_ERROR_ARGUMENT,
+                   "ewma");
+    assert_refused(attempt("control-chart", nile(), "flow", "baseline_when=20"), VR_ERROR_DATA,
+                   "true or false");
+}
+
+/* d2 is 2 / sqrt(pi) for two values, and 3 / sqrt(pi) for three. */
+TEST(sigma_comes_from_ranges_that_span_no_gap)
+{
+    const vr_report *r =
+        run("control-chart", series_of((const double[]){1, 3, NAN, 50, 54}, 5), "x");
+    assert_relative(cell(r, "limits", NULL, "sigma"), 1.5 * sqrt(M_PI), 1e-14);
+    r = run("control-chart", csv("g,x\nb,1\nb,5\na,2\nb,7\na,6\nc,9\n"), "x ~ g");
+    assert_relative(cell(r, "limits", NULL, "sigma"), 2 * sqrt(M_PI), 1e-14);
+    assert_relative(cell(r, "subgroups", "b", "upper"), 5 + 6 * sqrt(M_PI / 3), 1e-14);
+    assert_string_equal(vr_table_row_label(vr_report_table(r, "subgroups"), 0), "b");
+}
+
+TEST(limits_from_a_baseline_signal_later_rows)
+{
+    const vr_report *r = run("control-chart", nile(), "flow", "baseline=27");
+    /* R: mean(x) - 3 * mean(abs(diff(x))) * sqrt(pi) / 2 */
+    assert_relative(cell(r, "limits", NULL, "lower"), 715.02114877694896, 1e-13);
+    assert_string_equal(vr_table_row_label(vr_report_table(r, "signals"), 0), "32");
+    assert_contains(rendered(r, VR_FORMAT_TEXT), "below the lower limit");
+    assert_same_table(r, run("control-chart", nile(), "flow", "baseline_when=year < 1898"),
+                      "signals", 0);
+}
+
+static void assert_signals(int32_t kind, int32_t rules, vr_numbers values, int32_t wanted)
+{
+    vr_control_chart *chart;
+    vr_control_point point = {.size = sizeof point};
+    assert_ok(vr_control_chart_fit_array(ctx, (const double[]){0}, 1,
+                                         VR_OPTIONS(vr_control_chart_options, .centre = NUMBERS(0),
+                                                    .sigma = 1, .chart = kind, .rules = rules),
+                                         &chart));
+    for (size_t i = 0; i < values.count; i++) {
+        assert_ok(vr_control_chart_update(ctx, chart, &values.values[i], 1, &point));
+        assert_int_equal(point.signals, i + 1 == values.count ? wanted : 0);
+    }
+    vr_control_chart_free(chart);
+}
+
+TEST(each_rule_signals_at_its_last_point_and_no_sooner)
+{
+    const int32_t western = VR_RULES_WESTERN_ELECTRIC;
+    assert_signals(VR_CHART_SHEWHART, 0, NUMBERS(2.9, 3, -3.1), VR_SIGNAL_BELOW);
+    assert_signals(VR_CHART_SHEWHART, western, NUMBERS(2.5, -2.5, 2.5), VR_SIGNAL_TWO_OF_THREE);
+    assert_signals(VR_CHART_SHEWHART, western, NUMBERS(-1.5, -1.5, 0, -1.5, -1.5),
+                   VR_SIGNAL_FOUR_OF_FIVE);
+    assert_signals(VR_CHART_SHEWHART, western, NUMBERS(1, NAN, 1, 1, 1, 1, 1, 1, 1, 1),
+                   VR_SIGNAL_EIGHT_IN_A_ROW);
+    assert_signals(VR_CHART_CUSUM, 0, NUMBERS(2, 2, NAN, 2, 2), VR_SIGNAL_ABOVE);
+    /* The averages 0.4, 0.72 and 0.976 meet the limits 0.768, 0.859 and 0.912. */
+    assert_signals(VR_CHART_EWMA, 0, NUMBERS(2, 2, 2), VR_SIGNAL_ABOVE);
+}
+
+/* A pool numbers its allocations, and each handle begins with its pool. */
+TEST(streaming_allocates_nothing)
+{
+    vr_arima *arima;
+    vr_holt_winters *smoother;
+    vr_control_chart *chart;
+    vr_forecast f[2];
+    vr_control_point point = {.size = sizeof point};
+    const double *x = values_of(nile());
+    assert_ok(vr_arima_fit_array(ctx, x, 50, NULL, &arima));
+    assert_ok(vr_holt_winters_fit_array(ctx, x, 50, NULL, &smoother));
+    assert_ok(vr_control_chart_fit_array(ctx, x, 50, NULL, &chart));
+    vri_pool *pools[] = {&ctx->scratch, &ctx->pool, (vri_pool *)arima, (vri_pool *)smoother,
+                         (vri_pool *)chart};
+    size_t before[VRI_COUNT_OF(pools)];
+    for (size_t j = 0; j < VRI_COUNT_OF(pools); j++)
+        before[j] = pools[j]->serial;
+    for (size_t t = 50; t < 100; t++) {
+        assert_ok(vr_arima_update(ctx, arima, x[t], NULL));
+        assert_ok(vr_arima_forecast(ctx, arima, 2, NULL, f));
+        assert_ok(vr_holt_winters_update(ctx, smoother, x[t]));
+        assert_ok(vr_holt_winters_forecast(ctx, smoother, 2, f));
+        assert_ok(vr_control_chart_update(ctx, chart, &x[t], 1, &point));
+    }
+    for (size_t j = 0; j < VRI_COUNT_OF(pools); j++)
+        assert_int_equal(pools[j]->serial, before[j]);
+    vr_arima_free(arima);
+    vr_holt_winters_free(smoother);
+    vr_control_chart_free(chart);
+}
+
+TEST(faults_are_survived)
+{
+    const vr_dataset *data = csv("g,x\n1,3\n1,5\n2,4\n2,9\n3,28\n3,29\n");
+    assert_survives_faults("holt-winters", data, "x", "period=2", "seasonal=additive", "alpha=0.5",
+                           "horizon=1", "cases");
+    assert_survives_faults("control-chart", data, "x ~ g", "chart=cusum", "time=g", "cases");
+}
+
+RUN_TESTS(CASE(smoothing_agrees_with_r), CASE(updates_give_what_fitting_the_whole_series_gives),
+          CASE(options_that_would_do_nothing_are_refused),
+          CASE(sigma_comes_from_ranges_that_span_no_gap),
+          CASE(limits_from_a_baseline_signal_later_rows),
+          CASE(each_rule_signals_at_its_last_point_and_no_sooner),
+          CASE(streaming_allocates_nothing), CASE(faults_are_survived))

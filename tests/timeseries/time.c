@@ -1,0 +1,97 @@
+/* Placing rows in time. */
+#include "dataset/calendar.h"
+#include "dataset/dataset.h"
+#include "series_support.h"
+
+/* The values 1, 4, 9 and so on, at these times. */
+static vr_dataset *dated(const char *list, vri_meaning meaning)
+{
+    double times[16], x[16];
+    size_t n = 0;
+    for (vri_span rest = vri_span_of(list), item; vri_next_item(&rest, ' ', &item); n++) {
+        require(vri_parse_iso_moment(item, meaning, &times[n]));
+        x[n] = (double)((n + 1) * (n + 1));
+    }
+    vr_dataset *data = series_of(x, n);
+    assert_ok(vr_dataset_add_numbers(ctx, data, "when", times, n));
+    data->columns[1]->meaning = meaning;
+    return data;
+}
+
+static void assert_next(const char *list, vri_meaning meaning, const char *next, const char *gaps)
+{
+    const vr_report *r = run("trend", dated(list, meaning), "x", "time=when", "horizon=1");
+    assert_string_equal(vr_table_row_label(vr_report_table(r, "forecasts"), 0), next);
+    assert_contains(rendered(r, VR_FORMAT_TEXT), gaps);
+}
+
+TEST(forecasts_carry_on_the_calendar)
+{
+    assert_next("2023-10-01 2023-11-01 2023-12-01", VRI_DATE, "2024-01-01", "no gaps");
+    assert_next("2023-10-31 2023-11-30 2024-01-31", VRI_DATE, "2024-02-29", "1 gap");
+    assert_next("2022-12-30 2023-01-30 2023-02-28", VRI_DATE, "2023-03-30", "no gaps");
+    assert_next("2023-03-31 2023-06-30 2023-09-30", VRI_DATE, "2023-12-31", "no gaps");
+    assert_next("2021-07-01 2022-07-01 2023-07-01", VRI_DATE, "2024-07-01", "no gaps");
+    assert_next("2023-12-01 2024-01-02 2024-02-01", VRI_DATE, "2024-03-01", "no gaps");
+    assert_next("2024-01-01 2024-01-29 2024-02-26", VRI_DATE, "2024-03-25", "no gaps");
+    assert_next("2024-01-29 2024-01-01 2024-01-08", VRI_DATE, "2024-02-05", "2 gaps");
+    assert_next("2024-01-01T21:00 2024-01-01T22:00 2024-01-01T23:00", VRI_DATE_TIME,
+                "2024-01-02T00:00:00", "no gaps");
+}
+
+TEST(times_that_fit_no_grid_are_refused)
+{
+    assert_refused(
+        attempt("trend", dated("2024-01-01 2024-01-02 2024-01-01", VRI_DATE), "x", "time=when"),
+        VR_ERROR_DATA, "duplicate 2024-01-01");
+    assert_refused(
+        attempt("trend", dated("2024-01-01 2024-01-08 2024-01-16", VRI_DATE), "x", "time=when"),
+        VR_ERROR_DATA, "not evenly spaced");
+    assert_refused(attempt("trend", csv("m,x\n202011,1\n202012,3\n202101,2\n"), "x", "time=m"),
+                   VR_ERROR_DATA, "mostly gaps");
+}
+
+TEST(a_gap_is_the_same_however_it_arises)
+{
+    const vr_dataset *blank = csv("t,x\n1,3\n2,5\n3,\n4,4\n5,9\n6,8\n");
+    const vr_dataset *absent = csv("t,x\n6,8\n1,3\n4,4\n2,5\n5,9\n");
+    const vr_dataset *undated = csv("t,x\n1,3\n2,5\n,7\n4,4\n5,9\n6,8\n");
+    const vr_dataset *rounded = csv("t,x\n1949,3\n1949.08,5\n1949.25,4\n1949.33,9\n1949.42,8\n");
+    const vr_report *wanted = run("trend", blank, "x");
+    assert_relative(cell(wanted, "coefficients", "t", "estimate"), 1.0232558139534886,
+                    1e-14); /* R's lm */
+    assert_near(cell(wanted, "rows", NULL, "missing"), 1, 0);
+    assert_contains(rendered(wanted, VR_FORMAT_TEXT), "Rows: 5 used; left out: 1 with missing");
+    assert_same_table(run("trend", absent, "x", "time=t"), wanted, "coefficients", 0);
+    assert_same_table(run("trend", undated, "x", "time=t"), wanted, "coefficients", 0);
+    assert_same_table(run("trend", undated, "x", "filter=x != 7"), wanted, "coefficients", 0);
+    assert_same_table(run("trend", rounded, "x", "time=t"), wanted, "coefficients", 0);
+    assert_refused(attempt("acf", undated, "x", "filter=x != 7"), VR_ERROR_DATA, "gap at row 3");
+    assert_refused(attempt("spectrum", absent, "x", "time=t"), VR_ERROR_DATA, "gap at 3");
+    assert_near(cell(run("trend", absent, "x", "time=t", "cases"), "cases", "1", "fitted"),
+                cell(run("trend", blank, "x", "cases"), "cases", "6", "fitted"), 0);
+}
+
+TEST(new_rows_are_placed_by_their_time_if_they_have_one)
+{
+    vr_arima *model;
+    vr_dataset *out;
+    vr_forecast f[3];
+    assert_ok(vr_arima_fit(ctx, nile(), "flow",
+                           VR_OPTIONS(vr_arima_options, .order = NUMBERS(1, 0, 0), .time = "year"),
+                           &model));
+    assert_ok(vr_arima_forecast(ctx, model, 3, NULL, f));
+    assert_ok(vr_arima_predict(ctx, model, csv("year\n1973\n1971\n"), &out));
+    assert_near(vr_dataset_numbers(out, 0)[0], f[2].forecast, 0);
+    vr_dataset_free(out);
+    assert_ok(vr_arima_predict(ctx, model, csv("other\n0\n0\n"), &out));
+    assert_near(vr_dataset_numbers(out, 0)[1], f[1].forecast, 0);
+    vr_dataset_free(out);
+    assert_refused(vr_arima_predict(ctx, model, csv("year\n1970\n"), &out), VR_ERROR_DATA,
+                   "not in the future");
+    vr_arima_free(model);
+}
+
+RUN_TESTS(CASE(forecasts_carry_on_the_calendar), CASE(times_that_fit_no_grid_are_refused),
+          CASE(a_gap_is_the_same_however_it_arises),
+          CASE(new_rows_are_placed_by_their_time_if_they_have_one))
