@@ -45,9 +45,9 @@ static void put_procedure(vri_writer *out, const vri_procedure *procedure)
     vri_write_format(out, "variate %s: %s\n\n", procedure->name, procedure->summary);
     vri_write_format(out, "Usage: variate %s%s%s [OPTION...]\n", procedure->name,
                      has_data ? " FILE" : "",
-                     !procedure->usage                      ? ""
-                     : strstr(procedure->usage, "optional") ? " [FORMULA]"
-                                                            : " FORMULA");
+                     !procedure->usage                     ? ""
+                     : strstr(procedure->usage, "or none") ? " [FORMULA]"
+                                                           : " FORMULA");
     if (procedure->usage)
         vri_write_format(out, "Formula: %s\n", procedure->usage);
     vri_write(out, "\nOptions (the first choice listed is the default):\n");
