@@ -52,7 +52,7 @@ typedef struct vr_glm_summary {
     double n, df_model, df_residual;
     double deviance, null_deviance;
     double pearson, dispersion; /* the dispersion is 1 for binomial and Poisson models */
-    double statistic, p_value;  /* the likelihood-ratio test of all the predictors */
+    double statistic, p_value;  /* of all the predictors, as in vr_likelihood_ratio */
     double log_likelihood, aic, bic;
     double cox_snell, nagelkerke, mcfadden, auc;
     double iterations;
@@ -92,8 +92,9 @@ VR_API vr_status vr_glm_cases(vr_context *ctx, const vr_glm *glm, const vr_datas
                               vr_dataset **cases);
 
 typedef struct vr_likelihood_ratio {
-    uint64_t size;                 /* set this to sizeof the struct first */
-    double statistic, df, p_value; /* chi-square: the change in deviance over the dispersion */
+    uint64_t size;        /* set this to sizeof the struct first */
+    double statistic, df; /* the change in deviance over the dispersion */
+    double p_value;       /* from chi-square; or from F, if the dispersion is estimated */
 } vr_likelihood_ratio;
 
 /** Tests a model against a fuller one. Fails with VR_ERROR_ARGUMENT unless both have the same rows,

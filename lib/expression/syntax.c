@@ -147,7 +147,8 @@ static const struct infix *peek_infix(parser *p)
 {
     peek(p);
     for (size_t i = 0; i < VRI_COUNT_OF(infixes); i++)
-        if (!strncmp(p->at, infixes[i].typed, strlen(infixes[i].typed)))
+        if (p->at[0] == infixes[i].typed[0] &&
+            (!infixes[i].typed[1] || p->at[1] == infixes[i].typed[1]))
             return &infixes[i];
     return NULL;
 }

@@ -77,4 +77,7 @@ typedef struct vri_design_rows {
 vr_status vri_design_rows_open(vr_context *ctx, const vri_design *design, const vri_frame *frame,
                                vri_design_rows *out);
 
+/* The part of that which sets the source's amplifications. */
+vr_status vri_design_find_rounding(vr_context *ctx, vri_design_rows *rows);
+
 #endif

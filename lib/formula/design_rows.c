@@ -142,5 +142,6 @@ vr_status vri_design_rows_open(vr_context *ctx, const vri_design *design, const 
     out->source.strips = out->first_product;
     for (size_t j = 1; j < columns; j++)
         out->source.strips += is_plain(design, &design->columns[j]) ? 0 : 2;
+    VRI_TRY(vri_design_find_rounding(ctx, out));
     return combine_weights(ctx, frame, &out->weights);
 }

@@ -4,5 +4,6 @@ sources += files(
   'factor.c',
   'formula.c',
   'frame.c',
+  'rounding.c',
   'variable.c',
 )

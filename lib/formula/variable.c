@@ -42,6 +42,12 @@ static bool says_raw(const vri_node *argument)
            argument[-1].word[0] == 'T';
 }
 
+static bool squares_a_name(const vri_node *node)
+{
+    return vri_node_is(node, "*", 2) && node[-1].kind == VRI_NODE_NAME &&
+           node[-2].kind == VRI_NODE_NAME && !strcmp(node[-1].word, node[-2].word);
+}
+
 vr_status vri_variable_of_node(vr_context *ctx, const vr_dataset *data, const vri_syntax *syntax,
                                size_t node, vri_variable *out)
 {
@@ -54,6 +60,10 @@ vr_status vri_variable_of_node(vr_context *ctx, const vr_dataset *data, const vr
         out->is_factor = true;
         return VR_OK;
     }
+    if (!strcmp(top->word, "offset") || !strcmp(top->word, "cbind"))
+        return vri_fail_at(
+            ctx, syntax->text, top->source.start,
+            "for offset() and cbind(), use the options offset and trials, or write y1 + y2 ~ x");
     if (!strcmp(top->word, "poly")) {
         const bool fits = top->arity == 2 || (top->arity == 3 && says_raw(top - 1));
         const int degree = fits ? power_in(&nodes[vri_operand_at(syntax, node, 1)]) : 0;
@@ -67,6 +77,9 @@ vr_status vri_variable_of_node(vr_context *ctx, const vr_dataset *data, const vr
         /* Kept as a power, so that a design can hold it to more digits than a double has. */
         VRI_TRY(of_expression(ctx, data, &nodes[vri_operand_at(syntax, inner, 0)], out));
         out->lowest_power = out->highest_power = power_in(&nodes[inner - 1]);
+    } else if (vri_node_is(top, "I", 1) && squares_a_name(&nodes[inner])) {
+        VRI_TRY(of_expression(ctx, data, &nodes[inner - 1], out));
+        out->lowest_power = out->highest_power = 2;
     } else {
         return of_expression(ctx, data, top, out);
     }

@@ -31,6 +31,8 @@ struct vri_source {
     /* Points columns 1 onwards, and the weights, at block->rows rows from `first`. It may lower
      * block->rows, to leave the rest of the block empty. */
     void (*read)(const vri_source *self, size_t first, vri_block *block);
+    /* Optional, by column: how many times its own rounding it has taken on from its operands. */
+    vr_numbers amplifications;
 };
 
 static inline double *vri_strip_at(double *room, size_t strip)

@@ -59,6 +59,8 @@ static void discount_family(solver *s, size_t j)
     const size_t *families = s->problem->families;
     const bool exact = j == 0 || holds_whole_numbers(s->problem->sums, j);
     s->rounding[j] = exact ? 0 : s->raw_norms[j];
+    if (s->problem->source && j < s->problem->source->amplifications.count)
+        s->rounding[j] *= s->problem->source->amplifications.values[j];
     for (size_t k = 1; families && families[j] && k < j; k++)
         if (families[k] == families[j] && s->r[vri_upper(k, k)].hi != 0)
             s->rounding[k] = s->rounding[j] = 0;

@@ -61,6 +61,27 @@ TEST(separation_is_refused_and_firth_resolves_it)
     assert_refused(attempt("glm", data, "z ~ x", "trials=y"), VR_ERROR_DATA, "row 1 has 1 of 0");
 }
 
+/* R without the far row, which has no weight at the maximum; and summary(lm(y ~ x)). */
+TEST(outliers_rounding_and_small_samples_do_not_mislead)
+{
+    const vr_report *r = run("glm", csv("x,y\n1,0\n2,0\n3,1\n4,0\n5,1\n6,1\n1e11,1\n"), "y ~ x");
+    assert_relative(cell(r, "coefficients", "x", "estimate"), 1.2140275858514198, 1e-8);
+    r = run("glm", csv("x,y\n1,2\n2,5\n3,4\n4,7\n"), "y ~ x", "family=gaussian");
+    assert_relative(cell(r, "f_tests", "x", "p_value"), 0.13175685787554076, 1e-10);
+    require(
+        has_note(run("glm", csv("x,y\n1,0.3\n2,0.6\n3,0.9\n4,1.2\n"), "y ~ x", "family=gaussian"),
+                 "perfect-fit"));
+
+    const vr_dataset *data = csv("a,b,c,y\n70.1,70.3,0.2,1\n80.4,80.5,0.1,3\n65.2,65.9,0.7,2\n90.7,"
+                                 "91.1,0.4,6\n77,77.3,0.3,5\n");
+    require(has_note(run("lm", data, "y ~ c + I(b - a)"), "aliased"));
+    require(has_note(run("glm", data, "y ~ I(b - a) + c", "family=poisson"), "aliased"));
+    require(has_note(run("lm", data, "y ~ I(b - a - c + 1)"), "aliased"));
+    assert_refused(attempt("lm", data, "I(b - a - c + 1) ~ y"), VR_ERROR_DATA, "constant");
+    assert_refused(attempt("multinomial", csv("x,y\n1,a\n2,b\n3,a\n4,b\n5,c\n6,c\n"), "y ~ x"),
+                   VR_ERROR_DATA, "'c: x'");
+}
+
 TEST(shifts_and_threads_change_nothing)
 {
     enum { N = 20000 };
@@ -104,6 +125,7 @@ TEST(faults_leave_nothing_behind)
 
 RUN_TESTS(CASE(logistic_regression_agrees_with_r), CASE(the_other_families_agree_with_r),
           CASE(separation_is_refused_and_firth_resolves_it),
+          CASE(outliers_rounding_and_small_samples_do_not_mislead),
           CASE(shifts_and_threads_change_nothing),
           CASE(multinomial_regression_agrees_with_the_table_of_counts),
           CASE(faults_leave_nothing_behind))

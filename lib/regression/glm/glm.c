@@ -156,6 +156,8 @@ static vr_status fit(vr_context *ctx, const vri_frame *frame, vri_model *model)
     summary->df_model = rank - m->design.intercept;
     summary->df_residual = summary->n - rank;
     if (has_dispersion(glm)) {
+        if (summary->pearson <= 1e-30 * s.total.magnitude) /* all is rounding */
+            summary->pearson = summary->deviance = s.objective = 0;
         summary->dispersion = summary->pearson / summary->df_residual;
         m->df_wald = summary->df_residual;
     }
@@ -198,6 +200,10 @@ static vr_status report_on(vr_context *ctx, const vri_model *model, vr_report *r
                               "Observed (rows) and predicted at 0.5 (columns)", outcomes, 2,
                               outcomes, 2, (const double *)glm->classification, VRI_COUNT);
     }
+    if (s->dispersion == 0)
+        vri_report_note(report, "perfect-fit",
+                        "The fit is perfect, to within the rounding of the data, so tests and "
+                        "intervals say nothing.");
     if (!has_dispersion(glm) && !glm->event && s->pearson > 1.5 * s->df_residual &&
         vri_chisq_tails(s->pearson, s->df_residual).upper < 0.01)
         vri_report_note(report, "overdispersed",
@@ -319,6 +325,7 @@ vr_status vr_glm_compare(vr_context *ctx, const vr_glm *reduced, const vr_glm *f
                  chisq = fmax(a->deviance - b->deviance, 0) / b->dispersion;
     if (df < 1)
         return vri_fail(ctx, VR_ERROR_ARGUMENT, "the fuller model adds nothing to the other");
-    const vr_likelihood_ratio test = {sizeof test, chisq, df, vri_chisq_tails(chisq, df).upper};
+    const vr_likelihood_ratio test = {sizeof test, chisq, df,
+                                      vri_likelihood_p(&full->core, chisq, df)};
     return vri_result_store(ctx, result, &test, sizeof test);
 }

@@ -157,16 +157,17 @@ vr_status vri_glm_maximise(vr_context *ctx, vri_pool *pool, const vr_glm *glm,
     size_t *families = VRI_SCRATCH(ctx, size_t, design->p + 1);
     VRI_ALLOCATED(families);
     memcpy(families, design->families, design->p * sizeof *families);
-    problem q = {{{source->rows, design->p + 1, source->strips + STRIPS, read_block},
-                  ctx,
-                  design->names,
-                  families,
-                  design->intercept,
-                  masked},
-                 glm,
-                 rows,
-                 1,
-                 mean_response(rows)};
+    problem q = {
+        {{source->rows, design->p + 1, source->strips + STRIPS, read_block, source->amplifications},
+         ctx,
+         design->names,
+         families,
+         design->intercept,
+         masked},
+        glm,
+        rows,
+        1,
+        mean_response(rows)};
     VRI_TRY(vri_scoring_open(&q.s));
 
     bool started = vri_glm_options(glm)->firth; /* from zero */

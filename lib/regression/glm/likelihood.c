@@ -24,6 +24,13 @@ vr_status vri_likelihood_adopt(vri_likelihood_model *m, const vri_scoring *s)
     return VR_OK;
 }
 
+double vri_likelihood_p(const vri_likelihood_model *m, double chisq, double df)
+{
+    return (isinf(m->df_wald) ? vri_chisq_tails(chisq, df)
+                              : vri_f_tails(chisq / df, df, m->df_wald))
+        .upper;
+}
+
 void vri_likelihood_summarise(vri_likelihood_model *m, double chisq, double parameters,
                               double null_log_likelihood, double trials)
 {
@@ -31,7 +38,7 @@ void vri_likelihood_summarise(vri_likelihood_model *m, double chisq, double para
     const double gain =
         s->null_deviance > s->deviance ? s->null_deviance - s->deviance : 0 * s->null_deviance;
     s->statistic = s->df_model > 0 ? (chisq < 0 ? 0 : chisq) / s->dispersion : NAN;
-    s->p_value = vri_chisq_tails(s->statistic, s->df_model).upper;
+    s->p_value = vri_likelihood_p(m, s->statistic, s->df_model);
     s->aic = 2 * parameters - 2 * s->log_likelihood;
     s->bic = log(s->n) * parameters - 2 * s->log_likelihood;
     s->cox_snell = -expm1(-gain / trials);
@@ -143,6 +150,20 @@ static const vri_table fit_table = VRI_TABLE(
     FIT(nagelkerke, "Nagelkerke R²", VRI_FRACTION), FIT(mcfadden, "McFadden R²", VRI_FRACTION),
     FIT(auc, "Area under the ROC curve", VRI_FRACTION));
 
+static void add_test(const vri_likelihood_model *m, const char *label, vri_test test,
+                     vr_report *report)
+{
+    const bool estimated = !isinf(m->df_wald);
+    if (estimated)
+        vri_report_test(report, "f_tests", "F tests, which allow for the estimated dispersion",
+                        label,
+                        vri_f_test(test.statistic / test.df, test.df, m->df_wald, m->conf_level));
+    vri_report_test(report, "likelihood_ratio",
+                    estimated ? "Likelihood-ratio tests, for large samples"
+                              : "Likelihood-ratio tests",
+                    label, test);
+}
+
 void vri_likelihood_report(const vri_likelihood_model *m, const char *ratio, vr_report *report)
 {
     for (size_t j = m->first; j < m->information.p; j++) {
@@ -165,13 +186,12 @@ void vri_likelihood_report(const vri_likelihood_model *m, const char *ratio, vr_
     vri_report_interval_level(report, "ratios", m->conf_level);
     vri_report_add_row(report, &fit_table, "", &m->summary);
 
-    const char *title = "Likelihood-ratio tests";
     const vri_design *design = &m->design;
     if (m->summary.df_model > 0)
-        vri_report_test(report, "likelihood_ratio", title, "(Model)",
-                        vri_chisq_test(m->summary.statistic, m->summary.df_model, m->conf_level));
+        add_test(m, "(Model)",
+                 vri_chisq_test(m->summary.statistic, m->summary.df_model, m->conf_level), report);
     for (size_t t = 0; m->term_tests && t < design->term_count; t++)
-        vri_report_test(report, "likelihood_ratio", title, design->terms[t].name, m->term_tests[t]);
+        add_test(m, design->terms[t].name, m->term_tests[t], report);
     if (!m->term_tests)
         vri_report_note(report, "no-term-tests",
                         "The terms are not tested one by one, which takes a refit each; "

@@ -4,6 +4,9 @@
 
 enum { MAX_STEPS = 500, MAX_HALVINGS = 60, STEPS_BEFORE_SUSPICION = 7 };
 
+/* One far outlier mimics separation until its weight has faded, which takes up to this long. */
+enum { STEPS_OF_PROOF = 70 };
+
 const double vri_zero_strip[VRI_BLOCK] = {0};
 
 vr_status vri_scoring_open(vri_scoring *s)
@@ -76,17 +79,13 @@ static double decrement_of(const vri_scoring *s)
 /* A direction that makes some rows more certain and none less proves that no maximum exists:
  * Albert and Anderson (1984), "On the existence of maximum likelihood estimates in logistic
  * regression models". The column that moves most along it is named. */
-static vr_status refuse_separation(vri_scoring *s, const double *spreads)
+static const char *fastest_mover(const vri_scoring *s, const double *spreads)
 {
     size_t culprit = 0;
     for (size_t j = 1; j < s->fit.p; j++)
         if (fabs(s->step[j].hi) * spreads[j] > fabs(s->step[culprit].hi) * spreads[culprit])
             culprit = j;
-    s->separating = s->names[culprit];
-    return vri_fail(
-        s->ctx, VR_ERROR_DATA,
-        "separation: '%.120s' predicts some outcomes perfectly, so its estimate is infinite",
-        s->separating);
+    return s->names[culprit];
 }
 
 /* Moves along `step` from `from`, halving until the objective does not rise. */
@@ -132,15 +131,21 @@ vr_status vri_scoring_maximise(vri_scoring *s, vri_pool *pool)
     VRI_TRY(vri_scoring_evaluate(s, &ctx->scratch));
     const size_t rank = s->fit.rank;
     for (size_t j = 1; isfinite(s->objective) && j < p; j++)
-        spreads[j] = sqrt(vri_crossprod_centred(&s->sums, j, j).hi);
+        spreads[j] =
+            strstr(s->names[j], "(Intercept)") ? 0 : sqrt(vri_crossprod_centred(&s->sums, j, j).hi);
 
     double length = 1, previous = INFINITY;
+    const char *suspect = NULL;
+    int suspicious_steps = 0;
     for (s->iterations = 1;
          s->iterations <= MAX_STEPS && isfinite(s->objective) && s->fit.rank == rank;
          s->iterations++) {
         const double decrement = decrement_of(s), before = s->objective;
-        if (s->total.gain > 0.01 && s->total.loss <= 1e-10 * s->total.gain)
-            return refuse_separation(s, spreads);
+        if (s->total.gain > 0.01 && s->total.loss <= fmin(1e-10 * s->total.gain, 1e-6)) {
+            suspect = fastest_mover(s, spreads);
+            if (++suspicious_steps == STEPS_OF_PROOF)
+                break;
+        }
         memcpy(from, s->beta, p * sizeof *from);
         memcpy(step, s->fit.coefficients, p * sizeof *step);
         if (decrement <= 1e-19 * s->total.pearson + 1e-29 * s->total.magnitude &&
@@ -150,7 +155,7 @@ vr_status vri_scoring_maximise(vri_scoring *s, vri_pool *pool)
             return copy_results(s, pool);
         }
         /* Close in, the objective cannot see an overshoot, but the next step's length can. */
-        if (decrement > previous && decrement < 1e-8 * fabs(before))
+        if (decrement > previous && decrement < 1e-8 * fabs(before) && s->total.gain < 1e-3)
             length /= 2;
         previous = decrement;
         s->step = s->iterations >= STEPS_BEFORE_SUSPICION && !s->prepare ? step : NULL;
@@ -160,6 +165,12 @@ vr_status vri_scoring_maximise(vri_scoring *s, vri_pool *pool)
         VRI_TRY(status);
         VRI_TRY(vri_progress(ctx, "maximising the likelihood", 1 - 1 / (1 + s->iterations / 4.0)));
     }
+    s->separating = suspect;
+    if (suspect)
+        return vri_fail(
+            ctx, VR_ERROR_DATA,
+            "separation: '%.120s' predicts some outcomes perfectly, so its estimate is infinite",
+            suspect);
     return vri_fail(ctx, VR_ERROR_CONVERGENCE,
                     "the fit did not converge: the outcomes may be separated, or the best mean may "
                     "lie at the edge of its range; try another link or fewer terms");

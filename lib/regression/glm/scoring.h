@@ -90,6 +90,9 @@ vr_status vri_likelihood_test_terms(vr_context *ctx, vri_likelihood_model *m,
 void vri_likelihood_summarise(vri_likelihood_model *m, double chisq, double parameters,
                               double null_log_likelihood, double trials);
 
+/* For a change in scaled deviance: from chi-square, or from F if the dispersion is estimated. */
+double vri_likelihood_p(const vri_likelihood_model *m, double chisq, double df);
+
 vr_glm_coefficient vri_likelihood_coefficient(const vri_likelihood_model *m, size_t j);
 size_t vri_likelihood_count(const vri_likelihood_model *m);
 const char *vri_likelihood_name(const vri_likelihood_model *m, size_t place);
