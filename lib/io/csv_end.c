@@ -88,7 +88,7 @@ vr_status vri_csv_trim_end(vri_csv *csv)
         return vri_fail(csv->ctx, VR_ERROR_ARGUMENT, "skip_end is %zu, but there are only %zu rows",
                         skipped, rows);
     keep_rows(csv, rows - skipped);
-    const char *starts[TAIL];
+    const char *starts[TAIL] = {0};
     const size_t count = find_tail(csv, starts);
     size_t dropped = skipped || csv->keeps_blank_lines ? 0 : count_notes(csv, starts, count);
     if (dropped < count) {

@@ -81,7 +81,7 @@ bool vri_read_amount(vri_span text, char decimal, vri_spelled *out)
         out->unit = take(&text, CURRENCIES);
     take_spaced(&text, "");
 
-    char plain[LONGEST_AMOUNT];
+    char plain[LONGEST_AMOUNT] = "";
     const char *first = text.start;
     const size_t whole = take_grouped(&text, decimal, plain);
     const bool is_bare = (size_t)(text.start - first) == whole;
