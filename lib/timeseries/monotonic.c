@@ -100,13 +100,10 @@ vr_status vri_monotonic_trend(vr_context *ctx, const vri_series *x, bool with_sl
                               double conf_level, vri_monotonic *out)
 {
     double *room = VRI_SCRATCH(ctx, double, 3 * x->n);
-    points p = {0,
-                room,
-                room + x->n,
-                room + 2 * x->n,
-                VRI_SCRATCH(ctx, size_t, x->n + 1),
-                x->greatest - x->least};
-    VRI_ALLOCATED(room && p.counts);
+    size_t *counts = VRI_SCRATCH(ctx, size_t, x->n + 1);
+    VRI_ALLOCATED(room && counts);
+    points p = {0, room, room + x->n, room + 2 * x->n, counts, x->greatest - x->least};
+
     for (size_t t = 0; t < x->n; t++)
         if (!isnan(x->values[t]))
             p.t[p.n] = (double)t, p.x[p.n++] = x->values[t];

@@ -141,6 +141,16 @@ TEST(shift_and_scale_change_nothing_that_has_no_unit)
                       "tests", 1e-11);
 }
 
+TEST(the_number_of_threads_changes_nothing)
+{
+    const vr_dataset *data = series_of(simulate(4, 50000, 0.9, 0), 50000);
+    const vr_report *trend = run("trend", data, "x", "degree=3", "period=7");
+    const vr_report *tests = run("stationarity", data, "x");
+    ctx->threads = 3;
+    assert_same_table(run("trend", data, "x", "degree=3", "period=7"), trend, "coefficients", 0);
+    assert_same_table(run("stationarity", data, "x"), tests, "tests", 0);
+}
+
 TEST(unfit_series_are_refused_with_the_cause)
 {
     const vr_dataset *flat = csv("x\n2\n2\n2\n2\n2\n2\n2\n2\n2\n2\n2\n2\n");
@@ -177,4 +187,5 @@ RUN_TESTS(CASE(correlations_agree_with_r), CASE(many_lags_by_fourier_match_few_b
           CASE(sens_slope_is_the_median_of_every_slope),
           CASE(moving_moments_forget_a_spike_and_a_gap), CASE(decompositions_agree_with_r),
           CASE(shift_and_scale_change_nothing_that_has_no_unit),
+          CASE(the_number_of_threads_changes_nothing),
           CASE(unfit_series_are_refused_with_the_cause), CASE(faults_are_survived))

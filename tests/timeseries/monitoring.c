@@ -99,35 +99,45 @@ TEST(each_rule_signals_at_its_last_point_and_no_sooner)
     assert_signals(VR_CHART_EWMA, 0, NUMBERS(2, 2, 2), VR_SIGNAL_ABOVE);
 }
 
-/* A pool numbers its allocations, and each handle begins with its pool. */
+static void *count_allocation(void *count, size_t bytes)
+{
+    ++*(size_t *)count;
+    return malloc(bytes);
+}
+
+static void release(__attribute__((unused)) void *count, void *memory)
+{
+    free(memory);
+}
+
 TEST(streaming_allocates_nothing)
 {
+    size_t count = 0;
+    vr_context *own = vr_context_new(VR_OPTIONS(vr_context_options, .allocate = count_allocation,
+                                                .release = release, .user = &count));
     vr_arima *arima;
     vr_holt_winters *smoother;
     vr_control_chart *chart;
     vr_forecast f[2];
     vr_control_point point = {.size = sizeof point};
     const double *x = values_of(nile());
-    assert_ok(vr_arima_fit_array(ctx, x, 50, NULL, &arima));
-    assert_ok(vr_holt_winters_fit_array(ctx, x, 50, NULL, &smoother));
-    assert_ok(vr_control_chart_fit_array(ctx, x, 50, NULL, &chart));
-    vri_pool *pools[] = {&ctx->scratch, &ctx->pool, (vri_pool *)arima, (vri_pool *)smoother,
-                         (vri_pool *)chart};
-    size_t before[VRI_COUNT_OF(pools)];
-    for (size_t j = 0; j < VRI_COUNT_OF(pools); j++)
-        before[j] = pools[j]->serial;
+    assert_ok(vr_arima_fit_array(own, x, 50, NULL, &arima));
+    assert_ok(vr_holt_winters_fit_array(own, x, 50, NULL, &smoother));
+    assert_ok(vr_control_chart_fit_array(own, x, 50, NULL, &chart));
+    const size_t before = count;
+    require(before > 0);
     for (size_t t = 50; t < 100; t++) {
-        assert_ok(vr_arima_update(ctx, arima, x[t], NULL));
-        assert_ok(vr_arima_forecast(ctx, arima, 2, NULL, f));
-        assert_ok(vr_holt_winters_update(ctx, smoother, x[t]));
-        assert_ok(vr_holt_winters_forecast(ctx, smoother, 2, f));
-        assert_ok(vr_control_chart_update(ctx, chart, &x[t], 1, &point));
+        assert_ok(vr_arima_update(own, arima, x[t], NULL));
+        assert_ok(vr_arima_forecast(own, arima, 2, NULL, f));
+        assert_ok(vr_holt_winters_update(own, smoother, x[t]));
+        assert_ok(vr_holt_winters_forecast(own, smoother, 2, f));
+        assert_ok(vr_control_chart_update(own, chart, &x[t], 1, &point));
     }
-    for (size_t j = 0; j < VRI_COUNT_OF(pools); j++)
-        assert_int_equal(pools[j]->serial, before[j]);
+    assert_int_equal(count, before);
     vr_arima_free(arima);
     vr_holt_winters_free(smoother);
     vr_control_chart_free(chart);
+    vr_context_free(own);
 }
 
 TEST(faults_are_survived)
