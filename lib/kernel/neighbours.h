@@ -31,6 +31,10 @@ typedef struct vri_neighbour {
 VRI_KERNEL(void, vri_squared_distances, const vri_tiled_points *points, const double *x,
            double *squares);
 
+/* The squared distances from x to a and to b, which have p coordinates each. */
+VRI_KERNEL(void, vri_squared_distance_to_two, const double *x, const double *a, const double *b,
+           size_t p, double *squares);
+
 /* The point of least cost from point `self`, which is at x, if that is below best.cost; else
  * `best`. The cost is the squared distance, over the sum of the two `spreads` if they are given. */
 VRI_KERNEL(vri_neighbour, vri_nearest_point, const vri_tiled_points *points, const double *spreads,

@@ -1,23 +1,23 @@
-/* Lloyd's iteration, with the bounds of Hamerly (2010), "Making k-means even faster". */
+/* Lloyd's iteration, with bounds that spare most distances: Hamerly (2010), "Making k-means even
+ * faster", and one more for the second centre, as in Drake and Hamerly (2012). */
 #include "multivariate/lloyd.h"
 
 #include <string.h>
 
 #include "core/parallel.h"
 
-enum { CHUNK = 16384, BATCH = 512, MAX_STEPS = 100000 };
+enum { CHUNK = 16384, BATCH = 2048, AHEAD = 12, MAX_STEPS = 100000 };
 
 typedef struct cluster {
     double size;
-    double travel;       /* of its centre, over all steps */
-    double other_travel; /* over all steps, of the other centre that moved most */
-    double clearance;    /* half the way to the nearest other centre */
+    double travel; /* of its centre, over all steps */
 } cluster;
 
-/* A point's bounds are kept net of its cluster's travels, so a step need not rewrite them. */
+/* By how much a point's own centre was nearer than others. The travels at that time are added in,
+ * so that a step need not rewrite the leads. */
 typedef struct bounds {
-    double upper; /* on the distance to its centre, less `travel` */
-    double lower; /* on the distance to any other, plus `other_travel` */
+    double over_rival, over_rest;
+    int32_t rival; /* the second nearest centre */
 } bounds;
 
 typedef struct move {
@@ -37,58 +37,127 @@ typedef struct lloyd {
     vri_tiled_points tiled;
     int32_t *labels;
     bounds *bounds;
+    double *safe_until; /* by point: the `travel` before which it cannot change cluster */
+    double travel;      /* the sum over steps of the longest move of any centre */
     cluster *clusters;
     workspace *slots;
     size_t moved;
 } lloyd;
 
-/* Measures a point against every centre. In a tie it stays where it is. */
+/* Whether the leads still hold. A step takes at most twice its longest move from either. */
+static bool is_safe(const lloyd *l, size_t i)
+{
+    const bounds *b = &l->bounds[i];
+    const double over_rival = b->over_rival - l->clusters[b->rival].travel;
+    const double over_rest = b->over_rest - l->travel;
+    const double lead =
+        (over_rival < over_rest ? over_rival : over_rest) - l->clusters[l->labels[i]].travel;
+    l->safe_until[i] = l->travel + lead / 2;
+    return lead >= 0;
+}
+
+typedef struct ranking {
+    int32_t own, rival;
+    double own_sq, rival_sq, over_rest;
+} ranking;
+
+/* In a tie the point's own centre stays first. */
+static ranking rank_pair(int32_t own, int32_t rival, double own_sq, double rival_sq)
+{
+    return rival_sq < own_sq ? (ranking){rival, own, rival_sq, own_sq}
+                             : (ranking){own, rival, own_sq, rival_sq};
+}
+
+/* Of a count that is a multiple of 4. Separate minima do not wait for each other. */
+static double least_of(const double *values, size_t count)
+{
+    double a = INFINITY, b = INFINITY, c = INFINITY, d = INFINITY;
+    for (const double *v = values; v < values + count; v += 4) {
+        a = a < v[0] ? a : v[0], b = b < v[1] ? b : v[1];
+        c = c < v[2] ? c : v[2], d = d < v[3] ? d : v[3];
+    }
+    a = a < b ? a : b, c = c < d ? c : d;
+    return a < c ? a : c;
+}
+
+/* Starts from the last two nearest, which mostly still are. */
+static ranking rank_all(const lloyd *l, size_t i, double *squares)
+{
+    const int32_t own = l->labels[i], rival = l->bounds[i].rival;
+    VRI_BEST(l->ctx, vri_squared_distances)(&l->tiled, &VRI_AT(l->points, 0, i), squares);
+    ranking r = rank_pair(own, rival, squares[own], rival == own ? INFINITY : squares[rival]);
+    squares[own] = squares[rival] = INFINITY;
+    for (;;) {
+        const double third = least_of(squares, vri_tiled_room(l->tiled.count));
+        if (third >= r.rival_sq) {
+            r.over_rest = sqrt(third) - sqrt(r.own_sq);
+            return r;
+        }
+        int32_t k = 0;
+        while (squares[k] != third)
+            k++;
+        squares[k] = r.rival_sq; /* the one that it displaces joins the rest, and cannot return */
+        r = rank_pair(r.own, k, r.own_sq, third);
+    }
+}
+
+static ranking rank_two(const lloyd *l, size_t i, double over_rest)
+{
+    const int32_t own = l->labels[i], rival = l->bounds[i].rival;
+    double squares[2];
+    VRI_BEST(l->ctx, vri_squared_distance_to_two)
+    (&VRI_AT(l->points, 0, i), &VRI_AT(l->centres, 0, (size_t)own),
+     &VRI_AT(l->centres, 0, (size_t)rival), l->points.rows, squares);
+    ranking r = rank_pair(own, rival, squares[0], squares[1]);
+    r.over_rest = over_rest;
+    return r;
+}
+
 static void reassign(const lloyd *l, size_t i, workspace *w)
 {
     const int32_t from = l->labels[i];
-    int32_t to = from;
-    VRI_BEST(l->ctx, vri_squared_distances)(&l->tiled, &VRI_AT(l->points, 0, i), w->squares);
-    double least = w->squares[from], second = INFINITY;
-    w->squares[from] = INFINITY;
-    for (size_t k = 0; k < l->tiled.count; k++)
-        second = w->squares[k] < second ? w->squares[k] : second;
-    if (second < least) {
-        for (to = 0; w->squares[to] != second;)
-            to++;
-        w->squares[to] = least;
-        least = second, second = INFINITY;
-        for (size_t k = 0; k < l->tiled.count; k++)
-            second = w->squares[k] < second ? w->squares[k] : second;
-        w->moves[w->move_count++] = (move){(uint32_t)(i % CHUNK), from};
-    }
-    l->labels[i] = to;
-    l->bounds[i] =
-        (bounds){sqrt(least) - l->clusters[to].travel, sqrt(second) + l->clusters[to].other_travel};
+    const double over_rest = l->bounds[i].over_rest - l->travel - l->clusters[from].travel;
+    const ranking r = over_rest >= 0 ? rank_two(l, i, over_rest) : rank_all(l, i, w->squares);
+    const double over_rival = sqrt(r.rival_sq) - sqrt(r.own_sq), travel = l->clusters[r.own].travel;
+    w->moves[w->move_count] = (move){(uint32_t)(i % CHUNK), from};
+    w->move_count += r.own != from;
+    l->labels[i] = r.own;
+    l->bounds[i] = (bounds){over_rival + travel + l->clusters[r.rival].travel,
+                            r.over_rest + travel + l->travel, r.rival};
+    l->safe_until[i] = l->travel + (over_rival < r.over_rest ? over_rival : r.over_rest) / 2;
 }
 
+/* Each test sifts a batch without branching, and the rows that are left can be fetched ahead. */
 static void assign_chunk(void *user, size_t task, size_t slot)
 {
-    const lloyd *l = user;
+    const lloyd shared = *(const lloyd *)user, *l = &shared; /* a copy, which stores cannot alias */
     const size_t end = vri_min_size(l->points.columns, (task + 1) * CHUNK);
     workspace w = l->slots[slot];
     w.move_count = 0;
     for (size_t first = task * CHUNK; first < end; first += BATCH) {
-        size_t doubtful[BATCH], count = 0; /* listed first, so that their rows can be prefetched */
+        size_t doubtful[BATCH] = {0}, due = 0, count = 0;
         for (size_t i = first; i < vri_min_size(end, first + BATCH); i++) {
-            const cluster *c = &l->clusters[l->labels[i]];
-            const double upper = l->bounds[i].upper + c->travel;
-            doubtful[count] = i;
-            count += (upper > c->clearance) & (upper > l->bounds[i].lower - c->other_travel);
+            doubtful[due] = i;
+            due += l->safe_until[i] < l->travel;
         }
-        for (size_t at = 0; at < count; at++) {
-            const double *ahead = &VRI_AT(l->points, 0, doubtful[vri_min_size(at + 6, count - 1)]);
-            for (size_t j = 0; j < l->points.rows; j += 8)
-                __builtin_prefetch(ahead + j);
-            __builtin_prefetch(ahead + l->points.rows - 1);
-            reassign(l, doubtful[at], &w);
+        for (size_t at = 0; at < due; at++) {
+            doubtful[count] = doubtful[at];
+            count += !is_safe(l, doubtful[at]);
+        }
+        for (size_t at = 0; at < count + AHEAD; at++) {
+            for (size_t j = 0; at < count && j < l->points.rows + 7; j += 8)
+                __builtin_prefetch(
+                    &VRI_AT(l->points, vri_min_size(j, l->points.rows - 1), doubtful[at]));
+            if (at >= AHEAD)
+                reassign(l, doubtful[at - AHEAD], &w);
         }
     }
     l->slots[slot].move_count = w.move_count;
+}
+
+static void forget_bounds(const lloyd *l, size_t i)
+{
+    l->safe_until[i] = l->bounds[i].over_rest = -INFINITY;
 }
 
 static void count_point(const lloyd *l, size_t i, size_t k, double sign)
@@ -127,7 +196,7 @@ static void refill(lloyd *l, size_t empty)
     count_point(l, farthest, (size_t)l->labels[farthest], -1);
     count_point(l, farthest, empty, 1);
     l->labels[farthest] = (int32_t)empty;
-    l->bounds[farthest] = (bounds){INFINITY, 0};
+    forget_bounds(l, farthest);
 }
 
 /* Sums afresh, without the rounding that moves leave behind. */
@@ -143,8 +212,7 @@ static void recount(const lloyd *l)
 static void move_centres(lloyd *l)
 {
     const size_t count = l->centres.columns;
-    double longest = 0, second = 0, *squares = l->slots->squares;
-    size_t fastest = 0;
+    double longest = 0;
     for (size_t k = 0; k < count; k++)
         if (l->clusters[k].size == 0)
             refill(l, k);
@@ -157,19 +225,9 @@ static void move_centres(lloyd *l)
         }
         vri_tiled_points_set(&l->tiled, k, &VRI_AT(l->centres, 0, k));
         l->clusters[k].travel += sqrt(square);
-        second = fmax(second, fmin(longest, sqrt(square)));
-        if (sqrt(square) > longest)
-            longest = sqrt(square), fastest = k;
+        longest = fmax(longest, sqrt(square));
     }
-    for (size_t k = 0; k < count; k++) {
-        cluster *c = &l->clusters[k];
-        VRI_BEST(l->ctx, vri_squared_distances)(&l->tiled, &VRI_AT(l->centres, 0, k), squares);
-        double least = INFINITY;
-        for (size_t other = 0; other < count; other++)
-            least = other != k && squares[other] < least ? squares[other] : least;
-        c->clearance = sqrt(least) / 2;
-        c->other_travel += k == fastest ? second : longest;
-    }
+    l->travel += longest;
 }
 
 vr_status vri_lloyd(vr_context *ctx, vri_matrix points, vri_matrix centres, int32_t *clusters)
@@ -182,11 +240,12 @@ vr_status vri_lloyd(vr_context *ctx, vri_matrix points, vri_matrix centres, int3
                .centres = centres,
                .labels = clusters,
                .bounds = VRI_SCRATCH(ctx, bounds, n),
+               .safe_until = VRI_SCRATCH(ctx, double, n),
                .clusters = VRI_SCRATCH(ctx, cluster, count),
                .slots = VRI_SCRATCH(ctx, workspace, slots)};
-    VRI_ALLOCATED(l.bounds && l.clusters && l.slots);
+    VRI_ALLOCATED(l.bounds && l.safe_until && l.clusters && l.slots);
     for (workspace *w = l.slots; w < l.slots + slots; w++) {
-        w->squares = VRI_SCRATCH(ctx, double, vri_tiled_room(count) + VRI_TILE);
+        w->squares = VRI_SCRATCH(ctx, double, vri_tiled_room(count));
         w->moves = VRI_SCRATCH(ctx, move, vri_min_size(n, CHUNK));
         VRI_ALLOCATED(w->squares && w->moves);
     }
@@ -195,7 +254,7 @@ vr_status vri_lloyd(vr_context *ctx, vri_matrix points, vri_matrix centres, int3
     for (size_t k = 0; k < count; k++)
         vri_tiled_points_set(&l.tiled, k, &VRI_AT(centres, 0, k));
     for (size_t i = 0; i < n; i++)
-        clusters[i] = 0, l.bounds[i].upper = INFINITY;
+        clusters[i] = 0, forget_bounds(&l, i);
 
     vri_job job = {"assigning rows", tasks, slots, &l, assign_chunk, NULL};
     VRI_TRY(vri_run_job(ctx, &job));

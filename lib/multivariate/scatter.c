@@ -176,7 +176,7 @@ void vri_whiten_row(const vri_whitening *whitening, const double *x, double *y)
 }
 
 /* A batch of rows is sorted by group in cache, so that the kernel sees long runs of one group. */
-enum { BATCH = 4 * VRI_BLOCK, BATCH_STRIDE = BATCH + 8, CHUNK = 32 * BATCH };
+enum { BATCH = 8 * VRI_BLOCK, BATCH_STRIDE = BATCH + 8, CHUNK = 16 * BATCH };
 
 typedef struct workspace {
     vri_block block, run;
@@ -195,9 +195,17 @@ typedef struct pass {
     workspace *slots;
 } pass;
 
+/* The next block's values most likely follow these, and are asked for meanwhile. */
 static void deal(const double *from, const uint16_t *places, size_t count, double *to)
 {
-    for (size_t i = 0; i < count; i++)
+    enum { LINE = 8 };
+    size_t i = 0;
+    for (; i + LINE <= count; i += LINE) {
+        /* NOLINTNEXTLINE(performance-no-int-to-ptr): the address may lie past the array. */
+        __builtin_prefetch((const void *)((uintptr_t)(from + i) + VRI_BLOCK * sizeof *from), 0, 2);
+        _Pragma("GCC unroll 8") for (size_t k = 0; k < LINE; k++) to[places[i + k]] = from[i + k];
+    }
+    for (; i < count; i++)
         to[places[i]] = from[i];
 }
 

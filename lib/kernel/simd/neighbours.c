@@ -27,6 +27,23 @@ void VRI_BUILD(vri_squared_distances)(const vri_tiled_points *points, const doub
     }
 }
 
+void VRI_BUILD(vri_squared_distance_to_two)(const double *x, const double *a, const double *b,
+                                            size_t p, double *squares)
+{
+    vec to_a = {0}, to_b = {0};
+    size_t j = 0;
+    for (; j + LANES <= p; j += LANES) {
+        const vec from_a = load(x + j) - load(a + j), from_b = load(x + j) - load(b + j);
+        to_a = multiply_add(from_a, from_a, to_a);
+        to_b = multiply_add(from_b, from_b, to_b);
+    }
+    squares[0] = lane_sum(to_a), squares[1] = lane_sum(to_b);
+    for (; j < p; j++) {
+        squares[0] += (x[j] - a[j]) * (x[j] - a[j]);
+        squares[1] += (x[j] - b[j]) * (x[j] - b[j]);
+    }
+}
+
 vri_neighbour VRI_BUILD(vri_nearest_point)(const vri_tiled_points *points, const double *spreads,
                                            size_t self, const double *x, vri_neighbour best)
 {
