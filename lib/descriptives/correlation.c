@@ -1,5 +1,6 @@
 #include "descriptives/correlation.h"
 
+#include "descriptives/moments.h"
 #include "descriptives/ranks.h"
 #include "kernel/triangle.h"
 
@@ -140,18 +141,10 @@ static vr_status one_pair(vr_context *ctx, const vri_correlation_problem *p, vri
 }
 
 /* A variable's tau with itself needs no counting. */
-static vri_association own_tau(vri_sample x)
+static vri_association own_tau(const vr_context *ctx, vri_sample x)
 {
-    vri_association own = {.r = NAN, .covariance = NAN};
-    double last = NAN;
-    for (size_t i = 0; i < x.n; i++) {
-        if (isnan(x.values[i]))
-            continue;
-        own.n += vri_frequency(x, i);
-        own.r = islessgreater(last, x.values[i]) ? 1 : own.r;
-        last = x.values[i];
-    }
-    return own;
+    const vri_moments m = vri_moments_of(ctx, x);
+    return (vri_association){.n = m.n, .r = m.min < m.max ? 1 : NAN, .covariance = NAN};
 }
 
 /* The complete variables share one pass. `complete` marks them. */
@@ -225,7 +218,7 @@ vr_status vri_associations(vr_context *ctx, const vri_correlation_problem *probl
             const bool both = complete[i] && complete[j];
             VRI_TRY(vri_progress(ctx, "correlating", (double)at / (double)vri_triangle_size(k)));
             if (kendall && i == j)
-                (*pairs)[at] = own_tau(x[j]);
+                (*pairs)[at] = own_tau(ctx, x[j]);
             else if (kendall || !both)
                 VRI_TRY(one_pair(ctx, problem, x[i], x[j], both, &(*pairs)[at]));
             vri_scratch_release(ctx, mark);

@@ -11,6 +11,9 @@ typedef struct untied {
 
 static untied count_untied(vri_sample x, const vri_ranked_row *rows)
 {
+    const double n = (double)x.n;
+    if (!x.frequencies && rows[x.n - 1].rank == x.n - 1)
+        return (untied){n, n * (n - 1), n * (n - 1) * (n - 2), x.n};
     untied u = {0};
     for (size_t i = 0; i < x.n; u.groups++) {
         double ties = 0;
@@ -24,9 +27,14 @@ static untied count_untied(vri_sample x, const vri_ranked_row *rows)
 }
 
 /* Each node fills one cache line. */
-static vr_status tree_new(vr_context *ctx, size_t ranks, vri_counting_tree *out)
+static vr_status tree_new(vr_context *ctx, size_t ranks, bool once_each, vri_counting_tree *out)
 {
     *out = (vri_counting_tree){0};
+    if (once_each) {
+        ranks = vri_divide_up(ranks, VRI_LEAF_RANKS);
+        out->leaves = VRI_SCRATCH(ctx, uint64_t, ranks);
+        VRI_ALLOCATED(out->leaves);
+    }
     do {
         ranks = vri_divide_up(ranks, VRI_TREE_BRANCHES);
         double *room = VRI_SCRATCH(ctx, double, (ranks + 1) * VRI_TREE_BRANCHES);
@@ -51,15 +59,13 @@ vr_status vri_kendall(vr_context *ctx, vri_sample x, vri_sample y, vri_associati
         y_ranks[rows[i].row] = rows[i].rank;
     VRI_TRY(vri_rank_rows(ctx, x.values, x.n, rows, spare));
     const untied a = count_untied(x, rows);
-    vri_free(&ctx->scratch, spare);
-    uint32_t *y_in_order = VRI_SCRATCH(ctx, uint32_t, x.n);
-    VRI_ALLOCATED(y_in_order);
+    uint32_t *y_in_order = (uint32_t *)spare; /* fresh memory would cost more than this pass */
     for (size_t i = 0; i < x.n; i++)
         y_in_order[i] = y_ranks[rows[i].row];
     vri_free(&ctx->scratch, y_ranks);
 
     vri_counting_tree tree;
-    VRI_TRY(tree_new(ctx, b.groups, &tree));
+    VRI_TRY(tree_new(ctx, b.groups, b.groups == y.n && !y.frequencies, &tree));
     const double n = a.n, most = sqrt(a.pairs * b.pairs) / 2;
     const double tau =
         VRI_BEST(ctx, vri_concordance)(&tree, rows, y_in_order, x.frequencies, x.n) / most;

@@ -27,11 +27,38 @@ static inline double balance(const vri_counting_tree *tree, size_t rank)
     return sum;
 }
 
+static inline int64_t leaf_balance(uint64_t leaf, size_t place)
+{
+    return __builtin_popcountll(leaf) - 2 * __builtin_popcountll(leaf >> place);
+}
+
+static double count_with_leaves(vri_counting_tree t, const vri_ranked_row *rows,
+                                const uint32_t *y_ranks, size_t n)
+{
+    double score = 0;
+    int64_t within_leaves = 0;
+    for (size_t start = 0, end = 0; start < n; start = end) {
+        for (; end < n && rows[end].rank == rows[start].rank; end++) {
+            const size_t leaf = y_ranks[end] / VRI_LEAF_RANKS;
+            score += balance(&t, leaf);
+            within_leaves += leaf_balance(t.leaves[leaf], y_ranks[end] % VRI_LEAF_RANKS);
+        }
+        for (size_t i = start; i < end; i++) {
+            const size_t leaf = y_ranks[i] / VRI_LEAF_RANKS;
+            add(&t, leaf, splat(1));
+            t.leaves[leaf] |= UINT64_C(1) << y_ranks[i] % VRI_LEAF_RANKS;
+        }
+    }
+    return score + (double)within_leaves;
+}
+
 /* Each row meets the rows before its own group of ties. */
 double VRI_BUILD(vri_concordance)(const vri_counting_tree *tree, const vri_ranked_row *rows,
                                   const uint32_t *y_ranks, const double *weights, size_t n)
 {
     const vri_counting_tree t = *tree; /* a copy, which the stores cannot be thought to change */
+    if (t.leaves)
+        return count_with_leaves(t, rows, y_ranks, n);
     double score = 0;
     for (size_t start = 0, end = 0; start < n; start = end) {
         for (; end < n && rows[end].rank == rows[start].rank; end++) {
