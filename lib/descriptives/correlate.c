@@ -1,6 +1,7 @@
 #include "analysis/analysis.h"
 #include "analysis/inference.h"
 #include "descriptives/correlation.h"
+#include "descriptives/gaps.h"
 
 enum { MAX_VARIABLES = 2000 };
 
@@ -148,6 +149,7 @@ static vr_status run(vr_context *ctx, const vri_frame *frame, const void *option
     vri_frame rows;
     VRI_TRY(open_rows(ctx, frame, opt, &rows));
     vri_report_rows(report, rows.text, &rows.counts);
+    VRI_TRY(vri_report_gaps(ctx, &rows, report));
     vri_correlation_problem problem = {.variables = rows.formula.response_count,
                                        .method = opt->method,
                                        .precision = VRI_DOUBLE_DOUBLE};

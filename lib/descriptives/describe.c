@@ -1,7 +1,9 @@
+#include <float.h>
 #include <variate/descriptives.h>
 
 #include "analysis/analysis.h"
 #include "analysis/inference.h"
+#include "descriptives/gaps.h"
 #include "descriptives/moments.h"
 #include "descriptives/quantiles.h"
 #include "descriptives/ranks.h"
@@ -33,13 +35,14 @@ static const vri_table tables[] = {
               VRI_COLUMN(description, kurtosis_se, "SE", VRI_STATISTIC))};
 
 /* Why cells are empty. Each is said once, of the first sample that it applies to. */
-enum { TOO_FEW, CONSTANT, NOT_POSITIVE, ZERO_MEAN, NO_MODE, GAPS };
+enum { TOO_FEW, CONSTANT, NOT_POSITIVE, ZERO_MEAN, NO_MODE, OUT_OF_RANGE, GAPS };
 static const char *const gap_notes[GAPS][2] = {
     {"too_few", "too few values: the SD needs 2, skewness 3 and kurtosis 4"},
     {"constant", "no skewness or kurtosis, as the values do not vary"},
     {"not_positive", "no geometric or harmonic mean, as not every value is positive"},
     {"zero_mean", "no CV, as the mean is 0"},
-    {"no_mode", "no mode, as no value repeats"}};
+    {"no_mode", "no mode, as no value repeats"},
+    {"out_of_range", "some statistics are too large or too small to hold; use other units"}};
 
 typedef struct describer {
     vr_context *ctx;
@@ -102,7 +105,9 @@ static void add_other_means(const vr_context *ctx, vri_sample distinct, double *
     const vri_sample transformed = {"", work, distinct.frequencies, distinct.n};
     for (size_t i = 0; i < distinct.n; i++)
         work[i] = vri_log_ratio(vri_dd_of(distinct.values[i]), vri_dd_of(out->median)).hi;
-    out->geometric_mean = out->median * exp(vri_moments_of(ctx, transformed).mean);
+    const double shift = vri_moments_of(ctx, transformed).mean;
+    out->geometric_mean =
+        fabs(shift) < 700 ? out->median * exp(shift) : exp(log(out->median) + shift);
     for (size_t i = 0; i < distinct.n; i++)
         work[i] = out->min / distinct.values[i];
     out->harmonic_mean = out->min / vri_moments_of(ctx, transformed).mean;
@@ -118,10 +123,35 @@ static vr_status add_order_statistics(vr_context *ctx, vri_sample distinct, int 
     VRI_TRY(vri_tally_quantiles(ctx, distinct, &half, 1, VRI_DEFAULT_QUANTILE, &out->median));
     out->q1 = quartiles[0], out->q3 = quartiles[1], out->iqr = out->q3 - out->q1;
     add_other_means(ctx, distinct, work, out);
+    /* A distance that overflows is never the middle one. */
     for (size_t i = 0; i < distinct.n; i++)
-        work[i] = fabs(distinct.values[i] - out->median);
+        work[i] = fmin(fabs(distinct.values[i] - out->median), DBL_MAX);
     distinct.values = work;
     return vri_quantiles(ctx, distinct, &half, 1, VRI_DEFAULT_QUANTILE, &out->mad);
+}
+
+/* Empties what a double cannot hold, and says whether there was any. */
+static bool drop_out_of_range(description *row)
+{
+    double *const may_overflow[] = {&row->sd,
+                                    &row->std_error,
+                                    &row->conf_low,
+                                    &row->conf_high,
+                                    &row->sum,
+                                    &row->variance,
+                                    &row->population_variance,
+                                    &row->population_sd,
+                                    &row->cv,
+                                    &row->range,
+                                    &row->iqr};
+    const bool vanishes = row->min < row->max && row->population_variance < DBL_MIN;
+    bool any = vanishes;
+    if (vanishes)
+        row->variance = row->population_variance = NAN;
+    for (size_t i = 0; i < VRI_COUNT_OF(may_overflow); i++)
+        if (isinf(*may_overflow[i]))
+            *may_overflow[i] = NAN, any = true;
+    return any;
 }
 
 static void report_modes(describer *d, vri_sample distinct)
@@ -185,6 +215,7 @@ static vr_status describe_sample(describer *d, vri_sample x)
     for (size_t i = 0; i < x.n; i++)
         row.missing += isnan(x.values[i]) ? vri_frequency(x, i) : 0;
     d->values_seen += m.n;
+    note_gap(d, OUT_OF_RANGE, drop_out_of_range(&row), x.name);
 
     for (size_t t = 0; t < VRI_COUNT_OF(tables); t++)
         vri_report_add_row(d->report, &tables[t], x.name, &row);
@@ -256,7 +287,7 @@ static vr_status run(vr_context *ctx, const vri_frame *frame, const void *option
                         "too few rows: every one has a missing value in '%.200s'", frame->text);
     vri_report_interval_level(report, "means", d.options->conf_level);
     report_notes(&d, frame, &factor);
-    return VR_OK;
+    return vri_report_gaps(ctx, frame, report);
 }
 
 #define T vr_describe_options

@@ -1,15 +1,14 @@
 /* Design-based estimates, with variances by linearisation among first-stage units: Sarndal,
  * Swensson and Wretman (1992), "Model assisted survey sampling", chapters 4, 5 and 10. */
-#include <string.h>
 #include <variate/descriptives.h>
 
 #include "analysis/analysis.h"
 #include "analysis/inference.h"
+#include "descriptives/gaps.h"
 #include "descriptives/moments.h"
 #include "kernel/sort.h"
 
 typedef struct stratum {
-    size_t first, count; /* its units */
     double sampled, population;
 } stratum;
 
@@ -18,9 +17,10 @@ typedef struct survey {
     vri_frame frame;
     vri_factor groups; /* no codes without strata */
     stratum *strata;
-    size_t stratum_count, unit_count;
-    size_t *units;   /* of each row; those of a stratum are consecutive */
-    double *copies;  /* how many identical units each stands for */
+    size_t stratum_count;
+    size_t *places; /* in the frame, of each row of the data, counted from 1; 0 if left out */
+    size_t *units;  /* of each row; those of a stratum are consecutive */
+    bool clustered;
     double *weights; /* of each row */
     double df;
     bool has_totals;
@@ -34,6 +34,12 @@ static size_t stratum_of(const survey *s, size_t row)
 static double frequency_of(const survey *s, size_t row)
 {
     return s->frame.frequencies ? s->frame.frequencies[row] : 1;
+}
+
+/* How many identical units the row's unit stands for. */
+static double copies_of(const survey *s, size_t row)
+{
+    return s->clustered ? 1 : frequency_of(s, row);
 }
 
 static vr_status open_whole_sample(vr_context *ctx, const vri_frame *domain,
@@ -66,21 +72,20 @@ static vr_status find_units(vr_context *ctx, survey *s)
     s->stratum_count = strata ? s->groups.levels.count : 1;
     s->strata = VRI_SCRATCH(ctx, stratum, s->stratum_count);
     s->units = VRI_SCRATCH(ctx, size_t, n);
-    s->copies = VRI_SCRATCH(ctx, double, n);
+    s->places = VRI_SCRATCH(ctx, size_t, s->frame.data->rows);
+    s->clustered = cluster;
     double *keys = VRI_SCRATCH(ctx, double, n);
-    VRI_ALLOCATED(s->strata && s->units && s->copies && keys);
+    VRI_ALLOCATED(s->strata && s->units && s->places && keys);
     for (size_t i = 0; i < n; i++)
         keys[i] = (double)stratum_of(s, i) * VRI_MAX_LEVELS + (cluster ? clusters.codes[i] : 0);
     size_t *order;
     VRI_TRY(vri_order(ctx, keys, n, &order));
-    for (size_t i = 0; i < n; i++) {
+    for (size_t i = 0, unit = 0; i < n; i++) {
         const size_t row = order[i];
-        stratum *h = &s->strata[stratum_of(s, row)];
-        if (!cluster || i == 0 || keys[row] != keys[order[i - 1]]) {
-            h->first = h->count++ ? h->first : s->unit_count;
-            h->sampled += s->copies[s->unit_count++] = cluster ? 1 : frequency_of(s, row);
-        }
-        s->units[row] = s->unit_count - 1;
+        if (!cluster || i == 0 || keys[row] != keys[order[i - 1]])
+            s->strata[stratum_of(s, row)].sampled += copies_of(s, row), unit++;
+        s->units[row] = unit;
+        s->places[vri_frame_row(&s->frame, row)] = row + 1;
     }
     return VR_OK;
 }
@@ -145,52 +150,81 @@ static vr_status weigh_rows(vr_context *ctx, survey *s)
     return VR_OK;
 }
 
-/* Puts the domain's values among all the survey's rows, with NaN in the rest. */
-static void spread_out(const survey *s, const vri_frame *domain, vri_sample x, double *values)
+static vr_status open_survey(vr_context *ctx, const vri_frame *domain,
+                             const vr_estimate_options *opt, survey *s)
 {
-    const size_t total = s->frame.data->rows;
-    for (size_t row = 0; row < total; row++)
-        values[row] = NAN;
-    for (size_t i = 0; i < x.n; i++)
-        values[vri_frame_row_number(domain, i) - 1] = x.values[i];
-    for (size_t i = 0; i < s->frame.n; i++)
-        values[i] = values[vri_frame_row(&s->frame, i)];
+    VRI_TRY(open_whole_sample(ctx, domain, opt, &s->frame));
+    VRI_TRY(find_units(ctx, s));
+    VRI_TRY(size_strata(ctx, s));
+    return weigh_rows(ctx, s);
 }
 
-/* The standard error of the weighted sum of values - centre. `sums` is room for each unit's. */
-static double std_error(const vr_context *ctx, const survey *s, const double *values, vri_dd centre,
-                        double *sums)
+/* The rows of a domain that have a value and a weight, in the order of their units. */
+typedef struct answers {
+    size_t n, *rows; /* of the survey */
+    double *values, *weights;
+    double *sums, *copies; /* room for the units of a stratum, and one more */
+} answers;
+
+static vr_status gather_answers(vr_context *ctx, const survey *s, const vri_frame *domain,
+                                vri_sample x, answers *a)
 {
-    memset(sums, 0, s->unit_count * sizeof *sums);
-    for (size_t i = 0; i < s->frame.n; i++)
-        if (!isnan(values[i]))
-            sums[s->units[i]] +=
-                s->weights[i] / s->copies[s->units[i]] * (values[i] - centre.hi - centre.lo);
+    size_t *rows = VRI_SCRATCH(ctx, size_t, x.n), *order;
+    double *units = VRI_SCRATCH(ctx, double, x.n + 1), *values = VRI_SCRATCH(ctx, double, x.n + 1);
+    *a = (answers){.values = VRI_SCRATCH(ctx, double, x.n),
+                   .weights = VRI_SCRATCH(ctx, double, x.n),
+                   .sums = values,
+                   .copies = units};
+    VRI_ALLOCATED(rows && units && values && a->values && a->weights);
+    for (size_t i = 0; i < x.n; i++) {
+        const size_t place = s->places[vri_frame_row_number(domain, i) - 1];
+        if (!place || isnan(x.values[i]) || s->weights[place - 1] == 0)
+            continue;
+        rows[a->n] = place - 1;
+        units[a->n] = (double)s->units[place - 1];
+        values[a->n++] = x.values[i];
+    }
+    VRI_TRY(vri_order(ctx, units, a->n, &order));
+    a->rows = order;
+    for (size_t i = 0; i < a->n; i++) {
+        a->values[i] = values[order[i]];
+        a->rows[i] = rows[order[i]];
+        a->weights[i] = s->weights[a->rows[i]];
+    }
+    return VR_OK;
+}
+
+/* The standard error of the weighted sum of values - centre. */
+static double std_error(const vr_context *ctx, const survey *s, const answers *a, vri_dd centre)
+{
     double error = 0;
-    for (const stratum *h = s->strata; h < s->strata + s->stratum_count; h++) {
-        const vri_sample units = {"", sums + h->first, s->copies + h->first, h->count};
+    for (size_t i = 0; i < a->n;) {
+        const stratum *h = &s->strata[stratum_of(s, a->rows[i])];
+        size_t last = 0; /* the first sum is the 0 of all units outside the domain */
+        a->sums[0] = 0, a->copies[0] = h->sampled;
+        for (; i < a->n && h == &s->strata[stratum_of(s, a->rows[i])]; i++) {
+            if (last == 0 || s->units[a->rows[i]] != s->units[a->rows[i - 1]]) {
+                a->sums[++last] = 0;
+                a->copies[0] -= a->copies[last] = copies_of(s, a->rows[i]);
+            }
+            a->sums[last] +=
+                a->weights[i] / a->copies[last] * (a->values[i] - centre.hi - centre.lo);
+        }
         if (h->sampled < h->population)
-            error = hypot(error, vri_moments_of(ctx, units).sd *
-                                     sqrt(h->sampled * (1 - h->sampled / h->population)));
+            error = hypot(error,
+                          vri_moments_of(ctx, (vri_sample){"", a->sums, a->copies, last + 1}).sd *
+                              sqrt(h->sampled * (1 - h->sampled / h->population)));
     }
     return error;
 }
 
 /* A mean from one sampled unit has no spread to judge its error by. */
-static bool rests_on_one_unit(const survey *s, const double *values)
+static bool rests_on_one_unit(const survey *s, const answers *a)
 {
-    size_t only = SIZE_MAX;
-    for (size_t i = 0; i < s->frame.n; i++) {
-        if (isnan(values[i]) || s->weights[i] == 0)
-            continue;
-        const stratum *h = &s->strata[stratum_of(s, i)];
-        const size_t unit = s->units[i];
-        if ((only != SIZE_MAX && only != unit) || s->copies[unit] > 1 ||
-            h->sampled == h->population)
-            return false;
-        only = unit;
-    }
-    return true;
+    const size_t first = a->rows[0];
+    const stratum *h = &s->strata[stratum_of(s, first)];
+    return s->units[first] == s->units[a->rows[a->n - 1]] && copies_of(s, first) == 1 &&
+           h->sampled < h->population;
 }
 
 typedef struct estimate {
@@ -214,35 +248,35 @@ static void report_estimate(vr_report *report, const char *table, const char *ti
 }
 
 static vr_status estimate_variable(vr_context *ctx, const survey *s, const vri_frame *domain,
-                                   vri_sample x, double conf_level, vr_report *report)
+                                   vri_sample x, double conf_level, bool *answered,
+                                   vr_report *report)
 {
-    double *values = VRI_SCRATCH(ctx, double, s->frame.data->rows);
-    double *sums = VRI_SCRATCH(ctx, double, s->unit_count);
-    VRI_ALLOCATED(values && sums);
-    spread_out(s, domain, x, values);
-    const vri_moments m = vri_moments_of(ctx, (vri_sample){x.name, values, s->weights, s->frame.n});
+    answers a;
+    VRI_TRY(gather_answers(ctx, s, domain, x, &a));
+    const vri_moments m = vri_moments_of(ctx, (vri_sample){x.name, a.values, a.weights, a.n});
     const double n = vri_moments_of(ctx, x).n;
-    if (m.n == 0)
-        return vri_fail(ctx, VR_ERROR_DATA,
-                        "too few rows: '%.120s' is missing or has no weight in all", x.name);
-
-    const bool alone = rests_on_one_unit(s, values);
-    if (alone)
+    estimate mean = {.n = n, .estimate = NAN, .std_error = NAN, .df = s->df}, total = mean;
+    if (a.n == 0) {
+        vri_report_note(
+            report, "no_values",
+            "There is no estimate for '%s': it is missing or has no weight in every row.", x.name);
+    } else if (rests_on_one_unit(s, &a)) {
         vri_report_note(
             report, "one_unit",
             "The mean of '%s' rests on one row or cluster, so it has no standard error.", x.name);
-    const double mean_error =
-        alone ? NAN : std_error(ctx, s, values, (vri_dd){m.mean, m.mean_lo}, sums) / m.n;
-    report_estimate(report, "mean", "Population mean", x.name,
-                    (estimate){.n = n, .estimate = m.mean, .std_error = mean_error, .df = s->df},
-                    conf_level);
-    const double total_error = s->has_totals ? std_error(ctx, s, values, vri_dd_of(0), sums) : NAN;
-    report_estimate(
-        report, "total", "Population total", x.name,
-        (estimate){
-            .n = n, .estimate = s->has_totals ? m.sum : NAN, .std_error = total_error, .df = s->df},
-        conf_level);
-    if (n < domain->counts.used)
+    } else {
+        mean.std_error = std_error(ctx, s, &a, (vri_dd){m.mean, m.mean_lo}) / m.n;
+    }
+    mean.estimate = m.mean;
+    if (a.n && s->has_totals)
+        total.estimate = m.sum, total.std_error = std_error(ctx, s, &a, vri_dd_of(0));
+    if (isinf(total.estimate) || (a.n && s->has_totals && !isfinite(total.std_error)))
+        return vri_fail(ctx, VR_ERROR_DATA, "the total of '%.120s' is too large; use larger units",
+                        x.name);
+    *answered |= a.n > 0;
+    report_estimate(report, "mean", "Population mean", x.name, mean, conf_level);
+    report_estimate(report, "total", "Population total", x.name, total, conf_level);
+    if (a.n && n < domain->counts.used)
         vri_report_note(
             report, "missing",
             "Rows where '%s' is missing: %.0f. Its mean and total cover only the part of "
@@ -256,10 +290,8 @@ static vr_status run(vr_context *ctx, const vri_frame *frame, const void *option
 {
     const vr_estimate_options *opt = options;
     survey s = {0};
-    VRI_TRY(open_whole_sample(ctx, frame, opt, &s.frame));
-    VRI_TRY(find_units(ctx, &s));
-    VRI_TRY(size_strata(ctx, &s));
-    VRI_TRY(weigh_rows(ctx, &s));
+    bool answered = false;
+    VRI_TRY(open_survey(ctx, frame, opt, &s));
     vri_report_lead(
         report, "design", "Design: %.0f %s in %zu %s, %s a finite population correction",
         s.df + (double)s.stratum_count, opt->cluster ? "clusters" : "units", s.stratum_count,
@@ -268,14 +300,17 @@ static vr_status run(vr_context *ctx, const vri_frame *frame, const void *option
         const vri_mark mark = vri_scratch_mark(ctx);
         vri_sample x;
         VRI_TRY(vri_frame_sample(ctx, frame, &frame->formula.variables[v], &x));
-        VRI_TRY(estimate_variable(ctx, &s, frame, x, opt->conf_level, report));
+        VRI_TRY(estimate_variable(ctx, &s, frame, x, opt->conf_level, &answered, report));
         vri_scratch_release(ctx, mark);
     }
+    if (!answered)
+        return vri_fail(ctx, VR_ERROR_DATA,
+                        "too few rows: '%.200s' is missing or has no weight in all", frame->text);
     if (!s.has_totals)
         vri_report_note(report, "no_total",
                         "Rows have equal weights. A total needs the option 'population' or "
                         "'sampling_weights'.");
-    return VR_OK;
+    return vri_report_gaps(ctx, frame, report);
 }
 
 #define T vr_estimate_options

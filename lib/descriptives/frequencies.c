@@ -2,6 +2,7 @@
 #include <variate/descriptives.h>
 
 #include "analysis/analysis.h"
+#include "descriptives/gaps.h"
 #include "descriptives/moments.h"
 
 enum { MAX_BINS = 100000 };
@@ -104,7 +105,7 @@ static vr_status run(vr_context *ctx, const vri_frame *frame, const void *option
         VRI_TRY(tabulate(ctx, frame, &factor, &layout, report));
         vri_scratch_release(ctx, mark);
     }
-    return VR_OK;
+    return vri_report_gaps(ctx, frame, report);
 }
 
 #define T vr_frequencies_options

@@ -8,6 +8,7 @@ sources += files(
   'distribution.c',
   'estimate.c',
   'frequencies.c',
+  'gaps.c',
   'kendall.c',
   'moments.c',
   'procedures.c',

@@ -52,6 +52,60 @@ TEST(what_is_undefined_is_null_with_a_note)
     require(isnan(cell(r, "mean", NULL, "std_error")) && has_note(r, "one_unit"));
 }
 
+TEST(what_a_double_cannot_hold_is_null_with_a_note)
+{
+    const vr_dataset *data =
+        csv("a,b,c,d\n1e-200,1e200,1.7e308,1e-300\n2e-200,2e200,-1.7e308,1e-300\n"
+            "3e-200,3e200,1.6e308,1e300\n");
+    for (const char *const *x = (const char *[]){"a", "b", "c", NULL}; *x; x++) {
+        const vr_report *r = run("describe", data, *x);
+        require(isnan(cell(r, "spread", NULL, "variance")) && has_note(r, "out_of_range"));
+    }
+    const vr_report *r = run("describe", data, "a + c + d");
+    assert_relative(cell(r, "summary", "a", "sd"), 1e-200, 1e-15);
+    assert_relative(cell(r, "spread", "c", "mad"), 1e307, 1e-14);
+    assert_relative(cell(r, "means", "d", "geometric_mean"), 1e-100, 1e-12);
+    require(isnan(cell(r, "spread", "c", "range")));
+}
+
+TEST(rows_with_missing_values_are_counted)
+{
+    const char *const names[] = {"describe", "frequencies", "correlate", "estimate"};
+    for (size_t k = 0; k < VRI_COUNT_OF(names); k++)
+        assert_contains(
+            rendered(run(names[k], csv(counted), "x + y", "frequencies=f", "filter=N + f != 31"),
+                     VR_FORMAT_TEXT),
+            "Rows: 10, of which 5 with missing values; left out: 2 by the filter");
+}
+
+TEST(a_variable_with_no_answers_costs_the_others_nothing)
+{
+    const vr_report *r = run("estimate", csv("a,b\n1,\n2,\n6,\n"), "a + b", "population=9");
+    require(cell(r, "total", "a", "estimate") == 27 && has_note(r, "no_values"));
+    require(isnan(cell(r, "total", "b", "estimate")) && isnan(cell(r, "mean", "b", "estimate")));
+    assert_refused(attempt("estimate", csv("a,b\n1,\n2,\n"), "b"), VR_ERROR_DATA, "too few");
+}
+
+/* Against the definition: every pair of rows. Only x has ties, and each takes both roles. */
+TEST(kendall_counts_every_pair)
+{
+    enum { N = 1500 };
+    double *x = doubles(N), *y = doubles(N), score = 0, untied = 0;
+    for (size_t i = 0; i < N; i++)
+        x[i] = (double)(i * i % 701), y[i] = x[i] + 300 * sin((double)i);
+    for (size_t i = 0; i < N; i++)
+        for (size_t j = 0; j < i; j++) {
+            untied += x[i] != x[j];
+            score += x[i] == x[j] ? 0 : (x[i] < x[j]) == (y[i] < y[j]) ? 1 : -1;
+        }
+    for (int swap = 0; swap < 2; swap++) {
+        vr_correlation_result tau = {.size = sizeof tau};
+        assert_ok(vr_correlation(ctx, swap ? y : x, swap ? x : y, N,
+                                 VR_OPTIONS(vr_correlation_options, .method = VR_KENDALL), &tau));
+        assert_relative(tau.estimate, score / sqrt(untied * N * (N - 1) / 2), 1e-14);
+    }
+}
+
 TEST(frequencies_count_values_and_bins)
 {
     const vr_report *r = run("frequencies", csv(repeated), "x");
@@ -155,7 +209,10 @@ TEST(bad_input_is_refused_by_its_cause)
 }
 
 RUN_TESTS(CASE(describe_agrees_with_r), CASE(what_is_undefined_is_null_with_a_note),
-          CASE(frequencies_count_values_and_bins), CASE(correlations_agree_with_r),
-          CASE(estimates_agree_with_the_survey_package),
+          CASE(what_a_double_cannot_hold_is_null_with_a_note),
+          CASE(rows_with_missing_values_are_counted),
+          CASE(a_variable_with_no_answers_costs_the_others_nothing),
+          CASE(kendall_counts_every_pair), CASE(frequencies_count_values_and_bins),
+          CASE(correlations_agree_with_r), CASE(estimates_agree_with_the_survey_package),
           CASE(counted_rows_act_as_repeated_rows_in_any_order),
           CASE(bad_input_is_refused_by_its_cause))

@@ -1,0 +1,21 @@
+#include "descriptives/gaps.h"
+
+#include <string.h>
+
+vr_status vri_report_gaps(vr_context *ctx, const vri_frame *frame, vr_report *report)
+{
+    const vri_mark mark = vri_scratch_mark(ctx);
+    vri_frame complete = *frame;
+    VRI_TRY(vri_frame_select(ctx, &complete, false));
+    const double used = frame->counts.used, gaps = used - complete.counts.used;
+    vri_scratch_release(ctx, mark);
+    for (size_t i = 0; gaps > 0 && report->status == VR_OK && i < report->note_count; i++) {
+        vri_note *note = &report->notes[i];
+        if (strcmp(note->code, "rows") != 0)
+            continue;
+        const char *left_out = strchr(note->text, ';');
+        note->text = vri_report_text(report, "Rows: %.0f, of which %.0f with missing values%s",
+                                     used, gaps, left_out ? left_out : "");
+    }
+    return report->status;
+}
