@@ -77,7 +77,7 @@ static vr_status find_std_errors(vr_context *ctx, vr_lm *lm)
             vri_lm_basis_row(lm, j, row);
             for (size_t k = 0; k < lm->fit.p; k++)
                 row[k] /= unit; /* so that the variance cannot overflow */
-            lm->std_errors[j] = unit * sqrt(fmax(vri_lm_sandwich_form(lm, row, row, 1), 0));
+            lm->std_errors[j] = unit * vri_lm_robust_error(lm, row, 1);
         }
     }
     return VR_OK;
@@ -223,9 +223,10 @@ static vr_status get_covariance(vr_context *ctx, const vr_lm *lm, double *covari
                 vri_lm_basis_row(lm, j, b);
                 value = vri_lm_sandwich_form(lm, a, b, 1);
             }
+            const bool known =
+                lm->fit.kept[i] && lm->fit.kept[j] && !isnan(lm->std_errors[i] + lm->std_errors[j]);
             covariance[(j - first) * (p - first) + i - first] =
-                covariance[(i - first) * (p - first) + j - first] =
-                    lm->fit.kept[i] && lm->fit.kept[j] ? value : NAN;
+                covariance[(i - first) * (p - first) + j - first] = known ? value : NAN;
         }
     return VR_OK;
 }

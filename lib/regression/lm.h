@@ -29,6 +29,9 @@ struct vr_lm {
     double *std_errors;
     double critical_t;
     vri_dd *sandwich; /* the robust covariance of the effects; NULL if classical */
+    /* With the sandwich: the p orthonormal coordinates of each row that has leverage 1. */
+    double *lone_rows;
+    size_t lone_row_count;
 
     vri_lm_check *checks; /* with diagnostics */
     size_t check_count;
@@ -99,6 +102,9 @@ vr_status vri_lm_find_sandwich(vr_context *ctx, vr_lm *lm, const vri_frame *fram
 
 /* a' S b for the sandwich S, where a and b are p apart by `stride`. */
 double vri_lm_sandwich_form(const vr_lm *lm, const double *a, const double *b, size_t stride);
+
+/* The root of a' S a, or NaN where the residuals hold no measure of that error. */
+double vri_lm_robust_error(const vr_lm *lm, const double *a, size_t stride);
 
 /* Row j of W, with 0 for aliased columns: the coefficient as a combination of the effects. */
 void vri_lm_basis_row(const vr_lm *lm, size_t j, double *row);

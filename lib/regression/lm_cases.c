@@ -1,4 +1,6 @@
 /* Residuals and influence: Belsley, Kuh and Welsch (1980), "Regression diagnostics", chapter 2. */
+#include <float.h>
+
 #include "regression/lm.h"
 
 enum {
@@ -44,8 +46,47 @@ static vr_status add_columns(vr_context *ctx, const vr_lm *lm, vr_dataset *out, 
     return VR_OK;
 }
 
-static void measure_row(const vri_lm_cursor *c, size_t i, const double *unit_errors,
-                        double **values)
+/* How large a residual, as a norm over the rows, the rounding of the data could leave. */
+static double rounding_of(const vr_lm *lm)
+{
+    double size = 0;
+    for (size_t j = 0; j <= lm->fit.p; j++)
+        size += (j < lm->fit.p ? fabs(lm->fit.coefficients[j].hi) : 1) *
+                sqrt(vri_crossprod_raw(&lm->sums, j, j).hi);
+    return DBL_EPSILON / 2 * size;
+}
+
+/* The residual sum of squares without row i. If that row holds nearly all of it, the usual
+ * subtraction leaves only rounding, so the other rows' new residuals are summed. */
+static vr_status find_rss_without(const vri_lm_cursor *c, size_t i, double *rss)
+{
+    const vr_lm *lm = c->lm;
+    const double weight = vri_lm_weight(c, i), freedom = vri_lm_freedom(c, i);
+    const double deleted = c->residual[i] / freedom;
+    *rss = lm->summary.df_residual > 1 ? lm->fit.rss - weight * c->residual[i] * deleted : NAN;
+    if (!(*rss < 1e-5 * lm->fit.rss))
+        return VR_OK;
+    const vri_mark mark = vri_scratch_mark(c->ctx);
+    vri_lm_cursor other;
+    VRI_TRY(vri_lm_cursor_open(c->ctx, lm, c->rows.frame, &other));
+    *rss = 0;
+    while (vri_lm_cursor_next(&other))
+        for (size_t k = 0; k < other.block.rows; k++) {
+            double hat = 0;
+            for (size_t j = 0; j < lm->fit.p; j++)
+                hat += weight * c->q[j * VRI_STRIP + i] * other.q[j * VRI_STRIP + k];
+            const double residual = other.residual[k] + hat * deleted;
+            const double count = vri_lm_frequency(&other, k) - (other.first + k == c->first + i);
+            *rss += count * vri_lm_weight(&other, k) * residual * residual;
+        }
+    vri_scratch_release(c->ctx, mark);
+    if (sqrt(*rss) <= rounding_of(lm) + 8 * DBL_EPSILON * fabs(deleted) * sqrt(weight / freedom))
+        *rss = 0;
+    return other.status;
+}
+
+static void measure_row(const vri_lm_cursor *c, size_t i, double rss_without,
+                        const double *unit_errors, double **values)
 {
     const vr_lm *lm = c->lm;
     const size_t row = c->first + i;
@@ -54,7 +95,7 @@ static void measure_row(const vri_lm_cursor *c, size_t i, const double *unit_err
     const double root_weight = sqrt(vri_lm_weight(c, i)), e = root_weight * c->residual[i];
     const double freedom = vri_lm_freedom(c, i);
     const double h = isnan(freedom) ? 1 : vri_lm_weight(c, i) * c->variance[i];
-    const double s_without = df > 1 ? sqrt(fmax(lm->fit.rss - e * e / freedom, 0) / (df - 1)) : NAN;
+    const double s_without = sqrt(rss_without / (df - 1));
     const double studentized = e / (s * sqrt(freedom)), external = e / (s_without * sqrt(freedom));
 
     values[FITTED][row] = c->fitted[i];
@@ -71,9 +112,11 @@ static void measure_row(const vri_lm_cursor *c, size_t i, const double *unit_err
         double pull = 0; /* element j of the inverse of X'X times the row */
         for (size_t m = j; m < lm->fit.p; m++)
             pull += lm->fit.basis[vri_upper(j, m)].hi * c->q[m * VRI_STRIP + i];
+        pull *= root_weight / unit_errors[j];
+        if (isinf(external) && fabs(pull) < 1e-12) /* no change, over an error of 0 */
+            pull = NAN;
         if (lm->fit.kept[j])
-            values[DFBETAS + j][row] =
-                root_weight * pull / unit_errors[j] * external / sqrt(freedom);
+            values[DFBETAS + j][row] = pull * external / sqrt(freedom);
     }
 }
 
@@ -92,7 +135,9 @@ vr_status vri_lm_cases(vr_context *ctx, const vri_model *model, const vri_frame 
     VRI_TRY(vri_lm_cursor_open(ctx, lm, frame, &c));
     while (vri_lm_cursor_next(&c))
         for (size_t i = 0; i < c.block.rows; i++) {
-            measure_row(&c, i, unit_errors, values);
+            double rss_without;
+            VRI_TRY(find_rss_without(&c, i, &rss_without));
+            measure_row(&c, i, rss_without, unit_errors, values);
             rss += vri_lm_weight(&c, i) * vri_lm_frequency(&c, i) * c.residual[i] * c.residual[i];
         }
     VRI_TRY(c.status);

@@ -52,6 +52,29 @@ static bool is_dummy(const vr_lm *lm, size_t j)
     return fabs(vri_crossprod_raw(&lm->sums, j, j).hi - sum) <= 1e-15 * sum;
 }
 
+/* Whether the intercept, or a factor with a column for each level, gives each row a baseline. */
+static bool has_baseline(const vri_design *design)
+{
+    bool found = design->intercept;
+    for (size_t j = 1; !found && j < design->p; j++) {
+        const vri_design_column *column = &design->columns[j];
+        found = true;
+        for (const vri_part *part = column->parts; part < column->parts + column->part_count;
+             part++)
+            found &= design->variables[part->variable].is_factor && !part->is_contrast;
+    }
+    return found;
+}
+
+/* Whether a dummy's coefficient is a difference from other rows, and not a level of its own. */
+static bool has_reference(const vri_design *design, const vri_design_column *column)
+{
+    for (const vri_part *part = column->parts; part < column->parts + column->part_count; part++)
+        if (design->variables[part->variable].is_factor ? part->is_contrast : has_baseline(design))
+            return true;
+    return false;
+}
+
 static vr_status add_shares(vr_context *ctx, const vr_lm *lm, vr_report *report)
 {
     const size_t y = lm->fit.p;
@@ -73,14 +96,15 @@ static vr_status add_shares(vr_context *ctx, const vr_lm *lm, vr_report *report)
         const double unique = c.estimate / vri_least_squares_unit_error(&lm->fit, j);
         const double semi_partial = unique / sqrt(total), elasticity = c.estimate * y_rate * x_size;
         const bool suppresses = c.beta * r < -1e-12 || fabs(semi_partial) > fabs(r) + 1e-9;
+        const bool has_percent =
+            y_base != 0 && is_dummy(lm, j) && has_reference(&lm->design, column);
         const share_row row = {.zero_order = r,
                                .partial = unique / hypot(unique, sqrt(lm->fit.rss)),
                                .semi_partial = semi_partial,
                                .share = c.beta * r,
                                .elasticity = isfinite(elasticity) ? elasticity : NAN,
-                               .percent_effect = y_base != 0 && is_dummy(lm, j)
-                                                     ? 100 * expm1(y_base * c.estimate)
-                                                     : NAN,
+                               .percent_effect =
+                                   has_percent ? 100 * expm1(y_base * c.estimate) : NAN,
                                .suppressor = suppresses ? "yes" : NULL};
         vri_report_add_row(report, &share_table, lm->design.names[j], &row);
     }

@@ -43,9 +43,8 @@ vr_status vri_lm_predict(vr_context *ctx, const vri_model *model, const vr_datas
             const size_t row = vri_frame_row(&frame, c.first + i);
             if (isnan(c.fitted[i]))
                 continue;
-            const double se =
-                lm->sandwich ? sqrt(fmax(vri_lm_sandwich_form(lm, c.q + i, c.q + i, VRI_STRIP), 0))
-                             : s * sqrt(c.variance[i]);
+            const double se = lm->sandwich ? vri_lm_robust_error(lm, c.q + i, VRI_STRIP)
+                                           : s * sqrt(c.variance[i]);
             const double spread = hypot(se, weights ? s / sqrt(weights[row]) : s);
             fitted[row] = c.fitted[i];
             std_error[row] = se;

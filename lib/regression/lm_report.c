@@ -80,6 +80,14 @@ static void add_anova(const vr_lm *lm, vr_report *report)
         vri_report_add_row(report, &anova_table, labels[i], &rows[i]);
 }
 
+/* The first coefficient from `j` on that has an estimate and no standard error; or p. */
+static size_t find_unmeasured(const vr_lm *lm, size_t j)
+{
+    while (j < lm->fit.p && !(lm->fit.kept[j] && isnan(lm->std_errors[j])))
+        j++;
+    return j;
+}
+
 /* The slopes are all zero exactly when their effects are, and the sandwich is the effects'. */
 static vr_status add_robust_test(vr_context *ctx, const vr_lm *lm, vr_report *report)
 {
@@ -92,7 +100,8 @@ static vr_status add_robust_test(vr_context *ctx, const vr_lm *lm, vr_report *re
         for (size_t i = 0; i <= j; i++)
             r[vri_upper(i, j)] = lm->sandwich[vri_upper(i + 1, j + 1)];
     }
-    if (s->df_model > 0 && (double)vri_cholesky(ctx, r, k, 1e-20) == s->df_model) {
+    if (s->df_model > 0 && find_unmeasured(lm, 1) == lm->fit.p &&
+        (double)vri_cholesky(ctx, r, k, 1e-20) == s->df_model) {
         vri_solve_transposed(ctx, r, k, z);
         const double f = VRI_BEST(ctx, vri_dd_dot)(z, z, k).hi / s->df_model;
         vri_report_test(report, "robust_test", "Robust test of all the predictors", "Wald F",
@@ -117,6 +126,10 @@ static void add_notes(const vr_lm *lm, vr_report *report)
                             "%s is left out: it is zero, constant or a linear combination of the "
                             "terms before it.",
                             design->names[j]);
+    if (find_unmeasured(lm, 0) < lm->fit.p)
+        vri_report_note(report, "no-robust-error",
+                        "A robust standard error is undefined if the estimate rests on rows that "
+                        "the model fits exactly, such as the only row of a level.");
     if (lm->fit.rss == 0)
         vri_report_note(report, "perfect-fit",
                         "The fit is perfect, to within the rounding of the data, so tests and "

@@ -52,6 +52,17 @@ static void add_scores(meat *m, const double *q, double scale)
         flush(m);
 }
 
+static vr_status keep_lone_row(vr_lm *lm, const vri_lm_cursor *c, size_t i)
+{
+    const size_t p = lm->fit.p, first = lm->lone_row_count * p;
+    for (size_t j = 0; j < p; j++) {
+        VRI_TRY(VRI_GROW(c->ctx, &lm->model.pool, lm->lone_rows, first + j + 1));
+        lm->lone_rows[first + j] = sqrt(vri_lm_weight(c, i)) * c->q[j * VRI_STRIP + i];
+    }
+    lm->lone_row_count++;
+    return VR_OK;
+}
+
 vr_status vri_lm_find_sandwich(vr_context *ctx, vr_lm *lm, const vri_frame *frame)
 {
     const int32_t kind = vri_lm_options(lm)->covariance;
@@ -74,6 +85,8 @@ vr_status vri_lm_find_sandwich(vr_context *ctx, vr_lm *lm, const vri_frame *fram
                 return vri_fail(ctx, VR_ERROR_DATA,
                                 "row %zu has leverage 1, so hc2 and hc3 are undefined; use hc1",
                                 vri_frame_row_number(frame, c.first + i));
+            if (isnan(vri_lm_freedom(&c, i)))
+                VRI_TRY(keep_lone_row(lm, &c, i));
             const double score = vri_lm_weight(&c, i) * c.residual[i] / shrinkage;
             add_scores(&m, c.q + i, score * sqrt(vri_lm_frequency(&c, i)));
         }
@@ -95,9 +108,33 @@ vr_status vri_lm_find_sandwich(vr_context *ctx, vr_lm *lm, const vri_frame *fram
 
 double vri_lm_sandwich_form(const vr_lm *lm, const double *a, const double *b, size_t stride)
 {
-    double sum = 0;
-    for (size_t j = 0; j < lm->fit.p; j++)
-        for (size_t i = 0; i < lm->fit.p; i++)
-            sum += a[i * stride] * lm->sandwich[vri_upper(i, j)].hi * b[j * stride];
-    return sum;
+    vri_dd sum = vri_dd_of(0);
+    for (size_t j = 0; j < lm->fit.p; j++) {
+        vri_dd column = vri_dd_of(0);
+        for (size_t i = 0; b[j * stride] != 0 && i < lm->fit.p; i++)
+            column = vri_dd_add(column, vri_dd_scale(lm->sandwich[vri_upper(i, j)], a[i * stride]));
+        sum = vri_dd_add(sum, vri_dd_scale(column, b[j * stride]));
+    }
+    return sum.hi;
+}
+
+/* A row with leverage 1 has a residual of 0 whatever its error, so the sandwich would take that
+ * error to be 0. So it would for a group whose responses happen to be equal. */
+double vri_lm_robust_error(const vr_lm *lm, const double *a, size_t stride)
+{
+    const size_t p = lm->fit.p;
+    double squares = 0, scale = lm->fit.rss / lm->summary.df_residual;
+    for (size_t j = 0; j < p; j++) {
+        squares += a[j * stride] * a[j * stride];
+        scale = fmax(scale, lm->sandwich[vri_upper(j, j)].hi);
+    }
+    for (size_t row = 0; row < lm->lone_row_count; row++) {
+        double pull = 0;
+        for (size_t j = 0; j < p; j++)
+            pull += lm->lone_rows[row * p + j] * a[j * stride];
+        if (pull * pull > 1e-20 * squares)
+            return NAN;
+    }
+    const double variance = vri_lm_sandwich_form(lm, a, a, stride);
+    return variance >= 1e-26 * scale * squares ? sqrt(variance) : NAN;
 }

@@ -1,5 +1,7 @@
 #include "regression/residual_tests.h"
 
+#include "descriptives/moments.h"
+
 vr_status vri_split_by_codes(vr_context *ctx, vri_sample sample, int32_t *codes, size_t count,
                              vri_sample **groups)
 {
@@ -9,6 +11,18 @@ vr_status vri_split_by_codes(vr_context *ctx, vri_sample sample, int32_t *codes,
     for (size_t k = 0; k < count; k++)
         factor.levels.names[k] = sample.name;
     return vri_sample_split(ctx, sample, &factor, groups);
+}
+
+/* Rows that the model fits exactly have residuals of mere rounding, and Bartlett's test would take
+ * the log of their variance. */
+static bool all_vary(const vr_context *ctx, const vri_sample *groups, size_t count)
+{
+    double least = INFINITY, most = 0;
+    for (size_t k = 0; k < count; k++) {
+        const double sd = vri_moments_of(ctx, groups[k]).sd;
+        least = fmin(least, sd), most = fmax(most, sd);
+    }
+    return least > 1e-12 * most;
 }
 
 vr_status vri_test_spread(vr_context *ctx, vri_sample residuals, int32_t *codes, size_t count,
@@ -29,7 +43,8 @@ vr_status vri_test_spread(vr_context *ctx, vri_sample residuals, int32_t *codes,
     }
     if (usable < 2)
         return VR_OK;
-    VRI_TRY(vri_bartlett(ctx, groups, usable, conf_level, &out->bartlett));
+    if (all_vary(ctx, groups, usable))
+        VRI_TRY(vri_bartlett(ctx, groups, usable, conf_level, &out->bartlett));
     if (largest < 3) /* two values lie equally far from their centre */
         return VR_OK;
     VRI_TRY(vri_levene(ctx, groups, usable, VRI_ABOUT_MEAN, conf_level, &out->levene));

@@ -126,6 +126,49 @@ TEST(a_nearly_perfect_fit_keeps_both_sums_of_squares)
     assert_relative(cell(r, "anova", "Residual", "sum_sq"), 0x1p-78, 1e-15);
 }
 
+#define LONE_LEVELS "g,y,x\na,1,1\na,2,5\na,4,2\nb,3,7\nc,9,3\n"
+
+/* sqrt(diag(vcovHC(m, "HC1"))) for the estimates that do not rest on a single row */
+TEST(rows_that_are_fitted_exactly_measure_no_error)
+{
+    const vr_dataset *data = csv(LONE_LEVELS);
+    const vr_report *r = run("lm", data, "y ~ 0 + g", "covariance=hc1");
+    assert_relative(cell(r, "coefficients", "g[a]", "std_error"), sqrt(35.0 / 27), 1e-14);
+    require(isnan(cell(r, "coefficients", "g[b]", "p_value")) && has_note(r, "no-robust-error"));
+    r = run("lm", data, "y ~ g + x", "covariance=hc1");
+    assert_relative(cell(r, "coefficients", "x", "std_error"), 0.66894335118946513, 1e-13);
+    require(isnan(cell(r, "coefficients", "g[c]", "std_error")));
+    require(!strstr(rendered(r, VR_FORMAT_TEXT), "Wald"));
+    r = run("lm", csv("g,y\na,0.1\na,0.1\na,0.1\nb,3\nb,9\nb,4\n"), "y ~ g", "covariance=hc3");
+    require(isnan(cell(r, "coefficients", "(Intercept)", "std_error")));
+    require(!strstr(rendered(run("lm", data, "y ~ g", "diagnostics"), VR_FORMAT_TEXT),
+                    "Bartlett (equal"));
+    assert_survives_faults("lm", data, "y ~ g", "covariance=hc0");
+}
+
+/* 100 * expm1(coef(lm(log(mpg) ~ 0 + factor(cyl) + am, mtcars))) */
+TEST(only_a_dummy_with_a_reference_has_a_percent_effect)
+{
+    const vr_report *r = run("lm", file(MTCARS), "log(mpg) ~ 0 + factor(cyl) + am", "diagnostics");
+    require(isnan(cell(r, "shares", "cyl[6]", "percent_effect")));
+    assert_relative(cell(r, "shares", "am", "percent_effect"), 11.645416830649079, 1e-12);
+    r = run("lm", file(MTCARS), "log(mpg) ~ 0 + am + I(1 - am) + wt", "diagnostics");
+    require(isnan(cell(r, "shares", "am", "percent_effect")));
+}
+
+/* The finite value is the row's error of prediction, over its SE, from lm() on the other rows. */
+TEST(a_row_that_holds_all_the_error_is_studentised_by_the_others)
+{
+    const vr_dataset *data = csv("x,y,z\n1,2,2\n2,4,5\n3,6,6\n4,8,7\n5,10,11\n6,20,1e9\n");
+    const char *column = "externally_studentized";
+    require(cell(run("lm", data, "y ~ x", "cases"), "cases", "6", column) == INFINITY);
+    require(cell(run("lm", data, "I(7 - y / 10) ~ x", "cases", "weights=x"), "cases", "6",
+                 column) == -INFINITY);
+    assert_relative(cell(run("lm", data, "z ~ x", "cases"), "cases", "6", column),
+                    714285705.57142866, 1e-6);
+    assert_survives_faults("lm", data, "y ~ x", "cases");
+}
+
 TEST(frequencies_are_repeated_rows_in_any_order)
 {
     const vr_report *counted =
@@ -173,5 +216,8 @@ RUN_TESTS(CASE(the_handle_agrees_with_r), CASE(weighted_errors_and_influence_agr
           CASE(checks_agree_with_r), CASE(timestamps_and_their_powers_lose_nothing),
           CASE(aliased_columns_are_named_and_perfect_fits_are_results),
           CASE(a_nearly_perfect_fit_keeps_both_sums_of_squares),
+          CASE(rows_that_are_fitted_exactly_measure_no_error),
+          CASE(only_a_dummy_with_a_reference_has_a_percent_effect),
+          CASE(a_row_that_holds_all_the_error_is_studentised_by_the_others),
           CASE(frequencies_are_repeated_rows_in_any_order),
           CASE(arrays_agree_with_r_in_both_layouts), CASE(bad_data_are_refused_with_the_cause))
