@@ -210,6 +210,19 @@ static vr_status fit_changes(const analysis *a, const stratum *s, vri_matrix ave
     return vri_sums_of_squares_for(a->call->ctx, &s->frame, changes, a->type, out);
 }
 
+/* The stratum's term that crosses its factors with this between-subject term, or NULL. */
+static const vri_term *find_crossing(const stratum *s, const vri_term *between)
+{
+    for (size_t t = 0; t < s->frame.formula.term_count; t++) {
+        const vri_term *whole = &s->terms[t]->term;
+        if (whole->order == between->order + s->within.order && vri_term_contains(whole, between))
+            return whole;
+    }
+    return NULL;
+}
+
+/* Every level is fitted on all the between-subject terms, even those that the formula does not
+ * cross with it. Otherwise its mean would weight the groups by their sizes. */
 static vr_status add_means(analysis *a, const stratum *s)
 {
     vr_context *ctx = a->call->ctx;
@@ -218,8 +231,10 @@ static vr_status add_means(analysis *a, const stratum *s)
         return VR_OK;
     vri_matrix averages;
     vri_sums_of_squares model;
+    stratum between;
+    VRI_TRY(open_stratum(a, NULL, (vri_term){0}, &between));
     VRI_TRY(transform(a, s, FOR_MEANS, &averages));
-    VRI_TRY(vri_sums_of_squares_for(ctx, &s->frame, averages, a->type, &model));
+    VRI_TRY(vri_sums_of_squares_for(ctx, &between.frame, averages, a->type, &model));
     const char **levels = NULL;
     if (s->within.order) {
         levels = VRI_SCRATCH(ctx, const char *, averages.columns);
@@ -227,17 +242,18 @@ static vr_status add_means(analysis *a, const stratum *s)
         for (size_t c = 0; c < averages.columns; c++)
             levels[c] = vri_name_combination(a->call->report, design, &s->within, c, NULL);
         vri_sums_of_squares changes;
-        VRI_TRY(fit_changes(a, s, averages, &changes));
+        VRI_TRY(fit_changes(a, &between, averages, &changes));
         const vri_margin margin = {s->name, s->within.order, {0}, levels, &changes};
         VRI_TRY(vri_anova_add_means(a->call, &model, &margin));
     }
     for (size_t t = 0; t < model.design.term_count; t++) {
-        const vri_design_term *whole = s->terms[t], *part = &model.design.terms[t];
+        const vri_design_term *part = &model.design.terms[t];
+        const vri_term *whole = find_crossing(s, &between.terms[t]->term);
         const char *name =
             levels ? vri_report_text(a->call->report, "%s:%s", part->name, s->name) : part->name;
-        if (vri_anova_has_means(design, &whole->term))
+        if (whole && vri_anova_has_means(design, whole))
             VRI_TRY(vri_anova_add_means(
-                a->call, &model, &(vri_margin){name, whole->term.order, part->term, levels, NULL}));
+                a->call, &model, &(vri_margin){name, whole->order, part->term, levels, NULL}));
     }
     return VR_OK;
 }

@@ -231,6 +231,10 @@ static vr_status report_ridge(vr_context *ctx, const vri_model *model, vr_report
     vri_report_references(report, design);
     if (ridge->count == 1)
         return VR_OK;
+    if (!opt->lambda.count && ridge->trace[ridge->chosen].df < 1e-4)
+        vri_report_note(report, "no-signal",
+                        "GCV goes on falling as λ grows: the predictors do not help to predict, "
+                        "and their coefficients are in effect 0.");
     for (size_t i = 0; i < ridge->count; i++)
         vri_report_add_row(report, &trace_table, vri_report_text(report, "%zu", i + 1),
                            &ridge->trace[i]);

@@ -154,6 +154,15 @@ TEST(how_much_subjects_differ_does_not_touch_the_tests_within_them)
     assert_same_table(near, far, "post_hoc", 1e-13);
 }
 
+/* There are 16 boys and 11 girls. mean(tapply(distance, Sex, mean)) at age 8. */
+TEST(repeated_levels_weight_the_groups_equally_without_an_interaction)
+{
+    const vr_report *r =
+        run("anova", file(ORTHODONT), "distance ~ Sex + factor(age)", "subject=Subject");
+    assert_relative(cell(r, "means", "age: 8", "estimate"), 22.028409090909093, 1e-14);
+    require(!strstr(rendered(r, VR_FORMAT_TEXT), "Sex:age"));
+}
+
 TEST(a_subject_that_lacks_a_measure_is_left_out)
 {
     const char *formula = "distance ~ Sex * factor(age)";
@@ -232,6 +241,7 @@ RUN_TESTS(CASE(three_types_agree_with_r_whatever_the_reference),
           CASE(checks_agree_with_r), CASE(comparisons_agree_with_r),
           CASE(dunnett_agrees_with_quadrature), CASE(repeated_measures_agree_with_r),
           CASE(how_much_subjects_differ_does_not_touch_the_tests_within_them),
+          CASE(repeated_levels_weight_the_groups_equally_without_an_interaction),
           CASE(a_subject_that_lacks_a_measure_is_left_out), CASE(many_groups_agree_with_regression),
           CASE(frequencies_shifts_and_scales_change_nothing),
           CASE(bad_designs_are_refused_with_the_cause), CASE(faults_leave_nothing_behind))

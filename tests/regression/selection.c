@@ -243,7 +243,15 @@ TEST(faults_leave_nothing_behind)
     assert_survives_faults("ridge", csv(FEW), "y ~ a + b");
 }
 
-RUN_TESTS(CASE(a_term_that_entered_first_can_leave), CASE(the_chosen_model_is_an_ordinary_one),
+/* x and y are uncorrelated, so GCV has no minimum. */
+TEST(ridge_says_when_no_penalty_is_enough)
+{
+    require(has_note(run("ridge", csv("x,y\n1,1\n2,5\n3,5\n4,1\n"), "y ~ x"), "no-signal"));
+    require(!has_note(run("ridge", csv("x,y\n1,1\n2,3\n3,4\n4,7\n"), "y ~ x"), "no-signal"));
+}
+
+RUN_TESTS(CASE(ridge_says_when_no_penalty_is_enough), CASE(a_term_that_entered_first_can_leave),
+          CASE(the_chosen_model_is_an_ordinary_one),
           CASE(an_interaction_moves_only_with_its_margins),
           CASE(redundant_candidates_change_nothing),
           CASE(selection_stops_at_a_perfect_fit_or_the_last_df), CASE(selection_cannot_cycle),
