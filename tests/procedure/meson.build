@@ -1,3 +1,4 @@
 names += [
   'by_name',
+  'charts_samples',
 ]

@@ -23,6 +23,29 @@ vr_chart *vri_draw_scatter(vr_report *report, const char *name, const char *titl
 vr_status vri_draw_normal_qq(vr_context *ctx, vr_report *report, const char *name, vri_axis y_axis,
                              const double *values, size_t n);
 
+/* The same for a sample, against any distribution; NULL for the normal. Past 3,000 values, the
+ * ranks that are shown thin out towards the middle. */
+struct vri_distribution;
+vr_status vri_draw_qq(vr_context *ctx, vr_report *report, const char *name, vri_axis y_axis,
+                      vri_sample x, const struct vri_distribution *reference);
+
+/* Bars of density between round numbers, closed on the right. NULL if the values do not vary. */
+vr_chart *vri_draw_histogram(vr_context *ctx, vr_report *report, const char *name,
+                             const char *title, vri_axis axis, vri_sample x);
+
+/* Tukey's box for each sample, from quantiles of that type. */
+vr_status vri_draw_boxes(vr_context *ctx, vr_report *report, vri_axis x_axis, vri_axis y_axis,
+                         const vri_sample *samples, size_t count, int quantile_type);
+
+/* The axis, with these categories. */
+vri_axis vri_category_axis(vri_axis axis, const char *const *categories, size_t count);
+
+/* NaN if the table, which may be NULL, has no such cell. */
+double vri_named_cell(const vr_table *table, size_t row, const char *column);
+
+/* Data that give no chart are no error: this passes on only lack of memory, and cancellation. */
+vr_status vri_chart_is_optional(vr_status status);
+
 /* Each list ends with {NULL}. */
 typedef struct vri_painting {
     const char *procedure;

@@ -109,7 +109,8 @@ static vr_status draw_all(vr_context *ctx, vr_report *report, const cases *c)
                          vri_variable_axis(formula->variables), c->fitted, c->observed, n);
     vri_chart_add(report, chart, (vri_layer){VR_MARK_LINE, 2, ends, ends, .tone = VRI_GUIDE});
     draw_residuals(report, c, "fitted", fitted, c->fitted);
-    VRI_TRY(vri_draw_normal_qq(ctx, report, "residuals qq", c->residual_axis, c->residuals, n));
+    VRI_TRY(vri_draw_qq(ctx, report, "residuals qq", c->residual_axis,
+                        (vri_sample){"residuals", c->residuals, c->frame->frequencies, n}, NULL));
     draw_residuals(report, c, "row order", row, c->numbers);
     chart = vri_draw_scatter(
         report, "residuals previous", "Residuals against the previous residual",
@@ -132,6 +133,9 @@ vr_status vri_paint_lm(vr_context *ctx, const vri_subject *subject, vr_report *r
     cases c;
     VRI_TRY(read_cases(ctx, subject, weighted ? "standardized" : "residual",
                        weighted ? "Standardised residual" : "Residual", &c));
+    vri_frame chosen = *subject->frame;
+    VRI_TRY(vri_lm_narrow_frame(ctx, (const vr_lm *)subject->model, &chosen));
+    c.frame = &chosen;
     return draw_all(ctx, report, &c);
 }
 

@@ -1,3 +1,6 @@
 sources += files(
+  'curves.c',
+  'means.c',
   'paintings.c',
+  'ridge.c',
 )

@@ -1,3 +1,13 @@
-#include "procedure/charts/charts.h"
+#include "procedure/charts/model/model.h"
 
-const vri_painting vri_model_paintings[] = {{"lm", vri_paint_lm}, {"glm", vri_paint_glm}, {NULL}};
+const vri_painting vri_model_paintings[] = {{"lm", vri_paint_lm},
+                                            {"glm", vri_paint_glm},
+                                            {"stepwise", vri_paint_lm},
+                                            {"ridge", vri_paint_ridge},
+                                            {"anova", vri_paint_anova},
+                                            {"curves", vri_paint_curve},
+                                            {"nls", vri_paint_curve},
+                                            {"piecewise", vri_paint_curve},
+                                            {"smooth", vri_paint_curve},
+                                            {"calibrate", vri_paint_curve},
+                                            {NULL}};

@@ -1,3 +1,7 @@
 sources += files(
+  'counts.c',
+  'densities.c',
   'paintings.c',
+  'pairs.c',
+  'shapes.c',
 )

@@ -1,3 +1,20 @@
-#include "procedure/charts/charts.h"
+#include "procedure/charts/sample/sample.h"
 
-const vri_painting vri_sample_paintings[] = {{NULL}};
+const vri_painting vri_sample_paintings[] = {{"describe", vri_paint_describe},
+                                             {"frequencies", vri_paint_frequencies},
+                                             {"normality", vri_paint_shape},
+                                             {"grubbs", vri_paint_shape},
+                                             {"correlate", vri_paint_correlate},
+                                             {"crosstab", vri_paint_crosstab},
+                                             {"chisq-test", vri_paint_chisq_test},
+                                             {"distribution", vri_paint_distribution},
+                                             {"z-test", vri_paint_z_test},
+                                             {"t-test", vri_paint_t_test},
+                                             {"proportion-test", vri_paint_proportion_test},
+                                             {"variance-test", vri_paint_variance_test},
+                                             {"kruskal-wallis", vri_paint_rank_anova},
+                                             {"friedman", vri_paint_rank_anova},
+                                             {"wilcoxon", vri_paint_boxes},
+                                             {"mann-whitney", vri_paint_boxes},
+                                             {"ks-test", vri_paint_boxes},
+                                             {NULL}};
