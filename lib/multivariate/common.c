@@ -36,8 +36,6 @@ bool vri_row_reader_next(vri_row_reader *reader)
         reader->x[j] = (column.hi[i] - centre.hi) + ((column.lo ? column.lo[i] : 0) - centre.lo);
         complete &= !isnan(reader->x[j]);
     }
-    for (size_t v = 0; v < reader->rows.design->variable_count; v++)
-        complete &= !reader->rows.codes[v] || reader->rows.codes[v][row] >= 0;
     reader->complete = complete;
     reader->weight = reader->block.weights ? reader->block.weights[i] : 1;
     return true;

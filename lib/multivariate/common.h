@@ -56,7 +56,7 @@ typedef struct vri_row_reader {
     const vri_dd *centre; /* subtracted from each row; may be NULL */
     size_t row;           /* in the frame */
     double *x, weight;
-    bool complete;
+    bool complete; /* no element of x is NaN */
 } vri_row_reader;
 
 vr_status vri_row_reader_open(vr_context *ctx, const vri_design *design, const vri_frame *frame,

@@ -7,6 +7,7 @@
 
 typedef struct classifier {
     const vr_discriminant *d;
+    vri_design design;
     vri_row_reader reader;
     double *x, *work;    /* the chosen columns less their centre; and room for two more rows */
     double *pooled;      /* squared distances to the classes, by the pooled covariances */
@@ -15,8 +16,53 @@ typedef struct classifier {
     double *log_priors;
 } classifier;
 
+/* The level's place by name; their count if it is not among them. */
+static size_t find_level(const vri_levels *levels, const char *name)
+{
+    size_t k = 0;
+    while (k < levels->count && strcmp(levels->names[k], name) != 0)
+        k++;
+    return k;
+}
+
+static void append_levels(vri_levels *to, const vri_levels *from, const vri_levels *except)
+{
+    for (size_t k = 0; k < from->count; k++) {
+        if (find_level(except, from->names[k]) < except->count)
+            continue;
+        to->values[to->count] = from->values ? from->values[k] : NAN;
+        to->texts[to->count] = from->texts ? from->texts[k] : from->names[k];
+        to->names[to->count++] = from->names[k];
+    }
+}
+
+/* Rows that were left out of the fit may have levels that it lacks. This copy of the design lists
+ * those after its own, so that such rows can be passed over instead of refused. */
+static vr_status admit_unseen_levels(vr_context *ctx, const vri_frame *frame, vri_design *design)
+{
+    design->variables = VRI_COPY(ctx, &ctx->scratch, design->variables, design->variable_count);
+    VRI_ALLOCATED(design->variables);
+    for (size_t v = 0; v < design->variable_count; v++) {
+        if (!design->variables[v].is_factor)
+            continue;
+        const vri_levels known = design->variables[v].levels;
+        vri_factor seen;
+        VRI_TRY(vri_frame_factor(ctx, frame, &frame->formula.variables[v], &seen));
+        const size_t room = known.count + seen.levels.count;
+        vri_levels all = {0, VRI_SCRATCH(ctx, const char *, room), VRI_SCRATCH(ctx, double, room),
+                          VRI_SCRATCH(ctx, const char *, room)};
+        VRI_ALLOCATED(all.names && all.values && all.texts);
+        append_levels(&all, &known, &(vri_levels){0});
+        append_levels(&all, &seen.levels, &known);
+        all.values = known.values ? all.values : NULL;
+        all.texts = known.texts ? all.texts : NULL;
+        design->variables[v].levels = all;
+    }
+    return VR_OK;
+}
+
 static vr_status open_classifier(vr_context *ctx, const vr_discriminant *d, const vri_frame *frame,
-                                 classifier *c)
+                                 bool is_new, classifier *c)
 {
     const size_t p = d->raw.rows, count = d->classes.count;
     double *room = VRI_SCRATCH(ctx, double, 3 * p + 4 * count);
@@ -27,7 +73,10 @@ static vr_status open_classifier(vr_context *ctx, const vr_discriminant *d, cons
     c->log_priors = c->log_density + count;
     for (size_t k = 0; k < count; k++)
         c->log_priors[k] = log(d->priors[k]);
-    return vri_row_reader_open(ctx, &d->design, frame, d->centre, &c->reader);
+    c->design = d->design;
+    if (!is_new)
+        VRI_TRY(admit_unseen_levels(ctx, frame, &c->design));
+    return vri_row_reader_open(ctx, &c->design, frame, d->centre, &c->reader);
 }
 
 static double own_distance(const classifier *c, size_t k)
@@ -39,7 +88,16 @@ static double own_distance(const classifier *c, size_t k)
     return vri_column_sum_sq((vri_matrix){c->work + p, p, 1}, 0);
 }
 
-/* Moves to the next row that has every predictor, and measures it. */
+static bool can_classify(const classifier *c)
+{
+    int32_t *const *codes = c->reader.rows.codes;
+    for (size_t v = 0; v < c->design.variable_count; v++)
+        if (codes[v] && (size_t)codes[v][c->reader.row] >= c->d->design.variables[v].levels.count)
+            return false; /* missing, or unseen */
+    return c->reader.complete;
+}
+
+/* Moves to the next row that can be classified, and measures it. */
 static bool next_row(classifier *c)
 {
     const vr_discriminant *d = c->d;
@@ -47,7 +105,7 @@ static bool next_row(classifier *c)
     do {
         if (!vri_row_reader_next(&c->reader))
             return false;
-    } while (!c->reader.complete);
+    } while (!can_classify(c));
     for (size_t j = 0; j < p; j++)
         c->x[j] = c->reader.x[d->chosen[j]];
     vri_whiten_row(&d->pooled, c->x, c->work);
@@ -101,13 +159,9 @@ static vr_status actual_classes(vr_context *ctx, const vr_discriminant *d, const
     VRI_TRY(vri_frame_factor(ctx, frame, frame->formula.variables, &factor));
     int32_t *places = VRI_SCRATCH(ctx, int32_t, factor.levels.count + 1);
     VRI_ALLOCATED(places);
-    for (size_t level = 0; level <= factor.levels.count; level++) {
-        size_t k = level ? 0 : d->classes.count;
-        while (k < d->classes.count &&
-               strcmp(d->classes.names[k], factor.levels.names[level - 1]) != 0)
-            k++;
-        places[level] = (int32_t)k;
-    }
+    places[0] = (int32_t)d->classes.count;
+    for (size_t k = 0; k < factor.levels.count; k++)
+        places[k + 1] = (int32_t)find_level(&d->classes, factor.levels.names[k]);
     for (size_t i = 0; i < frame->n; i++)
         factor.codes[i] = places[factor.codes[i] + 1];
     *out = factor.codes;
@@ -130,7 +184,7 @@ vr_status vri_discriminant_count_hits(vr_context *ctx, vr_discriminant *d, const
     VRI_TRY(vri_matrix_new(ctx, &d->model.pool, count + 1, count, &d->confusion));
     VRI_TRY(vri_matrix_new(ctx, &d->model.pool, count, count, &d->cross_validated));
     VRI_TRY(actual_classes(ctx, d, frame, &actual));
-    VRI_TRY(open_classifier(ctx, d, frame, &c));
+    VRI_TRY(open_classifier(ctx, d, frame, false, &c));
     while (next_row(&c)) {
         const size_t own = (size_t)actual[c.reader.row];
         VRI_AT(d->confusion, own, largest(c.log_density, count)) += c.reader.weight;
@@ -251,7 +305,7 @@ static vr_status classify(vr_context *ctx, const vr_discriminant *d, const vri_f
     classifier c;
     results r;
     VRI_TRY(add_results(ctx, d, out, &r));
-    VRI_TRY(open_classifier(ctx, d, frame, &c));
+    VRI_TRY(open_classifier(ctx, d, frame, is_new, &c));
     while (next_row(&c)) {
         const size_t row = is_new ? vri_frame_row(frame, c.reader.row) : c.reader.row;
         VRI_TRY(tell_progress(ctx, &c));

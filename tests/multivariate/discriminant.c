@@ -102,6 +102,17 @@ TEST(rows_without_a_class_are_classified_but_not_fitted)
     vr_discriminant_free(model);
 }
 
+TEST(a_level_found_only_in_left_out_rows_is_passed_over)
+{
+#define FITTED "g,a,h\nx,1,p\nx,2,q\nx,4,p\ny,5,q\ny,7,q\ny,6,p\n"
+    const vr_dataset *data = csv(FITTED ",3,a\nx,,z\nx,2,\n,1,q\n");
+    const vr_report *r = run("discriminant", data, "g ~ a + h", "cases");
+    assert_same_table(r, run("discriminant", csv(FITTED), "g ~ a + h"), "accuracy", 0);
+    require(isnan(cell(r, "cases", "7", "LD1")) && isnan(cell(r, "cases", "9", "LD1")));
+    assert_near(cell(r, "confusion", "(No class)", "x"), 1, 0);
+    assert_survives_faults("discriminant", data, "g ~ a + h");
+}
+
 TEST(units_counts_and_threads_change_nothing)
 {
     assert_invariant("discriminant", "g ~ a + b + c + d", "cases", "functions", "standardized");
@@ -153,5 +164,6 @@ RUN_TESTS(CASE(iris_agrees_with_mass), CASE(quadratic_and_leave_one_out_agree_wi
           CASE(selection_steps_are_analyses_of_covariance),
           CASE(new_rows_are_classified_in_four_ways),
           CASE(rows_without_a_class_are_classified_but_not_fitted),
+          CASE(a_level_found_only_in_left_out_rows_is_passed_over),
           CASE(units_counts_and_threads_change_nothing), CASE(bad_input_is_refused_with_its_cause),
           CASE(faults_are_survived))
