@@ -1,4 +1,5 @@
 names += [
   'by_name',
   'charts_samples',
+  'hard_data',
 ]

@@ -19,12 +19,8 @@ vri_axis vri_variable_axis(const vri_variable *variable);
 vr_chart *vri_draw_scatter(vr_report *report, const char *name, const char *title, vri_axis x_axis,
                            vri_axis y_axis, const double *x, const double *y, size_t n);
 
-/* A normal Q-Q chart, with the line through the quartiles. NaNs are left out. */
-vr_status vri_draw_normal_qq(vr_context *ctx, vr_report *report, const char *name, vri_axis y_axis,
-                             const double *values, size_t n);
-
-/* The same for a sample, against any distribution; NULL for the normal. Past 3,000 values, the
- * ranks that are shown thin out towards the middle. */
+/* A Q-Q chart with the line through the quartiles; a NULL reference is the normal. NaNs are left
+ * out. Past 3,000 values, the ranks that are shown thin out towards the middle. */
 struct vri_distribution;
 vr_status vri_draw_qq(vr_context *ctx, vr_report *report, const char *name, vri_axis y_axis,
                       vri_sample x, const struct vri_distribution *reference);

@@ -81,9 +81,3 @@ vr_status vri_draw_qq(vr_context *ctx, vr_report *report, const char *name, vri_
     vri_chart_add(report, chart, (vri_layer){VR_MARK_LINE, 2, ends, line, .tone = VRI_GUIDE});
     return VR_OK;
 }
-
-vr_status vri_draw_normal_qq(vr_context *ctx, vr_report *report, const char *name, vri_axis y_axis,
-                             const double *values, size_t n)
-{
-    return vri_draw_qq(ctx, report, name, y_axis, (vri_sample){name, values, NULL, n}, NULL);
-}

@@ -47,7 +47,7 @@ static vr_status draw_term(vr_context *ctx, const vri_subject *subject, vr_repor
     const vri_variable *variables = subject->frame->formula.variables;
     const bool crossed = term->order == 2;
     vri_factor factors[2] = {{NULL}};
-    for (size_t k = 0; k < term->order; k++) {
+    for (size_t k = 0; k < (crossed ? 2 : 1); k++) {
         if (!variables[term->variables[k]].is_factor)
             return VR_OK;
         VRI_TRY(vri_frame_factor(ctx, subject->frame, &variables[term->variables[k]], &factors[k]));

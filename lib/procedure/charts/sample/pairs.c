@@ -29,7 +29,9 @@ static void draw_heat_map(vr_report *report, const vr_table *table)
             const double r = vr_table_number(table, i, j);
             if (!isnan(r))
                 add_cell(report, chart, i, j, 0.5, r,
-                         k <= MOST_LABELLED ? vri_report_text(report, "%.2f", r) : NULL);
+                         k <= MOST_LABELLED
+                             ? vri_report_text(report, "%.2f", fabs(r) < 0.005 ? 0 : r)
+                             : NULL);
         }
 }
 
@@ -73,7 +75,7 @@ static vr_status draw_matrix(vr_context *ctx, vr_report *report, const vri_frame
         spread(samples[i], &moments[i], (double)i, -0.8, y); /* rows run from the top down */
         const char *range =
             moments[i].n > 0 && !vri_variable_axis(&variables[i]).meaning
-                ? vri_report_text(report, "%.4g to %.4g", moments[i].min, moments[i].max)
+                ? vri_report_text(report, "%.3g to %.3g", moments[i].min, moments[i].max)
                 : NULL;
         add_cell(report, chart, i, i, 0.48, 0, range);
         for (size_t j = 0; j < k; j++) {
