@@ -1,4 +1,5 @@
 names += [
   'charts',
+  'charts_series',
   'forms',
 ]

@@ -1,3 +1,7 @@
 sources += files(
+  'components.c',
+  'dendrogram.c',
+  'groups.c',
   'paintings.c',
+  'scaling.c',
 )

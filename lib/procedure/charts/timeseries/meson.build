@@ -1,3 +1,7 @@
 sources += files(
+  '../columns.c',
+  'control.c',
+  'lags.c',
   'paintings.c',
+  'series.c',
 )
