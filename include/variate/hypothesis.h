@@ -63,7 +63,8 @@ typedef struct vr_t_test_options {
     int32_t reserved2;
 } vr_t_test_options;
 
-/** Student's or Welch's test, on "x", "x ~ g" or "a + b". effect_size is Cohen's d. */
+/** Student's or Welch's test, on "x", "x ~ g" or "a + b". effect_size is Cohen's d; the
+ *  report also has its interval. */
 VR_API vr_status vr_t_test(vr_context *ctx, const vr_dataset *data, const char *formula,
                            const vr_t_test_options *options, vr_report **report);
 VR_API vr_status vr_t_test_one_sample(vr_context *ctx, const double *x, size_t n,

@@ -137,17 +137,36 @@ static vr_status add_fisher(vr_context *ctx, const crosstab *c)
 }
 
 typedef struct measure {
-    double estimate, conf_low, conf_high;
+    double estimate, std_error, conf_low, conf_high;
 } measure;
 
 static const vri_table measure_table =
     VRI_TABLE("measures", "Association", VRI_COLUMN(measure, estimate, "Estimate", VRI_REAL),
+              VRI_COLUMN(measure, std_error, "SE", VRI_REAL),
               VRI_COLUMN(measure, conf_low, "Lower", VRI_REAL),
               VRI_COLUMN(measure, conf_high, "Upper", VRI_REAL));
 
 static void add_measure(const crosstab *c, const char *label, double estimate)
 {
-    vri_report_add_row(c->report, &measure_table, label, &(measure){estimate, NAN, NAN});
+    vri_report_add_row(c->report, &measure_table, label, &(measure){estimate, NAN, NAN, NAN});
+}
+
+/* A measure from -1 to 1, with Wald's interval. By the delta method, its variance sums each count
+ * times the square of the measure's slope in that count. */
+static void add_with_interval(const crosstab *c, const char *label, double estimate,
+                              double variance)
+{
+    if (variance * c->t.n < 1e-26) { /* zero, but for rounding */
+        add_measure(c, label, estimate);
+        vri_report_note(c->report, "undefined", "%s has no interval, as too many cells are empty.",
+                        label);
+        return;
+    }
+    const double se = sqrt(variance);
+    const vri_interval ci =
+        vri_t_interval(estimate, se, INFINITY, c->opt->conf_level, c->opt->alternative);
+    vri_report_add_row(c->report, &measure_table, label,
+                       &(measure){estimate, se, fmax(ci.low, -1), fmin(ci.high, 1)});
 }
 
 static void add_nominal_measures(const crosstab *c, double pearson)
@@ -168,28 +187,58 @@ static double untied_pairs(const double *totals, size_t count, double n)
     return pairs;
 }
 
-static vr_status add_ordinal_measures(vr_context *ctx, const crosstab *c)
+/* For each cell, the observations that are concordant with it less those that are discordant. */
+static vr_status net_concordance(vr_context *ctx, const vri_counts *t, double **out)
 {
-    const vri_counts *t = &c->t;
+    double *net = *out = VRI_SCRATCH(ctx, double, (t->rows * t->columns));
     double *earlier = VRI_SCRATCH(ctx, double, t->rows); /* each row's count in earlier columns */
-    VRI_ALLOCATED(earlier);
-    vri_dd surplus = vri_dd_of(0); /* of concordant over discordant pairs */
-    double untied = 0, all_earlier = 0;
+    VRI_ALLOCATED(net && earlier);
+    double all_earlier = 0;
     for (size_t j = 0; j < t->columns; j++) {
-        double above = 0;
+        /* A lead is the count in later columns less that in earlier ones. */
+        double lead_below = t->n - t->column_totals[j] - 2 * all_earlier, lead_above = 0;
         for (size_t i = 0; i < t->rows; i++) {
-            const double count = count_at(t, i, j), below = all_earlier - above - earlier[i];
-            surplus = vri_dd_add(surplus, vri_two_product(count, above - below));
-            untied += count * (above + below);
-            above += earlier[i];
-            earlier[i] += count;
+            const double lead = t->row_totals[i] - count_at(t, i, j) - 2 * earlier[i];
+            lead_below -= lead;
+            net[i + j * t->rows] = lead_below - lead_above;
+            lead_above += lead;
+            earlier[i] += count_at(t, i, j);
         }
         all_earlier += t->column_totals[j];
     }
-    add_measure(c, "Gamma", surplus.hi / untied);
-    add_measure(c, "Tau-b",
-                surplus.hi / sqrt(untied_pairs(t->row_totals, t->rows, t->n) *
-                                  untied_pairs(t->column_totals, t->columns, t->n)));
+    return VR_OK;
+}
+
+/* The observations in neither the row nor the column of cell k. */
+static double untied_with(const vri_counts *t, size_t k)
+{
+    return t->n - t->row_totals[k % t->rows] - t->column_totals[k / t->rows] + t->counts[k];
+}
+
+static vr_status add_ordinal_measures(vr_context *ctx, const crosstab *c)
+{
+    const vri_counts *t = &c->t;
+    const size_t cells = t->rows * t->columns;
+    double *net, untied = 0;
+    VRI_TRY(net_concordance(ctx, t, &net));
+    vri_dd surplus = vri_dd_of(0); /* of concordant over discordant pairs */
+    for (size_t k = 0; k < cells; k++) {
+        surplus = vri_dd_add(surplus, vri_two_product(t->counts[k] / 2, net[k]));
+        untied += t->counts[k] / 2 * untied_with(t, k);
+    }
+    const double row_pairs = untied_pairs(t->row_totals, t->rows, t->n);
+    const double column_pairs = untied_pairs(t->column_totals, t->columns, t->n);
+    const double pairs = sqrt(row_pairs * column_pairs);
+    const double gamma = surplus.hi / untied, tau = surplus.hi / pairs;
+    double gamma_variance = 0, tau_variance = 0;
+    for (size_t k = 0; k < cells; k++) {
+        const double growth = (t->n - t->row_totals[k % t->rows]) / row_pairs +
+                              (t->n - t->column_totals[k / t->rows]) / column_pairs;
+        gamma_variance += t->counts[k] * pow((net[k] - gamma * untied_with(t, k)) / untied, 2);
+        tau_variance += t->counts[k] * pow(net[k] / pairs - tau * growth / 2, 2);
+    }
+    add_with_interval(c, "Gamma", gamma, gamma_variance);
+    add_with_interval(c, "Tau-b", tau, tau_variance);
     return VR_OK;
 }
 
@@ -200,7 +249,7 @@ static void add_odds_ratio(const crosstab *c)
     const double se = sqrt(1 / n[0] + 1 / n[1] + 1 / n[2] + 1 / n[3]);
     const vri_interval ci =
         vri_t_interval(log(ratio), se, INFINITY, c->opt->conf_level, c->opt->alternative);
-    const measure row = {ratio, isinf(se) ? NAN : exp(ci.low), isinf(se) ? NAN : exp(ci.high)};
+    const measure row = {ratio, NAN, isinf(se) ? NAN : exp(ci.low), isinf(se) ? NAN : exp(ci.high)};
     vri_report_add_row(c->report, &measure_table, "Odds ratio", &row);
     if (isinf(se))
         vri_report_note(c->report, "undefined", "A count is 0, so the odds ratio has no interval.");
@@ -213,8 +262,31 @@ static bool same_level(const crosstab *c, size_t i, size_t j)
                                   : !strcmp(a->names[i], b->names[j]);
 }
 
-/* McNemar's and Bowker's tests and Cohen's kappa, if one variable's levels are among the other's.
- * partner[i] is the column with row i's level, or SIZE_MAX. */
+/* partner[i] is the column with row i's level, and partner_row[j] the row with column j's; SIZE_MAX
+ * if there is none. The variance is that of Fleiss, Cohen and Everitt (1969). */
+static void add_kappa(const crosstab *c, const size_t *partner, const size_t *partner_row)
+{
+    const vri_counts *t = &c->t;
+    double surplus = 0, chance_disagreement = 0, variance = 0;
+    for (size_t i = 0; i < t->rows; i++) {
+        const double agreeing = partner[i] == SIZE_MAX ? 0 : t->column_totals[partner[i]];
+        surplus += partner[i] == SIZE_MAX ? 0 : excess_at(t, i, partner[i]);
+        chance_disagreement += t->row_totals[i] * (t->n - agreeing) / t->n;
+    }
+    const double kappa = surplus / chance_disagreement;
+    for (size_t j = 0; j < t->columns; j++)
+        for (size_t i = 0; i < t->rows; i++) {
+            const double agreeing =
+                (partner[i] == SIZE_MAX ? 0 : t->column_totals[partner[i]]) +
+                (partner_row[j] == SIZE_MAX ? 0 : t->row_totals[partner_row[j]]);
+            const double growth = (2 * t->n - agreeing - chance_disagreement) / t->n;
+            const double slope = ((1 - kappa) * growth - (partner[i] != j)) / chance_disagreement;
+            variance += count_at(t, i, j) * slope * slope;
+        }
+    add_with_interval(c, "Kappa", kappa, variance);
+}
+
+/* McNemar's and Bowker's tests and Cohen's kappa, if the variables share two levels or more. */
 static vr_status add_agreement(vr_context *ctx, const crosstab *c)
 {
     const vri_counts *t = &c->t;
@@ -223,21 +295,16 @@ static vr_status add_agreement(vr_context *ctx, const crosstab *c)
     VRI_ALLOCATED(partner && partner_row);
     memset(partner, 0xff, t->rows * sizeof *partner);
     memset(partner_row, 0xff, t->columns * sizeof *partner_row);
-    double surplus = 0, chance_disagreement = 0;
-    for (size_t i = 0; i < t->rows; i++) {
+    for (size_t i = 0; i < t->rows; i++)
         for (size_t j = 0; j < t->columns && partner[i] == SIZE_MAX; j++)
             if (same_level(c, i, j)) {
                 partner[i] = j;
                 partner_row[j] = i;
-                surplus += excess_at(t, i, j);
                 shared++;
             }
-        const double agreeing = partner[i] == SIZE_MAX ? 0 : t->column_totals[partner[i]];
-        chance_disagreement += t->row_totals[i] * (t->n - agreeing) / t->n;
-    }
-    if (shared < vri_min_size(t->rows, t->columns))
+    if (shared < 2)
         return VR_OK;
-    add_measure(c, "Kappa", surplus / chance_disagreement);
+    add_kappa(c, partner, partner_row);
 
     double chisq = 0, df = 0;
     for (size_t i = 0; i < t->rows; i++)

@@ -91,6 +91,11 @@ void vri_report_result(vr_report *report, const vri_result_layout *layout,
 void vri_report_chisq_result(vr_report *report, const char *statistic, const char *effect, double n,
                              vri_test test, double effect_size);
 
+/* The table `effect`: Cohen's d of a z or t test, with its interval. `unit` is the test's standard
+ * error in SDs. */
+void vri_report_cohens_d(vr_report *report, const vr_test_result *test, double unit,
+                         double conf_level, int32_t alternative);
+
 /* The table `groups`: each one's size, mean, SD and standard error. */
 void vri_report_groups(vr_context *ctx, vr_report *report, const vri_sample *groups, size_t count);
 

@@ -120,11 +120,15 @@ static vr_status run(vr_context *ctx, const vri_frame *frame, const void *option
     return VR_OK;
 }
 
+static const vri_options option_rows =
+    VRI_OPTION_ROWS(vr_rank_test_options, VRI_RANK_TEST_OPTIONS(vr_rank_test_options),
+                    VRI_REFERENCE(vr_rank_test_options));
+
 const vri_procedure vri_mann_whitney_procedure = {.name = "mann-whitney",
                                                   .title = "Mann-Whitney test",
                                                   .summary = "compare two groups by their ranks",
                                                   .usage = "'x ~ g'",
-                                                  .options = &vri_rank_test_options,
+                                                  .options = &option_rows,
                                                   .shapes = VRI_ONE_BY_ONE,
                                                   .run = run};
 

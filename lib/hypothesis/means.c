@@ -41,10 +41,9 @@ static vr_status test_estimate(vr_context *ctx, const mean_estimate *e, double m
     return VR_OK;
 }
 
-static vr_status z_test(vr_context *ctx, const vri_samples *s, const void *options,
-                        vr_test_result *out)
+static vr_status z_estimate(vr_context *ctx, const vri_samples *s, const vr_z_test_options *opt,
+                            mean_estimate *e)
 {
-    const vr_z_test_options *opt = options;
     const bool two = s->sampling == VRI_TWO_SAMPLES;
     if (!opt->sigma.count)
         return vri_fail(ctx, VR_ERROR_ARGUMENT,
@@ -53,13 +52,22 @@ static vr_status z_test(vr_context *ctx, const vri_samples *s, const void *optio
         return vri_fail(ctx, VR_ERROR_ARGUMENT, "one sample takes one sigma, not two");
     const double sigma = opt->sigma.values[0], other = opt->sigma.values[opt->sigma.count - 1];
     const vri_moments x = vri_moments_of(ctx, s->x);
-    mean_estimate e = {mean_of(&x), x.n, sigma / sqrt(x.n), INFINITY, sigma};
+    *e = (mean_estimate){mean_of(&x), x.n, sigma / sqrt(x.n), INFINITY, sigma};
     if (two) {
         const vri_moments y = vri_moments_of(ctx, s->y);
-        e = (mean_estimate){vri_dd_sub(e.value, mean_of(&y)), x.n + y.n,
-                            hypot(e.std_error, other / sqrt(y.n)), INFINITY,
-                            hypot(sigma, other) / sqrt(2)};
+        *e = (mean_estimate){vri_dd_sub(e->value, mean_of(&y)), x.n + y.n,
+                             hypot(e->std_error, other / sqrt(y.n)), INFINITY,
+                             hypot(sigma, other) / sqrt(2)};
     }
+    return VR_OK;
+}
+
+static vr_status z_test(vr_context *ctx, const vri_samples *s, const void *options,
+                        vr_test_result *out)
+{
+    const vr_z_test_options *opt = options;
+    mean_estimate e;
+    VRI_TRY(z_estimate(ctx, s, opt, &e));
     return test_estimate(ctx, &e, opt->mu, opt->conf_level, opt->alternative, out);
 }
 
@@ -112,10 +120,9 @@ static vr_status estimate_difference(vr_context *ctx, const vri_samples *s, int3
     return VR_OK;
 }
 
-static vr_status t_test(vr_context *ctx, const vri_samples *s, const void *options,
-                        vr_test_result *out)
+static vr_status t_estimate(vr_context *ctx, const vri_samples *s, const vr_t_test_options *opt,
+                            mean_estimate *e)
 {
-    const vr_t_test_options *opt = options;
     const bool two = s->sampling == VRI_TWO_SAMPLES;
     if (opt->paired != VR_AUTO && (opt->paired == VR_YES) != (s->sampling == VRI_PAIRED))
         return vri_fail(
@@ -124,21 +131,34 @@ static vr_status t_test(vr_context *ctx, const vri_samples *s, const void *optio
     if (opt->variance == VR_POOLED && !two)
         return vri_fail(ctx, VR_ERROR_ARGUMENT,
                         "variance=pooled needs two independent groups, as in 'x ~ g'");
+    return two ? estimate_difference(ctx, s, opt->variance, e) : estimate_mean(ctx, s, e);
+}
+
+static vr_status t_test(vr_context *ctx, const vri_samples *s, const void *options,
+                        vr_test_result *out)
+{
+    const vr_t_test_options *opt = options;
     mean_estimate e;
-    VRI_TRY(two ? estimate_difference(ctx, s, opt->variance, &e) : estimate_mean(ctx, s, &e));
+    VRI_TRY(t_estimate(ctx, s, opt, &e));
     VRI_TRY(test_estimate(ctx, &e, opt->mu, opt->conf_level, opt->alternative, out));
-    out->exact = !two || opt->variance == VR_POOLED;
+    out->exact = s->sampling != VRI_TWO_SAMPLES || opt->variance == VR_POOLED;
     return VR_OK;
 }
 
-static void report_means(vr_context *ctx, vr_report *report, const vri_samples *s,
-                         const char *statistic, const vr_test_result *result, double conf_level)
+static vr_status report_means(vr_context *ctx, vr_report *report, const vri_samples *s,
+                              const mean_estimate *e, double mu, double conf_level,
+                              int32_t alternative)
 {
     const bool one = s->sampling == VRI_ONE_SAMPLE;
-    const vri_result_layout layout = {"test",    "Test",      one ? "Mean" : "Mean difference",
-                                      statistic, "Cohen's d", VRI_STATISTIC};
+    const vri_result_layout layout = {
+        "test",      "Test",       one ? "Mean" : "Mean difference", isinf(e->df) ? "z" : "t",
+        "Cohen's d", VRI_STATISTIC};
+    vr_test_result result;
+    VRI_TRY(test_estimate(ctx, e, mu, conf_level, alternative, &result));
     vri_report_groups(ctx, report, (const vri_sample[]){s->x, s->y}, one ? 1 : 2);
-    vri_report_result(report, &layout, result, conf_level);
+    vri_report_result(report, &layout, &result, conf_level);
+    vri_report_cohens_d(report, &result, e->std_error / e->sd, conf_level, alternative);
+    return VR_OK;
 }
 
 static vr_status run_z_test(vr_context *ctx, const vri_frame *frame, const void *options,
@@ -146,13 +166,12 @@ static vr_status run_z_test(vr_context *ctx, const vri_frame *frame, const void 
 {
     const vr_z_test_options *opt = options;
     vri_samples s;
-    vr_test_result result;
+    mean_estimate e;
     VRI_TRY(vri_samples_of(ctx, frame, &s));
-    VRI_TRY(z_test(ctx, &s, opt, &result));
+    VRI_TRY(z_estimate(ctx, &s, opt, &e));
     vri_report_value_hypotheses(report, vri_quantity_name(report, "mean", &s), opt->mu,
                                 opt->alternative, "z with a known SD, exact for normal data");
-    report_means(ctx, report, &s, "z", &result, opt->conf_level);
-    return VR_OK;
+    return report_means(ctx, report, &s, &e, opt->mu, opt->conf_level, opt->alternative);
 }
 
 /* "a + b" as independent samples, so that a gap in one variable costs the other nothing. */
@@ -187,13 +206,13 @@ static vr_status run_t_test(vr_context *ctx, const vri_frame *frame, const void 
 {
     const vr_t_test_options *opt = options;
     vri_samples s;
-    vr_test_result result;
+    mean_estimate e;
     VRI_TRY(frame->shape == VRI_PAIR && opt->paired == VR_NO ? unpair(ctx, frame, opt, report, &s)
                                                              : vri_samples_of(ctx, frame, &s));
-    VRI_TRY(t_test(ctx, &s, opt, &result));
+    VRI_TRY(t_estimate(ctx, &s, opt, &e));
     vri_report_value_hypotheses(report, vri_quantity_name(report, "mean", &s), opt->mu,
                                 opt->alternative, t_method(&s, opt->variance));
-    report_means(ctx, report, &s, "t", &result, opt->conf_level);
+    VRI_TRY(report_means(ctx, report, &s, &e, opt->mu, opt->conf_level, opt->alternative));
     if (s.sampling != VRI_TWO_SAMPLES)
         return VR_OK;
     return vri_report_variance_tests(ctx, report, (const vri_sample[]){s.x, s.y}, 2, VR_TWO_SIDED,

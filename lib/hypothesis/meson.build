@@ -2,6 +2,7 @@ sources += files(
   '../kernel/sort_values.c',
   'assumptions.c',
   'chisq.c',
+  'cohens_d.c',
   'crosstab.c',
   'exact_counts.c',
   'fisher.c',

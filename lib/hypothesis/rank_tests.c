@@ -109,11 +109,3 @@ void vri_report_mean_rank(vr_report *report, const char *label, double n, double
                                        VRI_COLUMN(row, mean_rank, "Mean rank", VRI_STATISTIC));
     vri_report_add_row(report, &layout, label, &(row){n, mean_rank});
 }
-
-const vri_options vri_rank_test_options = VRI_OPTION_ROWS(
-    vr_rank_test_options,
-    VRI_NUMBER(vr_rank_test_options, mu, 0, VRI_FINITE,
-               "the centre or shift under the null hypothesis"),
-    VRI_SWITCH(vr_rank_test_options, exact, "an exact p; by default up to 50 values a group"),
-    VRI_SWITCH(vr_rank_test_options, estimate, "the Hodges-Lehmann estimate; on by default"),
-    VRI_GROUP_TEST_OPTIONS(vr_rank_test_options));

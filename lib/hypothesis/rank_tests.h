@@ -46,6 +46,11 @@ void vri_report_rank_test(vr_report *report, const char *quantity, const char *s
 /* A row of the table `ranks`. */
 void vri_report_mean_rank(vr_report *report, const char *label, double n, double mean_rank);
 
-extern const vri_options vri_rank_test_options;
+/* The option rows that the two tests share. */
+#define VRI_RANK_TEST_OPTIONS(T)                                                                   \
+    VRI_NUMBER(T, mu, 0, VRI_FINITE, "the centre or shift under the null hypothesis"),             \
+        VRI_SWITCH(T, exact, "an exact p; by default up to 50 values a group"),                    \
+        VRI_SWITCH(T, estimate, "the Hodges-Lehmann estimate; on by default"), VRI_ALTERNATIVE(T), \
+        VRI_CONF_LEVEL(T), VRI_FREQUENCIES(T), VRI_FILTER(T)
 
 #endif

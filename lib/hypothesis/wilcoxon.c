@@ -67,6 +67,8 @@ static vr_status test_ranks(vr_context *ctx, const vri_samples *s, const vr_rank
                             signed_ranks *r, vr_test_result *out)
 {
     vri_sample x;
+    if (opt->reference)
+        return vri_fail(ctx, VR_ERROR_ARGUMENT, "wilcoxon has no groups, so it takes no reference");
     VRI_TRY(vri_single_sample(ctx, s, &x));
     VRI_TRY(rank_differences(ctx, s, x, opt->mu, r));
     const double n = r->positive + r->negative;
@@ -115,8 +117,6 @@ static vr_status run(vr_context *ctx, const vri_frame *frame, const void *option
     vri_samples s;
     signed_ranks r;
     vr_test_result result;
-    if (opt->reference)
-        return vri_fail(ctx, VR_ERROR_ARGUMENT, "wilcoxon has no groups, so it takes no reference");
     VRI_TRY(vri_samples_of(ctx, frame, &s));
     VRI_TRY(test_ranks(ctx, &s, opt, &r, &result));
     vri_report_rank_test(report, vri_quantity_name(report, "centre of symmetry", &s), "V", opt,
@@ -135,11 +135,14 @@ static vr_status run(vr_context *ctx, const vri_frame *frame, const void *option
     return VR_OK;
 }
 
+static const vri_options option_rows =
+    VRI_OPTION_ROWS(vr_rank_test_options, VRI_RANK_TEST_OPTIONS(vr_rank_test_options));
+
 const vri_procedure vri_wilcoxon_procedure = {.name = "wilcoxon",
                                               .title = "Wilcoxon signed-rank test",
                                               .summary = "signed-rank and sign tests",
                                               .usage = "'x' or 'a + b'",
-                                              .options = &vri_rank_test_options,
+                                              .options = &option_rows,
                                               .shapes = VRI_ONE | VRI_PAIR,
                                               .run = run};
 

@@ -29,6 +29,42 @@ TEST(means_and_variances_agree_with_r)
     assert_relative(cell(r, "ratio", NULL, "conf_low"), 0.17149345794609538, 1e-12);
 }
 
+static void assert_interval(const vr_report *r, const char *table, const char *row, double low,
+                            double high)
+{
+    assert_relative(cell(r, table, row, "conf_low"), low, 1e-8);
+    assert_relative(cell(r, table, row, "conf_high"), high, 1e-8);
+}
+
+/* uniroot() on pt(); qnorm(); and qchisq() where the mean's own error is negligible */
+TEST(cohens_d_has_an_interval)
+{
+    assert_interval(run("t-test", CARS, "mpg ~ am", "variance=pooled"), "effect", NULL,
+                    -2.2659732804460959, -0.67056838574541167);
+    assert_interval(run("z-test", CARS, "mpg", "sigma=6", "mu=18"), "effect", NULL,
+                    0.0019615439125805212, 0.69491345608741928);
+    assert_interval(run("t-test", csv("x\n1\n2\n3\n"), "x", "mu=1e200"), "effect", NULL,
+                    -1.9206455826398412e+200, -1.5911570627782123e+199);
+    /* At the level 1 - p, Welch's one-sided interval ends at no effect. */
+    const vr_report *r = run("t-test", CARS, "mpg ~ am", "mu=-4", "alternative=less",
+                             "conf_level=0.945752548215389177");
+    assert_near(cell(r, "effect", NULL, "conf_high"), 0, 1e-10);
+    require(isinf(cell(r, "effect", NULL, "conf_low")));
+}
+
+/* cohen.kappa(); and the delta method on the definitions, differentiated numerically */
+TEST(measures_of_association_have_intervals)
+{
+    const vr_report *r = run("crosstab", CARS, "gear + carb");
+    assert_interval(r, "measures", "Kappa", -0.053308061487472524, 0.1906770952476588);
+    assert_interval(r, "measures", "Gamma", -0.30656195631603667, 0.5875536918532267);
+    assert_interval(r, "measures", "Tau-b", -0.21726463960269077, 0.41329437529558205);
+    r = run("crosstab", csv("a,b,f\n1,1,3\n2,2,7\n3,3,1\n"), "a + b", "frequencies=f");
+    require(isnan(cell(r, "measures", "Gamma", "conf_low")) &&
+            isnan(cell(r, "measures", "Tau-b", "conf_low")) &&
+            isnan(cell(r, "measures", "Kappa", "conf_low")));
+}
+
 /* binom.test(), prop.test(), chisq.test(); and Newcombe (1998), table II, example (a) */
 TEST(proportions_agree_with_r)
 {
@@ -199,9 +235,14 @@ TEST(bad_input_is_refused_by_its_cause)
     for (size_t i = 0; i < VRI_COUNT_OF(cases); i++)
         assert_refused(attempt(cases[i].procedure, data, cases[i].formula, cases[i].option),
                        cases[i].status, cases[i].words);
+    vr_test_result r = {.size = sizeof r};
+    assert_refused(vr_wilcoxon_one_sample(ctx, (const double[]){1, 2}, 2,
+                                          VR_OPTIONS(vr_rank_test_options, .reference = "g=1"), &r),
+                   VR_ERROR_ARGUMENT, "reference");
 }
 
-RUN_TESTS(CASE(means_and_variances_agree_with_r), CASE(proportions_agree_with_r),
+RUN_TESTS(CASE(means_and_variances_agree_with_r), CASE(cohens_d_has_an_interval),
+          CASE(measures_of_association_have_intervals), CASE(proportions_agree_with_r),
           CASE(rank_tests_agree_with_r), CASE(normality_agrees_with_r),
           CASE(distances_agree_with_r), CASE(tables_agree_with_r), CASE(power_agrees_with_r),
           CASE(bad_input_is_refused_by_its_cause))

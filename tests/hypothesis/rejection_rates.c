@@ -1,5 +1,6 @@
 /* Under its null hypothesis, each test rejects at its nominal rate; a discrete exact test, at no
- * more than that. The band is 3.3 binomial standard errors each way. */
+ * more than that, as does one that is conservative by design. The band is 3.3 binomial standard
+ * errors each way. */
 #include "support.h"
 
 enum { TRIALS = 1000, ROWS = 60, COLUMNS = 5 };
@@ -9,7 +10,9 @@ static const double alpha = 0.1;
 /* A test with no procedure reads the report of the one before it. */
 static const struct {
     const char *procedure, *formula, *option, *table, *row;
-    bool is_discrete;
+    bool is_conservative;
+    const char *filter; /* makes the sample small enough for an exact test */
+    const char *column; /* if it is not p_value */
 } runs[] = {
     {"z-test", "x ~ g", "sigma=1", "test", NULL, false},
     {"t-test", "x + y", NULL, "test", NULL, false},
@@ -24,6 +27,7 @@ static const struct {
     {NULL, NULL, NULL, "sign_test", NULL, true},
     {"mann-whitney", "h ~ g", "estimate=false", "test", NULL, true},
     {"kruskal-wallis", "x ~ h", NULL, "test", NULL, false},
+    {NULL, NULL, NULL, "pairs", "0 - 1", false, NULL, "p_unadjusted"},
     {"friedman", "x + y + z", NULL, "test", NULL, false},
     {"normality", "x", NULL, "tests", "Shapiro-Wilk", false},
     {NULL, NULL, NULL, "tests", "Lilliefors", false},
@@ -31,12 +35,21 @@ static const struct {
     {NULL, NULL, NULL, "tests", "Geary's ratio", false},
     {NULL, NULL, NULL, "tests", "Skewness", false},
     {NULL, NULL, NULL, "tests", "Excess kurtosis", false},
+    {NULL, NULL, NULL, "tests", "Jarque-Bera", true},
     {"ks-test", "x", "parameters=0,1", "test", NULL, false},
     {"ks-test", "x ~ g", NULL, "test", NULL, true},
     {"chisq-test", "h", NULL, "test", NULL, false},
     {"crosstab", "g + h", NULL, "tests", "Pearson", false},
     {NULL, NULL, NULL, "tests", "Likelihood ratio", false},
     {NULL, NULL, NULL, "tests", "Fisher", true},
+    {"crosstab", "g + I(x > 0)", NULL, "tests", "Yates", true},
+    {NULL, NULL, NULL, "tests", "Fisher", true},
+    {"crosstab", "I(x > 0) + I(x + y > 0)", NULL, "tests", "McNemar", true},
+    {"crosstab", "h + I((x > -0.4307273) + (x > 0.4307273))", NULL, "tests", "McNemar-Bowker",
+     false},
+    {"wilcoxon", "x", "estimate=false", "test", NULL, true, "filter=h == 0"},
+    {"mann-whitney", "x ~ g", "exact=false", "test", NULL, false},
+    {"ks-test", "x", "parameters=0,1", "test", NULL, false, "filter=h == 0"},
     {"grubbs", "x", NULL, "test", NULL, false},
 };
 
@@ -63,15 +76,18 @@ TEST(each_test_keeps_its_level)
         const vr_report *report = NULL;
         for (size_t t = 0; t < VRI_COUNT_OF(runs); t++) {
             if (runs[t].procedure)
-                report = run(runs[t].procedure, data, runs[t].formula, runs[t].option);
-            if (cell(report, runs[t].table, runs[t].row, "p_value") <= alpha)
+                report =
+                    run(runs[t].procedure, data, runs[t].formula, runs[t].option, runs[t].filter);
+            const char *column = runs[t].column ? runs[t].column : "p_value";
+            if (cell(report, runs[t].table, runs[t].row, column) <= alpha)
                 rates[t] += 1.0 / TRIALS;
         }
         vri_scratch_release(ctx, mark);
     }
     const double band = 3.3 * sqrt(alpha * (1 - alpha) / TRIALS);
     for (size_t t = 0; t < VRI_COUNT_OF(runs); t++)
-        if (rates[t] > alpha + band || rates[t] < (runs[t].is_discrete ? alpha / 2 : alpha - band))
+        if (rates[t] > alpha + band ||
+            rates[t] < (runs[t].is_conservative ? alpha / 2 : alpha - band))
             fail_at(__FILE__, __LINE__, "test %zu rejects at a rate of %g", t, rates[t]);
 }
 
