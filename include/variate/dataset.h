@@ -142,6 +142,10 @@ VR_API vr_status vr_dataset_drop(vr_context *ctx, vr_dataset *data, const char *
 VR_API vr_status vr_dataset_rename(vr_context *ctx, vr_dataset *data, const char *name,
                                    const char *new_name);
 
+/** Gives every variable a name that SPSS and Stata accept: "Weight (kg)" becomes Weight_kg. A
+ *  variable that is renamed and has no label gets its old name as one. */
+VR_API vr_status vr_dataset_tidy_names(vr_context *ctx, vr_dataset *data);
+
 VR_API vr_status vr_dataset_set_number(vr_context *ctx, vr_dataset *data, const char *name,
                                        size_t row, double value);
 VR_API vr_status vr_dataset_set_text(vr_context *ctx, vr_dataset *data, const char *name,
@@ -239,13 +243,15 @@ VR_API vr_status vr_dataset_sample(vr_context *ctx, const vr_dataset *data,
  * them changes `data`. Free *report with vr_report_free(). */
 
 typedef struct vr_convert_options {
-    uint64_t size;              /* sizeof this struct; VR_OPTIONS() sets it */
-    const char *output;         /* the file to write; without one, the report lists the data */
-    const char *compute;        /* "name = expression; ..." */
-    const char *recode;         /* "name: rules; new = name: rules; ..." */
-    const char *standardize;    /* "name, new = name, ..." */
-    const char *filter;         /* as vr_dataset_filter() */
-    const char *sort;           /* as vr_dataset_sort() */
+    uint64_t size;           /* sizeof this struct; VR_OPTIONS() sets it */
+    const char *output;      /* the file to write; without one, the report lists the data */
+    const char *rename;      /* "new = name, ...", or "auto" for vr_dataset_tidy_names() */
+    const char *compute;     /* "name = expression; ..." */
+    const char *recode;      /* "name: rules; new = name: rules; ..." */
+    const char *standardize; /* "name, new = name, ..." */
+    const char *filter;      /* as vr_dataset_filter() */
+    const char *sort;        /* as vr_dataset_sort() */
+    const void *reserved;
     int32_t value_labels;       /* as in vr_write_options */
     int32_t keep_missing_codes; /* as in vr_write_options */
 } vr_convert_options;

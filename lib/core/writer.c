@@ -56,19 +56,29 @@ void vri_write_escaped(vri_writer *out, vri_span text, const char *(*escape)(cha
     }
 }
 
-void vri_write_csv_text(vri_writer *out, const char *text, char separator)
+bool vri_is_like_formula(vri_span text)
 {
     double number;
-    const char *visible = text + strspn(text, "' ");
-    const bool would_run = *visible && strchr("=+-@\t\r", *visible) &&
-                           !vri_parse_number(vri_span_of(visible), '.', &number);
-    const bool quoted = strpbrk(text, "\",;\t\r\n") || strchr(text, separator) ||
-                        vri_trim(vri_span_of(text)).length != strlen(text);
+    while (text.length && (*text.start == '\'' || *text.start == ' '))
+        text.start++, text.length--;
+    return text.length && *text.start && strchr("=+-@\t\r", *text.start) &&
+           !vri_parse_number(text, '.', &number);
+}
+
+void vri_write_csv_cell(vri_writer *out, const char *text, bool quoted)
+{
     vri_write(out, quoted ? "\"" : "");
-    vri_write(out, would_run ? "'" : "");
+    vri_write(out, vri_is_like_formula(vri_span_of(text)) ? "'" : "");
     for (const char *c = text; *c; c++)
         vri_write_repeated(out, *c, *c == '"' ? 2 : 1);
     vri_write(out, quoted ? "\"" : "");
+}
+
+void vri_write_csv_text(vri_writer *out, const char *text, char separator)
+{
+    vri_write_csv_cell(out, text,
+                       strpbrk(text, "\",;\t\r\n") || strchr(text, separator) ||
+                           vri_trim(vri_span_of(text)).length != strlen(text));
 }
 
 vr_status vri_writer_close(vr_context *ctx, vri_writer *out)

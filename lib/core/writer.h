@@ -24,7 +24,13 @@ void vri_write_format(vri_writer *out, const char *format, ...) VRI_PRINTF(2);
  * of an ASCII character c wherever that is not NULL. */
 void vri_write_escaped(vri_writer *out, vri_span text, const char *(*escape)(char c));
 
-/* A CSV cell, quoted if need be. Text that a spreadsheet would run gets a leading apostrophe. */
+/* Whether a spreadsheet would run the text, but for any apostrophes before it. */
+bool vri_is_like_formula(vri_span text);
+
+/* A CSV cell. Text that is like a formula gets a leading apostrophe. */
+void vri_write_csv_cell(vri_writer *out, const char *text, bool quoted);
+
+/* The same, quoted if need be. */
 void vri_write_csv_text(vri_writer *out, const char *text, char separator);
 
 vr_status vri_writer_close(vr_context *ctx, vri_writer *out);

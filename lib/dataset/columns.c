@@ -56,6 +56,7 @@ vr_status vri_dataset_take(vr_context *ctx, const vr_dataset *data, const size_t
                            size_t count, vr_dataset **out)
 {
     VRI_TRY(vri_dataset_new(ctx, count, out));
+    (*out)->empty_line = data->empty_line;
     for (size_t j = 0; j < data->count; j++)
         VRI_TRY(vri_dataset_add_copy(ctx, *out, data->columns[j]->name, data->columns[j], rows));
     return VR_OK;

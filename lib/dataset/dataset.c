@@ -207,3 +207,14 @@ const char *vr_dataset_text(const vr_dataset *data, size_t variable, size_t row)
         return NULL;
     return column->texts.items[(size_t)column->values[row]];
 }
+
+vr_status vri_require_unbroken_rows(vr_context *ctx, const vr_dataset *data)
+{
+    const size_t line = (data->whole ? data->whole : data)->empty_line;
+    if (line)
+        return vri_fail(ctx, VR_ERROR_DATA,
+                        "line %zu of the file is an empty row; say empty_rows=yes if it is a gap "
+                        "in the series, or empty_rows=no if it is only spacing",
+                        line);
+    return VR_OK;
+}

@@ -47,6 +47,7 @@ struct vr_dataset {
     vri_string_set names; /* numbered as the columns are */
     const char **notes;   /* sentences on how the file was read */
     size_t note_count;
+    size_t empty_line; /* of the file's first empty row that was left out unasked, or 0 */
     /* Set in a view: the dataset, and the rows of it, that this one shows. */
     const vr_dataset *whole;
     const size_t *whole_rows;
@@ -82,6 +83,9 @@ vr_status vri_dataset_view(vr_context *ctx, const vr_dataset *data, const size_t
 
 /* A row's number in messages and reports: from 1, in the whole dataset. */
 size_t vri_row_number(const vr_dataset *data, size_t row);
+
+/* For whatever takes each row to be the next step: refuses if an empty row may have been a gap. */
+vr_status vri_require_unbroken_rows(vr_context *ctx, const vr_dataset *data);
 
 /* Binds the names in an expression to this dataset, with user-missing codes as NaN. */
 vri_scope vri_dataset_scope(const vr_dataset *data);

@@ -3,6 +3,7 @@ sources += files(
   'dataset.c',
   'dictionary.c',
   'lookup.c',
+  'names.c',
   'recode.c',
   'rows.c',
   'values.c',

@@ -17,6 +17,8 @@ enum { VRI_MAX_CELL_BYTES = 1 << 24 };
 typedef struct vri_csv_chunk {
     const char *start, *end;
     size_t first_row, rows;
+    const char *empty_row;   /* the first that was passed over below a row of data, or NULL */
+    size_t rows_above_empty; /* in this chunk */
 } vri_csv_chunk;
 
 typedef struct vri_csv {
@@ -29,7 +31,7 @@ typedef struct vri_csv {
     size_t columns; /* any cells after these must be empty */
     char separator;
     char decimal;           /* 0 if the first lines do not settle it */
-    bool keeps_blank_lines; /* as the missing values of a single series */
+    bool keeps_blank_lines; /* as rows of missing values */
     bool quotes_everything; /* so that quotes do not tell text from a missing value */
     bool is_sheet;          /* its lines are rows, whatever their cells hold */
     vri_csv_chunk *chunks;
@@ -71,6 +73,13 @@ vr_status vri_csv_row_line(vri_csv *csv, size_t row, size_t *line);
 
 /* Settles the dialect, and where the header and the body are. */
 vr_status vri_csv_open(vri_csv *csv);
+
+/* Marks the columns that are quoted, name and cells, where other names are not and the cells need
+ * no quotes. That is how vri_csv_write() keeps text such as 123 from being read as numbers. */
+vr_status vri_csv_find_quoted_columns(const vri_csv *csv, bool *marks);
+
+/* The line of the first empty row that was left out between rows of data, unasked; or 0. */
+size_t vri_csv_first_empty_row(const vri_csv *csv);
 
 /* Finds the chunks, and the dataset's number of rows. */
 vr_status vri_csv_split(vri_csv *csv);

@@ -246,6 +246,8 @@ static vr_status measure_table(vri_csv *csv, const sample *s)
         return vri_fail(csv->ctx, VR_ERROR_LIMIT, "the file has %zu columns, and the limit is %d",
                         csv->columns, VRI_MAX_VARIABLES);
     csv->keeps_blank_lines = first + 1 == csv->columns && first <= SERIES_MARGIN;
+    if (csv->options->empty_rows)
+        csv->keeps_blank_lines = csv->options->empty_rows == VR_YES;
     csv->quotes_everything =
         header->quoted >= header->filled && header[1].quoted >= header[1].filled;
     return VR_OK;
@@ -260,6 +262,37 @@ static void drop_blank_ending(vri_csv *csv)
     while (at > csv->body && at < csv->end && *at != '\r' && *at != '\n' && *at != '\x1A')
         at++;
     csv->end = at;
+}
+
+static bool needs_quotes(vri_span text)
+{
+    for (size_t i = 0; i < text.length; i++)
+        if (strchr("\",;| \t\r\n", text.start[i]))
+            return true;
+    return vri_csv_is_missing(text);
+}
+
+vr_status vri_csv_find_quoted_columns(const vri_csv *csv, bool *marks)
+{
+    bool *undecided = VRI_SCRATCH(csv->ctx, bool, csv->columns), has_bare_name = false;
+    VRI_ALLOCATED(undecided);
+    size_t left = 0;
+    vri_csv_cell cell = {.next = csv->header};
+    for (size_t j = 0; cell.next && !cell.last && j < csv->columns; j++) {
+        cell = vri_csv_cell_at(csv, cell.next);
+        undecided[j] = cell.quoted;
+        left += cell.quoted;
+        has_bare_name |= !cell.quoted && cell.text.length;
+    }
+    cell.next = csv->body;
+    for (size_t j = 0; has_bare_name && left && cell.next && cell.next < csv->end;
+         j = cell.last ? 0 : j + 1) {
+        cell = vri_csv_cell_at(csv, cell.next);
+        if (j < csv->columns && undecided[j] && cell.text.length &&
+            !(cell.quoted && needs_quotes(cell.text)))
+            marks[j] = cell.quoted, undecided[j] = false, left--;
+    }
+    return VR_OK;
 }
 
 vr_status vri_csv_open(vri_csv *csv)

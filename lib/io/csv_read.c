@@ -145,16 +145,11 @@ static void parse_chunk(void *user, size_t task, size_t slot)
 /* Undoes what keeps a spreadsheet from running a cell ('=1+1), or from dropping zeros (="007"). */
 static vri_span unguarded(vri_span text)
 {
-    const char *end = text.start + text.length, *visible = text.start;
-    double number;
+    const char *end = text.start + text.length;
     if (text.length > 3 && !memcmp(text.start, "=\"", 2) &&
         memchr(text.start + 2, '"', text.length - 2) == end - 1)
         return (vri_span){text.start + 2, text.length - 3};
-    while (visible < end && (*visible == '\'' || *visible == ' '))
-        visible++;
-    const bool guarded =
-        visible < end && *text.start == '\'' && strchr("=+-@\t\r", *visible) &&
-        !vri_parse_number((vri_span){visible, (size_t)(end - visible)}, '.', &number);
+    const bool guarded = text.length && *text.start == '\'' && vri_is_like_formula(text);
     return (vri_span){text.start + guarded, text.length - guarded};
 }
 
@@ -270,15 +265,18 @@ static vr_status add_columns(reader *r)
 static vr_status mark_typed_columns(const reader *r)
 {
     vr_context *ctx = r->csv.ctx;
-    vri_span item;
-    for (vri_span list = vri_span_of(r->csv.options->text); vri_next_item(&list, ',', &item);) {
+    const char *names = r->csv.options->text;
+    VRI_TRY(vri_csv_find_quoted_columns(&r->csv, r->as_typed));
+    for (vri_span list = vri_span_of(names ? names : ""), item;
+         names && vri_next_item(&list, ',', &item);) {
         const char *name = vri_span_copy(ctx, &ctx->scratch, item);
         size_t j;
         VRI_ALLOCATED(name);
         VRI_TRY(vr_dataset_find(ctx, r->csv.data, name, &j));
         r->as_typed[j] = true;
-        r->all.flags[j] |= HAS_WORD;
     }
+    for (size_t j = 0; j < r->csv.columns; j++)
+        r->all.flags[j] = r->as_typed[j] ? HAS_WORD : 0;
     return VR_OK;
 }
 
@@ -365,8 +363,7 @@ vr_status vri_csv_read(vr_context *ctx, vri_span bytes, const vr_read_options *o
     r.all.flags = VRI_SCRATCH(ctx, unsigned char, columns);
     VRI_ALLOCATED(r.numbers && r.as_typed && r.unnamed && r.all.flags);
     VRI_TRY(add_columns(&r));
-    if (options->text)
-        VRI_TRY(mark_typed_columns(&r));
+    VRI_TRY(mark_typed_columns(&r));
     VRI_TRY(parse_body(&r));
 
     for (size_t j = 0; j < columns; j++) {
@@ -377,6 +374,7 @@ vr_status vri_csv_read(vr_context *ctx, vri_span bytes, const vr_read_options *o
     }
     VRI_TRY(drop_empty_columns(&r));
     VRI_TRY(vri_csv_check_sums(&r.csv));
+    (*out)->empty_line = vri_csv_first_empty_row(&r.csv);
     vri_free(&(*out)->pool, r.csv.lines);
     return VR_OK;
 }

@@ -155,6 +155,9 @@ static vri_csv_chunk count_records(const vri_csv *csv, const char *start, const 
     while (at && at < limit) {
         const char *record = vri_csv_skip_blank_lines(csv, at);
         if (record != at) {
+            const bool is_row = csv->is_sheet || memchr(at, csv->separator, (size_t)(record - at));
+            if (is_row && !chunk.empty_row && at != csv->body)
+                chunk.empty_row = at, chunk.rows_above_empty = chunk.rows;
             at = record;
             continue;
         }
@@ -202,6 +205,16 @@ static vr_status confirm_guess(void *user, size_t task, size_t slot)
                         vri_csv_line_number(csv, chunk->start));
     chunk->first_row = task ? chunk[-1].first_row + chunk[-1].rows : 0;
     return VR_OK;
+}
+
+size_t vri_csv_first_empty_row(const vri_csv *csv)
+{
+    for (size_t i = 0; !csv->options->empty_rows && i < csv->chunk_count; i++) {
+        const vri_csv_chunk *chunk = &csv->chunks[i];
+        if (chunk->empty_row && chunk->first_row + chunk->rows_above_empty < csv->data->rows)
+            return vri_csv_line_number(csv, chunk->empty_row);
+    }
+    return 0;
 }
 
 vr_status vri_csv_split(vri_csv *csv)

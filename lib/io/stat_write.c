@@ -5,6 +5,8 @@
 
 enum { ROWS_A_REPORT = 4096, STATA_TAGS = 26 };
 
+#define OR_ALL ", or convert with rename=auto"
+
 typedef struct package {
     const char *name, *punctuation, *reserved;
     size_t name_bytes, label_bytes, value_label_bytes, text_bytes;
@@ -56,11 +58,12 @@ static bool is_legal_name(const package *p, const char *name)
 /* `seen` gathers the names in lower case, since SPSS does not tell the cases apart. */
 static vr_status check_name(const writer *w, const vri_column *column, vri_string_set *seen)
 {
-    VRI_TRY(check_length(w, column, "its name", column->name, w->package->name_bytes));
+    if (strlen(column->name) > w->package->name_bytes)
+        return cannot_hold(w, column, "its name is too long; rename it" OR_ALL);
     if (!is_legal_name(w->package, column->name))
-        return cannot_hold(
-            w, column,
-            "a name is a letter and then letters, digits or _, and not a keyword; rename it");
+        return cannot_hold(w, column,
+                           "a name is a letter and then letters, digits or _, and not a keyword; "
+                           "rename it" OR_ALL);
     char lower[65] = "";
     for (size_t i = 0; column->name[i]; i++)
         lower[i] =
@@ -68,7 +71,7 @@ static vr_status check_name(const writer *w, const vri_column *column, vri_strin
     size_t number, before = seen->count;
     VRI_TRY(vri_string_set_add(w->ctx, &w->ctx->scratch, seen, vri_span_of(lower), &number));
     if (w->package == &spss && number < before)
-        return cannot_hold(w, column, "another name differs only in letter case; rename it");
+        return cannot_hold(w, column, "another name differs only in letter case; rename it" OR_ALL);
     return VR_OK;
 }
 

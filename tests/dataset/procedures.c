@@ -47,6 +47,29 @@ TEST(convert_changes_a_copy_in_order)
                            "sort=-town");
 }
 
+TEST(convert_renames_first)
+{
+    vr_dataset *data = csv("Weight (kg),weight_KG,2024,by,%,Größe °C,"
+                           "How satisfied are you with the größe?\n1,2,3,4,5,6,7\n");
+    const vr_report *r =
+        run("convert", data, NULL, "rename=w = `Weight (kg)`, c = Größe °C", "compute=z = w + c");
+    require(cell(r, "data", "1", "z") == 7);
+    assert_refused(attempt("convert", data, NULL, "rename=by"), VR_ERROR_FORMULA, "new = old");
+    assert_survives_faults("convert", data, NULL, "rename=auto");
+    assert_ok(vr_dataset_tidy_names(ctx, data));
+    const char *const names[] = {"Weight_kg_1",
+                                 "weight_KG",
+                                 "v2024",
+                                 "v_by",
+                                 "v",
+                                 "Größe_C",
+                                 "How_satisfied_are_you_with_the_g"};
+    for (size_t j = 0; j < VRI_COUNT_OF(names); j++)
+        assert_string_equal(vr_dataset_name(data, j), names[j]);
+    assert_string_equal(data->columns[0]->label, "Weight (kg)");
+    require(!data->columns[1]->label);
+}
+
 TEST(convert_writes_only_what_was_read_without_doubt)
 {
     char folder[] = "/tmp/variate-XXXXXX", path[64];
@@ -65,5 +88,6 @@ TEST(convert_writes_only_what_was_read_without_doubt)
     require(unlink(path) == 0 && rmdir(folder) == 0);
 }
 
-RUN_TESTS(CASE(info_shows_the_dictionary), CASE(convert_changes_a_copy_in_order),
+RUN_TESTS(CASE(info_shows_the_dictionary), CASE(convert_renames_first),
+          CASE(convert_changes_a_copy_in_order),
           CASE(convert_writes_only_what_was_read_without_doubt))

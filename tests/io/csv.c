@@ -59,6 +59,11 @@ TEST(files_as_people_save_them_give_the_same_data)
         {"x,name\n[kg],\n1.5,a b\n,é\n-2000,\n", same},
         {"x,name\nkg,\n1.5,a b\n,é\n-2000,\n", same, {.units_row = VR_YES}},
         {"x,name\n1.5,a b\n,é\n-2000,\n-1998.5,Total\n", same, {.totals_row = VR_YES}},
+        {"x,name\n1.5,a b\n,é\n-2000,\n-1998.5,Total\n-999.25,Mean\nby us,\n",
+         same,
+         {.totals_row = VR_YES}},
+        {"x,name\n1.5,a b\n,é\n-2000,\nSource: us,\n", same},
+        {"x,\"name\"\n\"1.5\",\"a b\"\n,é\n\"-2000\",\n", same},
         {"a,b\n1,2\nx,name\n1.5,a b\n,é\n-2000,\nend\n", same, {.skip = 2, .skip_end = 1}},
         {"x,name\n1.5,a b\n-,\xE9\n-2000,\n", same, {.encoding = "latin1", .missing_codes = "-"}},
     };
@@ -73,6 +78,15 @@ TEST(columns_get_their_types)
     const example examples[] = {
         {"x\n1\n\n3\n\n", "x: 1 ? 3"},
         {",x,\n,1,\n\n,,\n,3,\n", "x: 1 ? ? 3"},
+        {"x\n1\n\n3\n\n", "x: 1 3", {.empty_rows = VR_NO}},
+        {"x,y\n1,2\n,\n\n3,4\n,\n", "x: 1 ? ? 3; y: 2 ? ? 4", {.empty_rows = VR_YES}},
+        {"\"id\",x\n,1\n\"12\",2\n", "id: ? <12>; x: 1 2"},
+        {"\"kg, net\",x\n\"1,5\",1\n2,2\n", "kg, net: 1.5 2; x: 1 2"},
+        {"g,x,y\na,1,2\nb,3,4\nSome,,\n,,words\n", "g: <a> <b>; x: 1 3; y: 2 4"},
+        {"g,x,y\na,1,2\nb,,\nc,,\n", "g: <a> <b> <c>; x: 1 ? ?; y: 2 ? ?"},
+        {"g,x\na,1\nb,2\nc,4\nd,7\n", "g: <a> <b> <c> <d>; x: 1 2 4 7"},
+        {"g,x\na,1\nb,2\nTotal Wine,4\nd,7\n", "g: <a> <b> <Total Wine> <d>; x: 1 2 4 7"},
+        {"g,x\na,1\nb,2\nAll day,3\nd,7\n", "g: <a> <b> <All day> <d>; x: 1 2 3 7"},
         {"x\n1,5\n2,25\n", "x: 1.5 2.25"},
         {"x,g\n\nNA,a\n1,b\n", "x: ? 1; g: <a> <b>"},
         {"x,y\n", "x: ; y: "},
@@ -122,6 +136,12 @@ TEST(faults_and_ambiguities_name_their_line_and_remedy)
         {"a\nkg\n1\n2\n", "line 2 has 'kg'; correct that cell, or say units_row=yes"},
         {"g,x\na,1\nb,2\nTotal:,3\n", "line 4 looks like a row of totals"},
         {"g,x\na,1\nb,2\nc,4\n,7\n", "line 5 looks like a row of totals"},
+        {"g,x\na,1\nb,2\nTotal,3\nby us,\n", "line 4 looks like a row of totals"},
+        {"g,x\na,1\nb,2\nc,5\nAll,8\n", "line 5 looks like a row of totals"},
+        {"g,x,y\na,1,1\nb,2,1\nc,5,1\nYhteensä,8,3\n", "line 5 looks like a row of totals"},
+        {"g,x\na,1\nb,2\nNorth Total,3\nc,5\n", "line 4 looks like a total of other rows"},
+        {"g,x\nTotal,8\na,1\nb,2\nc,5\n", "line 2 looks like a total of other rows"},
+        {"g,x,y\na,1,2\nb,3,4\nc,5,6\nd,,refused\n", "line 5 has 'refused'"},
         {"a;b\n1,234;5\n", "line 2 has '1,234', whose mark could be for decimals or thousands"},
         {"a;b\n7;5\n1.234;5\n", "line 3 has '1.234', whose mark"},
         {"a;b\n1.5;5\n2.5;5\n3,5;5\n", "line 4 has '3,5', with the other decimal mark"},
@@ -152,6 +172,13 @@ TEST(missing_codes_are_declared_where_they_apply)
     const double codes[] = {999, -1, 0};
     for (size_t j = 0; j < 3; j++)
         require(data->columns[j]->missing_count == 1 && data->columns[j]->missing->low == codes[j]);
+}
+
+TEST(a_series_asks_about_empty_rows_between_its_rows)
+{
+    assert_ok(vri_require_unbroken_rows(ctx, csv("x,y\n,\n1,2\n\n3,4\n,\nSource: us,\n")));
+    assert_refused(vri_require_unbroken_rows(ctx, csv("x,y\n,\n1,2\n,\n3,4\n")), VR_ERROR_DATA,
+                   "line 4 of the file is an empty row; say empty_rows=yes");
 }
 
 TEST(limits_are_refused)
@@ -282,9 +309,31 @@ TEST(csv_spectrum_reads_as_its_json)
     }
 }
 
+/* The regression is as published by Edge and Friedberg (1984); the means are R's. */
+TEST(teaching_data_read_rightly)
+{
+    const vr_dataset *ozone = file(reference("data/ozone.csv")),
+                     *calc = file(reference("data/calc.csv"));
+    require(ozone->rows == 330 && ozone->count == 10 && calc->rows == 80 && calc->count == 8);
+    assert_near(mean_of(ozone, "upo3"), 11.775758, 5e-7);
+    require(column_named(ozone, "wdsp")->values[91] == 21);
+    require(!strchr(contents(calc), '?'));
+    const vr_report *r = run(
+        "lm", calc,
+        "Calc ~ `Calc HS` + `ACT Math` + `Alg Place` + `Alg2 Grade` + `HS Rank` + `Gender Code`");
+    const double published[][2] = {{27.94, 12.44}, {7.19, 2.49}, {0.35, 0.43}, {0.83, 0.27},
+                                   {3.68, 2.44},   {0.11, 0.12}, {2.63, 2.47}};
+    for (size_t i = 0; i < VRI_COUNT_OF(published); i++) {
+        const char *term = vr_table_row_label(vr_report_table(r, "coefficients"), i);
+        assert_near(cell(r, "coefficients", term, "estimate"), published[i][0], 0.005);
+        assert_near(cell(r, "coefficients", term, "std_error"), published[i][1], 0.005);
+    }
+}
+
 RUN_TESTS(CASE(files_as_people_save_them_give_the_same_data), CASE(columns_get_their_types),
           CASE(faults_and_ambiguities_name_their_line_and_remedy),
           CASE(missing_codes_are_declared_where_they_apply), CASE(limits_are_refused),
+          CASE(a_series_asks_about_empty_rows_between_its_rows),
           CASE(numbers_of_every_length_equal_strtod), CASE(threads_agree_across_chunks),
           CASE(line_ends_change_nothing_in_random_files), CASE(reading_survives_faults),
-          CASE(csv_spectrum_reads_as_its_json))
+          CASE(csv_spectrum_reads_as_its_json), CASE(teaching_data_read_rightly))

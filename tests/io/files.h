@@ -82,6 +82,17 @@ static inline const char *contents(const vr_dataset *data)
     return text;
 }
 
+/* Of the values that are not system-missing. */
+static inline double mean_of(const vr_dataset *data, const char *name)
+{
+    const double *values = column_named(data, name)->values;
+    double sum = 0, count = 0;
+    for (size_t row = 0; row < data->rows; row++)
+        if (!isnan(values[row]))
+            sum += values[row], count++;
+    return sum / count;
+}
+
 static inline void assert_same_values(const vr_dataset *a, const vr_dataset *b)
 {
     assert_string_equal(contents(a), contents(b));

@@ -59,7 +59,7 @@ TEST(random_datasets_survive_spss_and_stata)
 TEST(what_a_format_cannot_hold_is_refused)
 {
     const char *path = temporary("data.sav");
-    const char *const files[][2] = {{"a b\n1\n", "rename it"},
+    const char *const files[][2] = {{"a b\n1\n", "rename=auto"},
                                     {"with\n1\n", "keyword"},
                                     {"x,X\n1,2\n", "letter case"},
                                     {"x\n\"a \"\n", "ends in a space"},
@@ -109,7 +109,13 @@ TEST(the_sample_table_is_the_same_in_every_format)
         const vr_dataset *data = file(reference(printed("files/%s", names[i])));
         require(data->rows == 5 && data->count == 7);
         assert_string_equal(first_values(data, "mychar", 5), "<a> <b> <c> <d> <e>");
-        assert_relative(column_named(data, "mynum")->values[2], -1000.3, 1e-14);
+        const double numbers[] = {1.1, 1.2, -1000.3, -1.4, 1000.3};
+        for (size_t row = 0; row < 5; row++)
+            assert_relative(column_named(data, "mynum")->values[row], numbers[row], 1e-14);
+        assert_string_equal(first_values(data, "mylabl", 5), "1 2 1 2 1");
+        assert_string_equal(first_values(data, "myord", 5), "1 2 3 1 1");
+        assert_string_equal(dictionary(column_named(data, "mylabl")),
+                            i < 4 ? "1=Male 2=Female " : "");
         assert_string_equal(first_values(data, "mydate", 5),
                             "2018-05-06 1880-05-06 1960-01-01 1583-01-01 ?");
         assert_string_equal(first_values(data, "dtime", 1), "2018-05-06T10:10:10");
@@ -127,6 +133,32 @@ TEST(third_party_files_read_rightly)
         const char *name, *values, *dictionary;
     } facts[] = {
         {"files/spss/sample_missing.sav", 7, 7, "mynum", "1000.3 -1 2500", "[2000 3000] [-1 -1]"},
+        {"files/spss/sample_missing.sav", 7, 7, "mylabl", "-1 ?",
+         "-1=undetermined 1=Male 2=Female [-1 -1]"},
+        {"files/spss/sample_missing.sav", 7, 7, "myord", "", "[-1 -1] [-2 -2] [-3 -3]"},
+        {"files/spss/electric.sav", 240, 13, "DAYOFWK", "", "1=SUNDAY"},
+        {"files/spss/testdata.sav", 5, 16, "factor_numeric", "", "[-1 0]"},
+        {"files/spss/testdata.sav", 5, 16, "factor_n_duplicated", "", "1=A 2=A"},
+        {"files/spss/titanic-cp1251.sav", 891, 13, "Name", "<Braund, Mr. Owen Harri", ""},
+        {"files/spss/titanic-cp1251.sav", 891, 13, "Age", "<22", ""},
+        {"files/spss/titanic-cp1251.sav", 891, 13, "Fare", "<7", ""},
+        {"files/spss/employee-ru.sav", 474, 10, "gender", "", "<Ж>=Женский"},
+        {"files/spss/employee-ru.sav", 474, 10, "gender", "", "<М>=Мужской"},
+        {"files/spss/nes1948.por", 662, 67, "V480002", "1001 ", ""},
+        {"files/spss/nes1948.por", 662, 67, "V480003", "", "1=METROPOLITAN AREA"},
+        {"files/spss/nes1948.por", 662, 67, "V480005", "", "[9 inf] [0 0]"},
+        {"files/stata/types.dta", 2, 8, "vdouble", "3.14 7", ""},
+        {"files/stata/types.dta", 2, 8, "vstr", " <Hello, World!>", ""},
+        {"files/sas/hadley.sas7bdat", 8, 7, "q3", "?", ""},
+        {"data/employee.sav", 474, 10, "gender", "", "<f>=Female"},
+        {"data/employee.sav", 474, 10, "jobcat", "", "1=Clerical 2=Custodial 3=Manager [0 0]"},
+        {"data/employee.sav", 474, 10, "minority", "", "[9 9]"},
+        {"data/employee.sav", 474, 10, "educ", "", "[0 0]"},
+        {"data/employee.sav", 474, 10, "salary", "", "[0 0]"},
+        {"data/employee.sav", 474, 10, "salbegin", "", "[0 0]"},
+        {"data/employee.sav", 474, 10, "jobtime", "", "[0 0]"},
+        {"data/employee.sav", 474, 10, "prevexp", "", "0=missing"},
+        {"data/cars.sav", 406, 9, "year", "", "[0 0]"},
         {"files/spss/electric.sav", 240, 13, "FAMHXCVR", "<Y>", "<Y>=YES <N>=NO"},
         {"files/spss/testdata.sav", 5, 16, "string_miss", "", "[<a> <a>] [<b> <b>]"},
         {"files/spss/german-cp1252.sav", 1, 6, "spaß", "6", ""},
@@ -155,6 +187,70 @@ TEST(third_party_files_read_rightly)
     assert_string_equal(column_named(sas, "q1")->label, "The instructor was well prepared");
 }
 
+TEST(third_party_files_have_their_counts_and_means)
+{
+    static const struct {
+        const char *file, *name;
+        size_t missing;      /* of either kind */
+        double mean, within; /* unchecked if 0 */
+    } facts[] = {
+        {"files/spss/electric.sav", "DAYOFWK", 130},
+        {"files/spss/electric.sav", "EDUYR", 28},
+        {"files/spss/electric.sav", "AGE", 0, 47.8, 0.05},
+        {"files/spss/titanic-cp1251.sav", "Survived", 0, 342.0 / 891, 1e-15},
+        {"files/spss/nes1948.por", "V480005", 5},
+        {"files/spss/nes1948.por", "V480010", 96},
+        {"files/sas/hadley.sas7bdat", "q1", 0, 3.25, 0},
+        {"files/sas/hadley.sas7bdat", "q3", 1},
+        {"data/employee.sav", "bdate", 1},
+        {"data/employee.sav", "prevexp", 0},
+        {"data/employee.sav", "jobcat", 0, (363 + 2 * 27 + 3 * 84) / 474.0, 1e-15},
+        {"data/employee.sav", "salary", 0, 34419.57, 5e-3},
+        {"data/employee.sav", "salbegin", 0, 17016.09, 5e-3},
+        {"data/employee.sav", "jobtime", 0, 81.1097, 5e-5},
+        {"data/cars.sav", "mpg", 8, 23.51457, 5e-6},
+        {"data/cars.sav", "engine", 0, 194.0406, 5e-5},
+        {"data/cars.sav", "horse", 6, 104.8325, 5e-5},
+        {"data/cars.sav", "weight", 0, 2969.562, 5e-4},
+        {"data/cars.sav", "accel", 0, 15.49507, 5e-6},
+        {"data/cars.sav", "year", 1},
+        {"data/cars.sav", "origin", 1},
+        {"data/cars.sav", "cylinder", 1},
+        {"data/cars.sav", "filter_$", 8},
+    };
+    for (size_t i = 0; i < VRI_COUNT_OF(facts); i++) {
+        const vr_dataset *data = file(reference(facts[i].file));
+        size_t j, missing = 0;
+        assert_ok(vr_dataset_find(ctx, data, facts[i].name, &j));
+        for (size_t row = 0; row < data->rows; row++)
+            missing += (size_t)vr_dataset_is_missing(data, j, row);
+        assert_int_equal(missing, facts[i].missing);
+        if (facts[i].mean != 0)
+            assert_near(mean_of(data, facts[i].name), facts[i].mean, facts[i].within);
+    }
+}
+
+TEST(long_text_and_other_alphabets_read_rightly)
+{
+    const vr_dataset *data = file(reference("files/spss/testdata.sav"));
+    const size_t bytes[] = {493, 0, 397, 0, 499};
+    size_t j;
+    assert_ok(vr_dataset_find(ctx, data, "string_500", &j));
+    for (size_t row = 0; row < VRI_COUNT_OF(bytes); row++) {
+        const char *text = vr_dataset_text(data, j, row);
+        assert_int_equal(text ? strlen(text) : 0, bytes[row]);
+    }
+    assert_string_equal(contents(file(reference("files/spss/german-cp1252.sav"))),
+                        "python: 1; programmieren: 2; macht: 3; überhaupt: 4; völlig: 5; spaß: 6");
+    const vr_dataset *russian = file(reference("files/spss/employee-ru.sav")),
+                     *english = file(reference("data/employee.sav"));
+    for (j = 0; j < english->count; j++)
+        if (!english->columns[j]->is_text)
+            assert_string_equal(first_values(russian, russian->columns[j]->name, 474),
+                                first_values(english, english->columns[j]->name, 474));
+    require(isnan(column_named(english, "bdate")->values[433]));
+}
+
 TEST(spss_files_equal_their_csv_copies)
 {
     assert_same_values(file(reference("data/employee.sav")), file(reference("data/employee.csv")));
@@ -164,4 +260,5 @@ TEST(spss_files_equal_their_csv_copies)
 RUN_TESTS(CASE(random_datasets_survive_spss_and_stata), CASE(what_a_format_cannot_hold_is_refused),
           CASE(a_cut_file_is_refused_and_reading_survives_faults),
           CASE(the_sample_table_is_the_same_in_every_format), CASE(third_party_files_read_rightly),
-          CASE(spss_files_equal_their_csv_copies))
+          CASE(third_party_files_have_their_counts_and_means),
+          CASE(long_text_and_other_alphabets_read_rightly), CASE(spss_files_equal_their_csv_copies))

@@ -26,6 +26,19 @@ TEST(random_datasets_survive_csv)
     }
 }
 
+TEST(text_that_is_like_numbers_or_dates_stays_text)
+{
+    const char *path = temporary("data.csv"),
+               *text = "id,version,day,x\n,1.10,2024-01-02,1\n12,1.1,2024-01-03,2\n7,beta,,3\n";
+    vr_dataset *data;
+    assert_ok(
+        vr_dataset_read_bytes(ctx, text, strlen(text), READING(.text = "id,version,day"), &data));
+    assert_ok(vri_dataset_defer(ctx, data));
+    assert_ok(vr_dataset_write(ctx, data, path, NULL));
+    assert_same_values(data, file(path));
+    require(!column_named(file(path), "version")->doubt);
+}
+
 TEST(formulas_stay_text_and_missing_codes_stay_missing)
 {
     const char *path = temporary("data.tsv");
@@ -70,7 +83,7 @@ TEST(a_new_file_keeps_the_old_permissions_and_links)
     require(!stat(path, &facts) && (facts.st_mode & 0777) == 0640);
 }
 
-RUN_TESTS(CASE(random_datasets_survive_csv),
+RUN_TESTS(CASE(random_datasets_survive_csv), CASE(text_that_is_like_numbers_or_dates_stays_text),
           CASE(formulas_stay_text_and_missing_codes_stay_missing),
           CASE(a_full_disk_leaves_the_old_file_and_nothing_else),
           CASE(a_new_file_keeps_the_old_permissions_and_links))

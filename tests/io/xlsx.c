@@ -80,20 +80,37 @@ TEST(bad_workbooks_are_refused)
                    "nearly empty");
 }
 
+static void assert_size(const vr_dataset *data, size_t rows, size_t columns)
+{
+    assert_int_equal(data->rows, rows);
+    assert_int_equal(data->count, columns);
+}
+
+static const char *first_row(const vr_dataset *data)
+{
+    const char *text = "";
+    for (size_t j = 0; j < data->count; j++)
+        text = printed("%s%s ", text, first_values(data, data->columns[j]->name, 1));
+    return text;
+}
+
 TEST(third_party_workbooks_read_rightly)
 {
     const char *path = reference("files/excel/datasets.xlsx");
     const vr_dataset *data = file(path);
     require(data->rows == 150 && data->count == 5);
     assert_string_equal(first_values(data, "Sepal.Length", 2), "5.1 4.9");
-    require(read_with(path, READING(.sheet = "Quakes"))->rows == 1000);
-    require(read_with(path, READING(.sheet = "2"))->count == 11);
+    assert_string_equal(first_row(data), "5.1 3.5 1.4 0.2 <setosa> ");
+    assert_near(mean_of(data, "Sepal.Length"), 5.843333, 5e-7);
+    assert_size(read_with(path, READING(.sheet = "2")), 32, 11);
+    assert_size(read_with(path, READING(.sheet = "chickwts")), 71, 2);
+    assert_size(read_with(path, READING(.sheet = "Quakes")), 1000, 5);
 
-    data = read_with(reference("files/excel/deaths.xlsx"), READING(.skip_end = 4));
-    require(data->rows == 10 && data->count == 6);
-    assert_string_equal(first_values(data, "Name", 1), "<David Bowie>");
-    assert_string_equal(first_values(data, "Age", 1), "69");
-    assert_string_equal(first_values(data, "Date of birth", 1), "1947-01-08");
+    path = reference("files/excel/deaths.xlsx");
+    assert_size(file(path), 10, 6);
+    assert_size(read_with(path, READING(.sheet = "other")), 10, 6);
+    assert_string_equal(first_row(file(path)),
+                        "<David Bowie> <musician> 69 <TRUE> 1947-01-08 2016-01-10 ");
 
     data = read_with(reference("files/excel/type-me.xlsx"), READING(.sheet = "date_coercion"));
     assert_string_equal(first_values(data, data->columns[0]->name, 7),

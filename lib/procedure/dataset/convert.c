@@ -5,6 +5,7 @@
 static const vri_options option_rows = VRI_OPTION_ROWS(
     vr_convert_options,
     VRI_TEXT(vr_convert_options, output, "the file to write; without one, the rows are listed"),
+    VRI_TEXT(vr_convert_options, rename, "new = old, ...; or auto, for names that SPSS accepts"),
     VRI_TEXT(vr_convert_options, compute, "name = expression; ..."),
     VRI_TEXT(vr_convert_options, recode, "x: 1..3 = 1, 9 = NA; new = y: 'no' = 0, else = 1"),
     VRI_TEXT(vr_convert_options, standardize, "variables to turn into z-scores: x, z = y"),
@@ -28,6 +29,19 @@ static vr_status read_variable(vr_context *ctx, const vr_dataset *data, vri_span
     *name = variable.column->name;
     *into = *into ? *into : *name;
     return VR_OK;
+}
+
+static vr_status change_name(vr_context *ctx, vr_dataset *data, vri_span clause)
+{
+    const char *into, *name;
+    if (vri_span_is(clause, "auto"))
+        return vr_dataset_tidy_names(ctx, data);
+    VRI_TRY(vri_split_assignment(ctx, clause, &into, &name));
+    if (!into)
+        return vri_fail(ctx, VR_ERROR_FORMULA, "write 'new = old' or 'auto', not '%.120s'", name);
+    if (*name == '`')
+        VRI_TRY(read_variable(ctx, data, clause, &into, &name));
+    return vr_dataset_rename(ctx, data, name, into);
 }
 
 static vr_status compute(vr_context *ctx, vr_dataset *data, vri_span clause)
@@ -74,11 +88,9 @@ static vr_status sort(vr_context *ctx, vr_dataset *data, vri_span clause)
 static const struct step {
     const char *option, *separators;
     vr_status (*apply)(vr_context *ctx, vr_dataset *data, vri_span clause);
-} steps[] = {{"compute", ";,", compute},
-             {"recode", ";", recode},
-             {"standardize", ";,", standardize},
-             {"filter", "", filter},
-             {"sort", "", sort}};
+} steps[] = {{"rename", ";,", change_name}, {"compute", ";,", compute},
+             {"recode", ";", recode},       {"standardize", ";,", standardize},
+             {"filter", "", filter},        {"sort", "", sort}};
 
 static vr_status apply_steps(vr_context *ctx, const void *options, const vr_dataset **data)
 {

@@ -82,6 +82,11 @@ static vr_status run(vr_context *ctx, const vri_frame *frame, const void *option
                        &(size_row){(double)data->rows, (double)data->count});
     for (size_t i = 0; i < data->note_count; i++)
         vri_report_note(report, "reading", "%s", data->notes[i]);
+    if (data->empty_line)
+        vri_report_note(report, "reading",
+                        "Empty rows were left out, the first on line %zu. If they are gaps in a "
+                        "series, say empty_rows=yes.",
+                        data->empty_line);
     for (size_t j = 0; j < chosen->count; j++)
         describe_variable(chosen, j, report);
     return VR_OK;
