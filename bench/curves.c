@@ -1,4 +1,4 @@
-/* A 4PL on 24 points and an exponential on 1e5, with standard errors, beside GSL with an exact
+/* A 4PL on 24 points and an exponential on 1e5, with covariances, beside GSL with an exact
  * Jacobian from the same start. It links GSL, so none of it belongs in the library. */
 #include <gsl/gsl_multifit_nlinear.h>
 
@@ -35,11 +35,12 @@ static double decay(void *user, double at, const double *b, double *gradient)
 static double fit(vr_context *ctx, const char *text, const vr_nls_options *options)
 {
     vr_curve *curve;
-    vr_curve_coefficient third = {.size = sizeof third};
+    double estimates[4], covariance[16];
     must(ctx, vr_nls_fit(ctx, data, text, options, &curve));
-    must(ctx, vr_curve_get_coefficient(ctx, curve, 2, &third));
+    must(ctx, vr_curve_get_estimates(ctx, curve, estimates));
+    must(ctx, vr_curve_get_covariance(ctx, curve, covariance));
     vr_curve_free(curve);
-    return third.estimate;
+    return estimates[2];
 }
 
 static double by_expression(vr_context *ctx)

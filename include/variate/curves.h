@@ -87,8 +87,10 @@ typedef struct vr_smooth_options {
     double bandwidth; /* the Gaussian's SD, or another kernel's half-width; default chosen */
     double conf_level;
     vr_numbers at; /* where the report shows the curve; default 21 even steps */
+    const char *weights;
     const char *frequencies;
     const char *filter;
+    void *reserved;
     int32_t kernel; /* a vr_kernel */
     int32_t degree; /* a vr_local_fit */
 } vr_smooth_options;
@@ -167,6 +169,9 @@ VR_API size_t vr_curve_coefficient_count(const vr_curve *curve);
 VR_API const char *vr_curve_coefficient_name(const vr_curve *curve, size_t place);
 VR_API vr_status vr_curve_get_coefficient(vr_context *ctx, const vr_curve *curve, size_t place,
                                           vr_curve_coefficient *coefficient);
+
+/** Fills in the count estimates alone, which is quicker than their tests and intervals. */
+VR_API vr_status vr_curve_get_estimates(vr_context *ctx, const vr_curve *curve, double *estimates);
 
 /** Fills the count x count covariance matrix of the coefficients. */
 VR_API vr_status vr_curve_get_covariance(vr_context *ctx, const vr_curve *curve,

@@ -156,6 +156,73 @@ TEST(a_4pl_on_flat_data_is_refused)
     }
 }
 
+/* Chick 5 of Crowder and Hand (1990), where a negative power gives a second, worse minimum.
+ * R 4.2.2: deviance(nls(y ~ SSweibull(x, a, b, c, d))). */
+TEST(the_lower_of_two_minima_is_found)
+{
+    const vr_dataset *data = csv("x,y\n2,42\n4,48\n6,60\n8,79\n10,106\n12,141\n14,164\n16,197\n"
+                                 "18,199\n20,220\n21,223\n");
+    assert_relative(cell(run("nls", data, "y ~ x", "model=weibull"), "fit", NULL, "rss"),
+                    145.1418316, 1e-8);
+}
+
+/* The US census, in millions. R 4.2.2, by nls() from b3 = 1800, b4 = 130 and b5 = -0.13. */
+TEST(years_are_fitted_or_the_remedy_is_named)
+{
+    const vr_dataset *data =
+        csv("x,y\n1790,3.93\n1800,5.31\n1810,7.24\n1820,9.64\n1830,12.9\n"
+            "1840,17.1\n1850,23.2\n1860,31.4\n1870,39.8\n1880,50.2\n1890,62.9\n"
+            "1900,76\n1910,92\n1920,105.7\n1930,122.8\n1940,131.7\n1950,151.3\n"
+            "1960,179.3\n1970,203.2\n");
+    assert_relative(cell(run("nls", data, "y ~ x", "model=5pl"), "fit", NULL, "rss"),
+                    103.95224407816249, 1e-8);
+    assert_refused(attempt("nls", data, "y ~ x", "model=pearl-reed"), VR_ERROR_DATA, "I(x - 1790)");
+    run("nls", data, "y ~ I(x - 1790)", "model=pearl-reed");
+
+    /* By nls() from a negative b2, which lies beyond b2 = infinity. */
+    assert_relative(
+        cell(run("nls", data, "y ~ I(x - 1790)", "model=morgan-mercer-flodin"), "fit", NULL, "rss"),
+        118.04570501863853, 1e-8);
+}
+
+static const vr_dataset *doses(double noise)
+{
+    static const double means[] = {10, 10, 9, 6, 3, 1, 0, 0};
+    double x[16], y[16];
+    for (size_t i = 0; i < 16; i++)
+        x[i] = pow(3, (double)(i % 8)), y[i] = means[i % 8] + (i < 8 ? noise : -noise);
+    vr_dataset *data = empty_dataset();
+    assert_ok(vr_dataset_add_numbers(ctx, data, "x", x, 16));
+    assert_ok(vr_dataset_add_numbers(ctx, data, "y", y, 16));
+    return data;
+}
+
+/* R 4.2.2: deviance(nls(y ~ SSfpl(log(x), a, b, c, d))). */
+TEST(a_noisy_response_to_a_dose_is_fitted)
+{
+    const char *const model = "model=4pl";
+    const vr_dataset *noisy = doses(4);
+    const vr_dataset *worse = doses(5);
+    const vr_report *r = run("nls", noisy, "y ~ x", model);
+    assert_relative(cell(r, "fit", NULL, "rss"), 256.38988802880101, 1e-8);
+    require(!has_note(r, "weak"));
+    assert_refused(attempt("nls", worse, "y ~ x", model), VR_ERROR_DATA, "flat line");
+    require(has_note(run("nls", worse, "y ~ x", model, "start=b1=9,b2=0,b3=30,b4=1"), "weak"));
+}
+
+/* NIST's certified values. */
+TEST(estimates_come_without_intervals)
+{
+    vr_curve *curve;
+    double b[2];
+    assert_ok(vr_nls_fit(ctx, BOX_BOD, "y ~ a*(1-exp(-b*x))",
+                         VR_OPTIONS(vr_nls_options, .start = "a=200,b=0.5"), &curve));
+    assert_ok(vr_curve_get_estimates(ctx, curve, b));
+    vr_curve_free(curve);
+    assert_relative(b[0], 213.80940889, 1e-10);
+    assert_relative(b[1], 0.54723748542, 1e-10);
+}
+
 TEST(faults_are_survived)
 {
     assert_survives_faults("nls", BOX_BOD, "y ~ a*(1-exp(-b*x))", "start=a=200,b=0.5", "cases");
@@ -167,4 +234,6 @@ RUN_TESTS(CASE(box_bod_has_its_certified_digits),
           CASE(derivatives_agree_with_differences), CASE(a_linear_model_agrees_with_lm),
           CASE(a_bound_acts_as_a_fixed_value), CASE(frequencies_repeat_rows),
           CASE(a_start_is_found_far_from_the_origin), CASE(bad_input_is_refused),
-          CASE(a_4pl_on_flat_data_is_refused), CASE(faults_are_survived))
+          CASE(a_4pl_on_flat_data_is_refused), CASE(the_lower_of_two_minima_is_found),
+          CASE(years_are_fitted_or_the_remedy_is_named), CASE(a_noisy_response_to_a_dose_is_fitted),
+          CASE(estimates_come_without_intervals), CASE(faults_are_survived))

@@ -106,7 +106,19 @@ TEST(frequencies_repeat_rows)
     assert_survives_faults("smooth", listed, "y ~ x", "cases");
 }
 
-RUN_TESTS(CASE(a_local_line_agrees_with_r), CASE(bandwidths_agree_with_r),
-          CASE(the_tree_agrees_with_direct_sums), CASE(far_points_are_never_a_silent_nan),
-          CASE(a_wide_kernel_gives_the_straight_line), CASE(many_rows_get_a_good_bandwidth),
-          CASE(frequencies_repeat_rows))
+/* R 4.2.2, from the whole smoother matrix, and by leaving out each row in turn. */
+TEST(weights_agree_with_r)
+{
+    const vr_report *r = run("smooth", MTCARS, "mpg ~ hp", "bandwidth=30", "at=150", "weights=wt");
+    assert_relative(cell(r, "curve", NULL, "fitted"), 18.060638776000342, 1e-12);
+    assert_relative(cell(r, "curve", NULL, "std_error"), 0.6718747215353692, 1e-11);
+    assert_relative(cell(r, "bandwidth", NULL, "cv_error"), 10.30418845730672, 1e-9);
+    assert_relative(
+        cell(run("smooth", MTCARS, "hp", "at=150", "weights=wt"), "curve", NULL, "density"),
+        0.004561829636984917, 1e-12);
+}
+
+RUN_TESTS(CASE(weights_agree_with_r), CASE(a_local_line_agrees_with_r),
+          CASE(bandwidths_agree_with_r), CASE(the_tree_agrees_with_direct_sums),
+          CASE(far_points_are_never_a_silent_nan), CASE(a_wide_kernel_gives_the_straight_line),
+          CASE(many_rows_get_a_good_bandwidth), CASE(frequencies_repeat_rows))

@@ -160,8 +160,8 @@ vr_status vr_curve_invert(vr_context *ctx, const vr_curve *curve, double respons
     const vr_curve_inverse full = {sizeof full,
                                    x,
                                    se,
-                                   x - curve->critical_t * se,
-                                   x + curve->critical_t * se,
+                                   x - vri_curve_critical(curve) * se,
+                                   x + vri_curve_critical(curve) * se,
                                    x < curve->x_low || x > curve->x_high,
                                    0};
     return vri_result_store(ctx, inverse, &full, sizeof full);

@@ -1,6 +1,8 @@
 /* The handle that every kind of curve shares. */
 #include "regression/curves/curve.h"
 
+#include <string.h>
+
 #include "kernel/sort.h"
 
 void vri_points_weigh(vri_points *points, const double *w)
@@ -134,15 +136,33 @@ void vri_curve_summarise(vr_curve *curve, const vri_points *points, double rss, 
                                         .bandwidth = NAN,
                                         .detection_limit = NAN,
                                         .quantification_limit = NAN};
-    curve->critical_t = vri_t_critical(df, curve->conf_level, VR_TWO_SIDED);
+    curve->critical_high = 0;
+}
+
+/* It costs a quarter of a small fit, so it waits for the first interval. Threads that race store
+ * the same bits, in halves because a small processor has no wider atomic store. */
+double vri_curve_critical(const vr_curve *curve)
+{
+    vr_curve *cache = (vr_curve *)curve;
+    uint64_t bits = (uint64_t)cache->critical_high << 32;
+    double t;
+    if (bits) {
+        bits |= cache->critical_low;
+        memcpy(&t, &bits, sizeof t);
+        return t;
+    }
+    t = vri_t_critical(curve->summary.df_residual, curve->conf_level, VR_TWO_SIDED);
+    memcpy(&bits, &t, sizeof t);
+    cache->critical_low = (uint32_t)bits;
+    cache->critical_high = (uint32_t)(bits >> 32);
+    return t;
 }
 
 vr_curve_point vri_curve_point(const vr_curve *curve, double fitted, double std_error,
                                double weight)
 {
-    const double mean = curve->critical_t * std_error;
-    const double next =
-        curve->critical_t * hypot(std_error, curve->summary.residual_sd / sqrt(weight));
+    const double t = vri_curve_critical(curve), mean = t * std_error;
+    const double next = t * hypot(std_error, curve->summary.residual_sd / sqrt(weight));
     return (vr_curve_point){sizeof(vr_curve_point), fitted,        std_error,    fitted - mean,
                             fitted + mean,          fitted - next, fitted + next};
 }
@@ -172,8 +192,8 @@ vr_curve_coefficient vri_curve_coefficient(const vr_curve *curve, size_t j)
         .std_error = se,
         .statistic = b / se,
         .p_value = vri_p_value(vri_t_tails(b / se, curve->summary.df_residual), VR_TWO_SIDED),
-        .conf_low = b - curve->critical_t * se,
-        .conf_high = b + curve->critical_t * se};
+        .conf_low = b - vri_curve_critical(curve) * se,
+        .conf_high = b + vri_curve_critical(curve) * se};
 }
 
 #define COEFFICIENT(field, heading, kind) VRI_COLUMN(vr_curve_coefficient, field, heading, kind)
@@ -205,6 +225,11 @@ void vri_curve_report_fit(const vr_curve *curve, vr_report *report)
             vri_curve_report_coefficient(curve, j, curve->names[j], report);
     vri_report_interval_level(report, "coefficients", curve->conf_level);
     vri_report_add_row(report, &fit_table, "", &curve->summary);
+    if (curve->flat_p > VRI_FLAT_LEVEL)
+        vri_report_note(report, "weak",
+                        "The curve is not clearly better than a flat line (p = %.2g), so its shape "
+                        "is less certain than the intervals suggest.",
+                        curve->flat_p);
 }
 
 void vr_curve_free(vr_curve *curve)
@@ -242,6 +267,15 @@ vr_status vr_curve_get_coefficient(vr_context *ctx, const vr_curve *curve, size_
                         place, curve->p);
     const vr_curve_coefficient full = vri_curve_coefficient(curve, place);
     return vri_result_store(ctx, coefficient, &full, sizeof full);
+}
+
+vr_status vr_curve_get_estimates(vr_context *ctx, const vr_curve *curve, double *estimates)
+{
+    VRI_REQUIRE(ctx, curve);
+    VRI_REQUIRE(ctx, estimates);
+    for (size_t j = 0; j < curve->p; j++)
+        estimates[j] = curve->estimates[j];
+    return VR_OK;
 }
 
 vr_status vr_curve_get_covariance(vr_context *ctx, const vr_curve *curve, double *covariance)

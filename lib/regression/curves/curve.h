@@ -2,6 +2,8 @@
 #ifndef VRI_CURVE_H
 #define VRI_CURVE_H
 
+#include <stdatomic.h>
+
 #include <variate/curves.h>
 
 #include "analysis/analysis.h"
@@ -11,6 +13,7 @@
 #include "kernel/marquardt.h"
 
 enum { VRI_MAX_PARAMETERS = 64 };
+#define VRI_FLAT_LEVEL 0.05
 
 typedef struct vri_points {
     size_t n;
@@ -42,7 +45,9 @@ struct vr_curve {
     const char *source;      /* the expression for x; or, if `at` is NULL, for the whole model */
     const double *summaries; /* of its mean() and sd() */
     int x_power;
-    double x_low, x_high, conf_level, critical_t;
+    double x_low, x_high, conf_level;
+    _Atomic uint32_t critical_low, critical_high; /* the halves of t, once it has been asked for */
+    double flat_p; /* of the F test against a flat line, if the shape needs an amplitude; else 0 */
     vr_curve_summary summary;
 
     size_t p;
@@ -86,6 +91,9 @@ vr_status vri_curve_reserve(vr_context *ctx, vri_pool *pool, const vri_points *p
                             vr_curve *curve);
 
 void vri_curve_summarise(vr_curve *curve, const vri_points *points, double rss, double df);
+
+/* The multiple of an SE that gives an interval. */
+double vri_curve_critical(const vr_curve *curve);
 vr_curve_point vri_curve_point(const vr_curve *curve, double fitted, double std_error,
                                double weight);
 
@@ -143,6 +151,7 @@ typedef struct vri_nonlinear {
     const double *lower, *upper;
     size_t max_iterations;
     double *room;
+    bool self_started;
 } vri_nonlinear;
 
 /* Binds an expression whose names are these parameters, or else the data's variables. */

@@ -66,6 +66,8 @@ static void build(vri_smoother *s, size_t r, size_t first, size_t end)
 vr_status vri_smoother_index(vr_context *ctx, vri_pool *pool, vri_smoother *smoother)
 {
     size_t count = 1;
+    for (size_t i = 0; i < smoother->points.n; i++)
+        smoother->total_weight += smoother->points.w[i];
     for (size_t length = smoother->points.n; length >= SHORTEST_RUN; length -= length / 2)
         count *= 2;
     smoother->runs = VRI_NEW(ctx, pool, vri_run, count);
@@ -178,7 +180,7 @@ vri_local vri_local_fit(const vri_smoother *s, double x, size_t skip)
     visit(&q, 1, 0, s->points.n);
     const double scale = s->kernel == VR_KERNEL_GAUSSIAN ? exp(-q.near_u * q.near_u / 2) : 1;
     const double density =
-        kernels[s->kernel].peak * scale * q.k[0] / s->bandwidth / s->points.count;
+        kernels[s->kernel].peak * scale * q.k[0] / s->bandwidth / s->total_weight;
 
     /* A row at distance d has the weight kernel times (level + tilt d). */
     const double centre = q.k[1] / q.k[0], sxx = q.k[2] - centre * q.k[1],

@@ -9,7 +9,7 @@
 typedef struct vri_smoother {
     vri_points points; /* distinct and ascending */
     struct vri_run *runs;
-    double bandwidth;
+    double bandwidth, total_weight;
     int32_t kernel;
     bool linear;
 } vri_smoother;

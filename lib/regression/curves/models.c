@@ -37,7 +37,7 @@ CONVERSION(von_bertalanffy, f[0], -FALLING * pow(f[0], -f[3]), f[2], 1 + f[3])
 CONVERSION(density, BASE * (1 - f[1] * unit), BASE * f[1], -1 / f[2])
 CONVERSION(log_modified, BASE * (1 - f[1] * unit), f[2], BASE * f[1])
 CONVERSION(johnson_schumacher, f[0], f[1], f[2] - unit)
-CONVERSION(morgan_mercer_flodin, f[0], pow(f[2], f[3]), f[1], f[3])
+CONVERSION(morgan_mercer_flodin, f[0], pow(unit, f[3]) / f[2], f[0] + f[1] / f[2], f[3])
 CONVERSION(weibull, f[0], f[1], f[2] / pow(unit, f[3]), f[3])
 CONVERSION(pearl_reed, f[0] * f[1] / (f[1] - 1),
            exp(f[1] * unit * (f[2] - unit * (f[3] - unit * f[4]))) / (f[1] - 1),
@@ -55,7 +55,7 @@ static const vri_named_model models[] = {
     {"log-logistic", 3, &vri_log_logistic_family, growth},
     {"mitscherlich", 3, &vri_exponential_family, mitscherlich, "b1 + b2*exp(-b3*x)"},
     {"michaelis-menten", 2, &vri_saturation_family},
-    {"morgan-mercer-flodin", 4, &vri_hill_family, morgan_mercer_flodin,
+    {"morgan-mercer-flodin", 4, &vri_power_ratio_family, morgan_mercer_flodin,
      "(b1*b2 + b3*x^b4)/(b2 + x^b4)"},
     {"pearl-reed", 5, &vri_pearl_reed_family, pearl_reed,
      "b1/(1 + b2*exp(-(b3*x + b4*x^2 + b5*x^3)))"},
@@ -106,6 +106,14 @@ static vr_status start(vr_context *ctx, const vri_named_model *named, const vri_
     if (named->convert)
         named->convert(found, unit, b);
     for (size_t j = 0; j < named->p; j++) {
+        if (isfinite(found[j]) && named->family->axis == VRI_X_CENTRED &&
+            curve->x_low * curve->x_high > 0 && (isinf(b[j]) || (b[j] == 0 && found[j] != 0)))
+            return vri_fail(
+                ctx, VR_ERROR_DATA,
+                "%s has a '%s' beyond the range of numbers, as '%.120s' is so far from 0; "
+                "use I(%.120s %c %g) in its place",
+                named->name, model->names[j], curve->x_name, curve->x_name,
+                curve->x_low > 0 ? '-' : '+', fabs(curve->x_low));
         if (!isfinite(b[j]))
             return vri_fail(ctx, VR_ERROR_DATA,
                             "%s has no finite '%s' for '%.120s' from %g to %g; check the signs "
@@ -118,6 +126,24 @@ static vr_status start(vr_context *ctx, const vri_named_model *named, const vri_
     return VR_OK;
 }
 
+/* With no amplitude the shape means nothing, though a search will often find one in the noise. With
+ * one or two residual df the F test has no power, and refuses nothing. */
+static vr_status test_amplitude(vr_context *ctx, const vri_named_model *named,
+                                const vri_nonlinear *model, vr_curve *curve)
+{
+    const vr_curve_summary *s = &curve->summary;
+    const double df = (double)named->p - 1,
+                 f = (model->points.tss - s->rss) / df / s->rss * s->df_residual;
+    curve->flat_p = vri_f_tails(fmax(f, 0), df, s->df_residual).upper;
+    if (!model->self_started || s->df_residual <= 2 || f < 0 || curve->flat_p <= VRI_FLAT_LEVEL)
+        return VR_OK;
+    return vri_fail(ctx, VR_ERROR_DATA,
+                    "the data do not identify '%s': %s fits '%.120s' no better than a flat line "
+                    "(p = %.2g); nls with a 'start' does not insist on that",
+                    model->names[named->convert == gauss ? 1 : named->p - 1], named->name,
+                    curve->y_name, curve->flat_p);
+}
+
 vr_status vri_named_model_fit(vr_context *ctx, const vri_named_model *named, bool started,
                               vri_nonlinear *model, vr_curve *curve)
 {
@@ -128,17 +154,7 @@ vr_status vri_named_model_fit(vr_context *ctx, const vri_named_model *named, boo
                         model->names[named->p - 1]);
     if (!started)
         VRI_TRY(start(ctx, named, model, curve));
+    model->self_started = !started;
     VRI_TRY(vri_fit_nonlinear(ctx, model, curve));
-
-    /* With no amplitude the shape means nothing, though noise may give it a minimum. */
-    const vr_curve_summary *s = &curve->summary;
-    const double df = (double)named->p - 1,
-                 f = s->r_squared / df / (1 - s->r_squared) * s->df_residual;
-    if (has_amplitude && s->r_squared >= 0 && s->r_squared < 0.8 &&
-        vri_f_tails(f, df, s->df_residual).upper > 0.01)
-        return vri_fail(
-            ctx, VR_ERROR_DATA,
-            "the data do not identify '%s': %s fits '%.120s' no better than a flat line",
-            model->names[named->convert == gauss ? 1 : named->p - 1], named->name, curve->y_name);
-    return VR_OK;
+    return has_amplitude ? test_amplitude(ctx, named, model, curve) : VR_OK;
 }

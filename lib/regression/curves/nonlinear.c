@@ -193,16 +193,20 @@ vr_status vri_fit_nonlinear(vr_context *ctx, vri_nonlinear *model, vr_curve *cur
     VRI_TRY(vri_nonlinear_descend(ctx, model, curve->estimates, &end));
     if (end.outcome == VRI_DESCENT_NOT_FINITE)
         return refuse_start(ctx, model, curve->estimates);
+    const char *advice =
+        model->self_started
+            ? "the data may not show the whole curve, so try a simpler model, or bounds in nls"
+            : "try another start, bounds or a simpler model";
     if (end.outcome == VRI_DESCENT_UNIDENTIFIED)
-        return vri_fail(ctx, VR_ERROR_DATA,
-                        "the data do not identify '%.120s' (last at %g): the gradient is singular; "
-                        "try a simpler model or another start",
-                        model->names[end.culprit], curve->estimates[end.culprit]);
+        return vri_fail(
+            ctx, VR_ERROR_DATA,
+            "the data do not identify '%.120s' (last at %g): the gradient is singular; %s",
+            model->names[end.culprit], curve->estimates[end.culprit], advice);
     if (end.outcome == VRI_DESCENT_STALLED)
         return vri_fail(ctx, VR_ERROR_CONVERGENCE,
                         "the fit did not converge, and '%.120s' (last at %g) is the least well "
-                        "identified; try another start, bounds or a simpler model",
-                        model->names[end.culprit], curve->estimates[end.culprit]);
+                        "identified; %s",
+                        model->names[end.culprit], curve->estimates[end.culprit], advice);
     vri_curve_summarise(curve, &model->points, end.rss, model->points.count - (double)p);
     curve->names = model->names;
     for (size_t k = 0; k < p * p; k++)

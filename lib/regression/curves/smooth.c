@@ -11,11 +11,17 @@ typedef struct smooth {
     bool is_density, at_limit;
 } smooth;
 
+/* Rows of one x and one weight. Their squares are weighted, and about their own mean. */
+typedef struct batch {
+    double weight, count, y, squares;
+} batch;
+
 typedef struct sweep {
     vr_context *ctx;
     vr_status status;
     vri_smoother *smoother;
-    const double *within; /* each group's sum of squares about its mean */
+    batch *batches;
+    size_t *first_batch; /* of each distinct x, and one past the last */
     double rss, df, cv;
     size_t fits; /* that the last sweep made */
 } sweep;
@@ -24,15 +30,18 @@ typedef struct sweep {
 static void add_group(sweep *s, size_t g, vri_local at)
 {
     const vri_points *p = &s->smoother->points;
-    const double residual = p->y[g] - at.fitted, rest = 1 - at.leverage;
-    const double squares = s->within[g] + p->w[g] * residual * residual;
-    s->rss += squares;
-    s->df += p->w[g] * (1 - 2 * at.leverage + at.variance);
-    if (rest > 1e-5) {
-        s->cv += squares / (rest * rest);
-    } else {
-        const double error = p->y[g] - vri_local_fit(s->smoother, p->x[g], g).fitted;
-        s->cv += error * error;
+    const batch *first = s->batches + s->first_batch[g], *end = s->batches + s->first_batch[g + 1];
+    s->df += p->w[g] * (at.variance - 2 * at.leverage);
+    for (const batch *b = first; b < end; b++) {
+        const double residual = b->y - at.fitted, rest = 1 - b->weight * at.leverage;
+        const double squares = b->squares + b->weight * b->count * residual * residual;
+        s->rss += squares;
+        if (rest > 1e-5 || end - first > 1) {
+            s->cv += squares / (rest * rest);
+        } else {
+            const double error = b->y - vri_local_fit(s->smoother, p->x[g], g).fitted;
+            s->cv += b->weight * error * error;
+        }
     }
 }
 
@@ -55,7 +64,8 @@ static void sweep_points(sweep *s, double stretch)
 {
     const vri_points *p = &s->smoother->points;
     const double width = p->n > EXACT_POINTS ? stretch * s->smoother->bandwidth : 0;
-    s->rss = s->df = s->cv = 0;
+    s->rss = s->cv = 0;
+    s->df = p->count;
     s->fits = 0;
     for (size_t first = 0, end = 0; first < p->n; first = end) {
         while (end < p->n && p->x[end] - p->x[first] <= width)
@@ -150,23 +160,57 @@ static vr_curve_point smooth_at(const vr_curve *curve, double x, double weight)
                            weight);
 }
 
+static vr_status make_batches(vr_context *ctx, const vri_points *points, const size_t *order,
+                              sweep *s)
+{
+    const vri_points *groups = &s->smoother->points;
+    const double *weights = points->frame->weights, *counts = points->frame->frequencies;
+    s->batches = VRI_SCRATCH(ctx, batch, weights ? points->n : groups->n);
+    s->first_batch = VRI_SCRATCH(ctx, size_t, groups->n + 1);
+    VRI_ALLOCATED(s->batches && s->first_batch);
+    batch *b = s->batches;
+    for (size_t rank = 0, g = 0; rank < points->n; rank++) {
+        const size_t i = order[rank];
+        const double weight = weights ? weights[i] : 1, count = counts ? counts[i] : 1;
+        b += rank && (points->x[i] != groups->x[g] || weight != b->weight);
+        g += points->x[i] != groups->x[g];
+        const double gap = points->y[i] - b->y, share = count / (b->count + count);
+        b->squares += weight * b->count * share * gap * gap;
+        b->y += share * gap;
+        b->weight = weight, b->count += count;
+        s->first_batch[g + 1] = (size_t)(b - s->batches) + 1;
+    }
+    return VR_OK;
+}
+
 static vr_status fit_regression(vr_context *ctx, const vri_points *points, const size_t *order,
                                 smooth *s)
 {
     const vri_points *groups = &s->smoother.points;
-    double *within = VRI_SCRATCH(ctx, double, groups->n);
-    VRI_ALLOCATED(within);
-    for (size_t rank = 0, g = 0; rank < points->n; rank++) {
-        const size_t i = order[rank];
-        g += points->x[i] != groups->x[g];
-        within[g] += vri_weight_at(points, i) * pow(points->y[i] - groups->y[g], 2);
-    }
-    sweep sums = {.ctx = ctx, .smoother = &s->smoother, .within = within};
+    sweep sums = {.ctx = ctx, .smoother = &s->smoother};
+    VRI_TRY(make_batches(ctx, points, order, &sums));
     if (s->smoother.bandwidth == 0)
         VRI_TRY(choose_bandwidth(&sums, &s->at_limit));
     sweep_points(&sums, groups->n > 25 * (size_t)EXACT_POINTS ? 1.0 / 32 : 0);
-    s->cv = sums.cv / points->count;
+    s->cv = sums.cv / s->smoother.total_weight;
     vri_curve_summarise(&s->curve, points, sums.rss, sums.df > 1e-6 ? sums.df : NAN);
+    return VR_OK;
+}
+
+/* The rule of thumb counts rows, whatever their weights. */
+static vr_status fit_density(vr_context *ctx, const vri_points *points, smooth *s)
+{
+    vri_points rows = *points, groups = s->smoother.points;
+    size_t *order;
+    s->cv = NAN;
+    vri_curve_summarise(&s->curve, points, NAN, NAN);
+    if (s->smoother.bandwidth > 0)
+        return VR_OK;
+    if (points->frame->weights) {
+        vri_points_weigh(&rows, points->frame->frequencies);
+        VRI_TRY(vri_points_group(ctx, &ctx->scratch, &rows, &groups, &order));
+    }
+    s->smoother.bandwidth = rule_of_thumb(&groups, s->smoother.kernel);
     return VR_OK;
 }
 
@@ -190,14 +234,7 @@ static vr_status fit(vr_context *ctx, const vri_frame *frame, vri_model *model)
                                  .linear = !s->is_density && opt->degree == VR_LOCAL_LINEAR};
     VRI_TRY(vri_points_group(ctx, &model->pool, &points, &s->smoother.points, &order));
     VRI_TRY(vri_smoother_index(ctx, &model->pool, &s->smoother));
-    if (s->is_density) {
-        if (opt->bandwidth == 0)
-            s->smoother.bandwidth = rule_of_thumb(&s->smoother.points, opt->kernel);
-        s->cv = NAN;
-        vri_curve_summarise(&s->curve, &points, NAN, NAN);
-    } else {
-        VRI_TRY(fit_regression(ctx, &points, order, s));
-    }
+    VRI_TRY(s->is_density ? fit_density(ctx, &points, s) : fit_regression(ctx, &points, order, s));
     s->curve.summary.bandwidth = s->smoother.bandwidth;
     s->curve.at = smooth_at;
     return VR_OK;
@@ -239,6 +276,8 @@ static vr_status describe(vr_context *ctx, const vri_model *model, vr_report *re
                        &(bandwidth_row){s->smoother.bandwidth, s->cv});
     if (!s->is_density)
         vri_curve_report_fit(curve, report);
+    else if (curve->weights)
+        vri_report_lead(report, "weights", "Weights: %s", curve->weights);
     for (size_t k = 0; k < (opt->at.count ? opt->at.count : GRID); k++) {
         const double x =
             opt->at.count
@@ -279,8 +318,8 @@ static const vri_options option_rows = VRI_OPTION_ROWS(
                "the Gaussian's SD, or another kernel's half-width; chosen if not given"),
     VRI_CHOICE(vr_smooth_options, degree, "1|0", "1 for local lines, 0 for Nadaraya-Watson"),
     VRI_NUMBERS(vr_smooth_options, at, 0, VRI_FINITE, "where to show the curve"),
-    VRI_CONF_LEVEL(vr_smooth_options), VRI_FREQUENCIES(vr_smooth_options),
-    VRI_FILTER(vr_smooth_options));
+    VRI_CONF_LEVEL(vr_smooth_options), VRI_WEIGHTS(vr_smooth_options),
+    VRI_FREQUENCIES(vr_smooth_options), VRI_FILTER(vr_smooth_options));
 
 static const vri_model_type model_type = VRI_CURVE_TYPE(smooth, fit, describe);
 

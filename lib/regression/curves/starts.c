@@ -4,7 +4,7 @@
 
 #include "kernel/sort.h"
 
-enum { SAMPLE = 128, FINALISTS = 12, SEARCH_ITERATIONS = 400 };
+enum { SAMPLE = 128, FINALISTS = 8, SEARCH_ITERATIONS = 400 };
 
 typedef struct candidate {
     double b[VRI_MAX_NAMED], rss;
@@ -17,7 +17,7 @@ struct vri_seeker {
     double x[SAMPLE], y[SAMPLE], w[SAMPLE];
     double low, high, least_positive;
     double gradient[VRI_MAX_NAMED * SAMPLE], columns[(VRI_MAX_NAMED + 1) * SAMPLE];
-    candidate best[FINALISTS];
+    candidate best[2][FINALISTS]; /* by the sign of b4, a power that no descent takes through 0 */
 };
 
 /* Regresses the last of k + 1 columns on the others, and returns the RSS. */
@@ -50,10 +50,11 @@ static void offer(vri_seeker *s, candidate c)
     for (size_t j = 0, used = 0; j < s->model.p; j++)
         if (s->linear >> j & 1)
             c.b[j] = solution[used++];
+    candidate *best = s->best[c.b[3] < 0];
     for (size_t place = 0; place < FINALISTS; place++)
-        if (c.rss < s->best[place].rss) {
-            const candidate displaced = s->best[place];
-            s->best[place] = c;
+        if (c.rss < best[place].rss) {
+            const candidate displaced = best[place];
+            best[place] = c;
             c = displaced;
         }
 }
@@ -205,6 +206,15 @@ static void hill_shapes(vri_seeker *s)
     offer_hill(s, 1, 0);
 }
 
+/* The same shapes, written so that the midpoint can pass through infinity. */
+static void power_ratio_shapes(vri_seeker *s)
+{
+    const double span = log(s->high / s->least_positive);
+    FOR_EACH(midpoint, midpoints)
+    FOR_EACH(steepness, steepnesses)
+    OFFER(0, 0, exp(*steepness * (1 - *midpoint)), *steepness / span);
+}
+
 static void skewed_hill_shapes(vri_seeker *s)
 {
     static const double skews[] = {0.3, 1, 3};
@@ -213,6 +223,7 @@ static void skewed_hill_shapes(vri_seeker *s)
         offer_hill(s, 1, *skew);
         offer_hill(s, -1, *skew);
     }
+    offer_hill(s, 1, -0.3); /* no descent can cross b5 = 0, where the amplitude is infinite */
 }
 
 static void weibull_shapes(vri_seeker *s)
@@ -250,6 +261,7 @@ const vri_family
     vri_hill_family = {"b2 + (b1 - b2)/(1 + (x/b3)^b4)", 3, VRI_X_AS_IS, hill_shapes},
     vri_skewed_hill_family =
         {"b2 + (b1 - b2)/(1 + (x/b3)^b4)^b5", 3, VRI_X_AS_IS, skewed_hill_shapes},
+    vri_power_ratio_family = {"b1 + b2*x^b4/(1 + b3*x^b4)", 3, VRI_X_SCALED, power_ratio_shapes},
     vri_weibull_family = {"b1 - b2*exp(-b3*x^b4)", 3, VRI_X_SCALED, weibull_shapes},
     vri_cubic_ratio_family = {"(b1 + b2*x + b3*x^2 + b4*x^3)/x^3", 15, VRI_X_AS_IS, one_shape},
     vri_quadratic_ratio_family = {"(b1 + b2*x + b3*x^2)/x^2", 7, VRI_X_AS_IS, one_shape};
@@ -288,19 +300,20 @@ static double rescale(vri_seeker *s, vri_axis axis, double low, double high)
 }
 
 /* A lower RSS wins even if it is no minimum: the fit is then refused, not given a worse answer. */
-static vr_status descend_from_best(vr_context *ctx, vri_seeker *s, double *b)
+static vr_status descend_from_best(vr_context *ctx, vri_seeker *s, candidate *best,
+                                   candidate *winner)
 {
     const bool may_have_rivals = s->model.p > 4 || (s->model.p == 4 && s->linear == 1);
     double least = INFINITY;
-    for (candidate *c = s->best; c < s->best + FINALISTS && isfinite(c->rss); c++) {
+    for (candidate *c = best; c < best + FINALISTS && isfinite(c->rss); c++) {
         vri_minimum end;
         VRI_TRY(vri_nonlinear_descend(ctx, &s->model, c->b, &end));
         const bool converged = end.outcome == VRI_DESCENT_CONVERGED;
         const bool agrees = converged && fabs(end.rss - least) <= 1e-9 * end.rss;
-        if (end.rss < least * (1 - 1e-9) || agrees) {
-            least = end.rss;
-            memcpy(b, c->b, s->model.p * sizeof *b);
-        }
+        least = fmin(least, end.rss);
+        c->rss = end.rss;
+        if (end.rss < winner->rss * (converged ? 1 + 1e-9 : 1 - 1e-9))
+            *winner = *c;
         if (agrees && !may_have_rivals)
             break;
     }
@@ -322,9 +335,11 @@ vr_status vri_find_start(vr_context *ctx, const vri_family *family, const vri_no
     s->model.room = VRI_SCRATCH(ctx, double, vri_tape_room(&s->model.tape, s->model.points.n));
     VRI_ALLOCATED(s->model.room);
     for (size_t place = 0; place < FINALISTS; place++)
-        s->best[place].rss = INFINITY;
+        s->best[0][place].rss = s->best[1][place].rss = INFINITY;
     family->offer_shapes(s);
-    for (size_t j = 0; j < model->p; j++)
-        b[j] = NAN;
-    return descend_from_best(ctx, s, b);
+    candidate winner = {{NAN, NAN, NAN, NAN, NAN}, INFINITY};
+    for (size_t side = 0; side < 2; side++)
+        VRI_TRY(descend_from_best(ctx, s, s->best[side], &winner));
+    memcpy(b, winner.b, model->p * sizeof *b);
+    return VR_OK;
 }

@@ -23,7 +23,7 @@ extern const vri_family vri_exponential_family, vri_gauss_family, vri_gompertz_f
     vri_verhulst_family, vri_richards_family, vri_log_logistic_family, vri_shifted_power_family,
     vri_pole_family, vri_saturation_family, vri_pearl_reed_family, vri_yield_family,
     vri_logistic_family, vri_hill_family, vri_skewed_hill_family, vri_weibull_family,
-    vri_cubic_ratio_family, vri_quadratic_ratio_family;
+    vri_power_ratio_family, vri_cubic_ratio_family, vri_quadratic_ratio_family;
 
 /* Sets b, in the family's terms; and *unit, which was taken from x or divided into it. */
 vr_status vri_find_start(vr_context *ctx, const vri_family *family, const vri_nonlinear *model,
