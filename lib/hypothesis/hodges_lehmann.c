@@ -39,33 +39,48 @@ static double geometric_middle(double low, double high)
     return low < 0 && high >= 0 ? 0 : copysign(sqrt(fabs(low)) * sqrt(fabs(high)), low);
 }
 
-/* The least sum that has more than `count` sums at or below it. False position with the Illinois
- * rule is quick on smooth data, and every fourth step halves the bracket so that the search ends.
+/* What the passes so far have shown, which starts each search near its end. */
+typedef struct bearing {
+    double trial, count; /* of the last pass */
+    double spacing;      /* of the sums near it */
+} bearing;
+
+/* The least sum that has more than `count` sums at or below it. Secant steps are quick on smooth
+ * data. After two in a row that fail to halve the miss, one halves the bracket, so the search ends.
  */
-static double sum_past(const pair_sums *sums, double count)
+static double sum_past(const pair_sums *sums, double count, bearing *last)
 {
     double low = sums->a.values[0] + sums->b.values[0];
     double high = sums->a.values[sums->a.n - 1] + sums->b.values[sums->b.n - 1];
-    double shortfall = count + 0.5, surplus = sums->total - count;
-    bool was_past = false;
-    for (int step = 1; low < high; step++) {
-        const double share = shortfall / (shortfall + surplus);
-        const double trial =
-            step % 4 ? low * (1 - share) + high * share : geometric_middle(low, high);
-        const cut c = cut_at(sums, fmin(fmax(trial, low), nextafter(high, low)));
-        const bool past = c.count > count;
-        if (past) {
+    double least_miss = INFINITY;
+    for (int stalls = 0; low < high;) {
+        double trial = last->trial + (count + 0.5 - last->count) * last->spacing;
+        if (least_miss < 3) /* each pass now steps to the next sum */
+            trial = last->count > count ? high : low;
+        else if (stalls % 3 == 2)
+            trial = stalls % 2 ? geometric_middle(low, high) : low / 2 + high / 2;
+        trial = fmin(fmax(trial, low), nextafter(high, low));
+        const cut c = cut_at(sums, trial);
+        if (c.count > count)
             high = c.below;
-            surplus = c.count - count;
-            shortfall /= was_past ? 2 : 1;
-        } else {
+        else
             low = c.above;
-            shortfall = count + 0.5 - c.count;
-            surplus /= was_past ? 1 : 2;
-        }
-        was_past = past;
+        if (trial != last->trial && fabs(c.count - last->count) > 4) /* fewer say little */
+            last->spacing = (trial - last->trial) / (c.count - last->count);
+        last->trial = trial;
+        last->count = c.count;
+        const double miss = fabs(c.count - count - 0.5);
+        stalls = miss < least_miss / 2 ? 0 : stalls + 1;
+        least_miss = fmin(least_miss, miss);
     }
     return low;
+}
+
+/* The sum of the values that stand this far through each sample. */
+static double sum_at_share(const pair_sums *sums, double share)
+{
+    return sums->a.values[(size_t)(share * (double)sums->a.n)] +
+           sums->b.values[(size_t)(share * (double)sums->b.n)];
 }
 
 /* Half of each value, so that no sum overflows; a negated sample is reversed to stay ascending. */
@@ -119,7 +134,10 @@ vr_status vri_hodges_lehmann(vr_context *ctx, vri_sample x, const vri_sample *y,
     for (size_t j = 0; j < sums.b.n; j++)
         sums.b_before[j + 1] = sums.b_before[j] + vri_frequency(sums.b, j);
 
-    const double lower_middle = sum_past(&sums, nextafter(sums.total / 2, 0));
+    const double quartiles[] = {sum_at_share(&sums, 0.25), sum_at_share(&sums, 0.75)};
+    bearing last = {quartiles[0] / 2 + quartiles[1] / 2, sums.total / 2,
+                    (quartiles[1] - quartiles[0]) / sums.total};
+    const double lower_middle = sum_past(&sums, nextafter(sums.total / 2, 0), &last);
     const cut middle = cut_at(&sums, lower_middle);
     const double upper_middle = middle.count > sums.total / 2 ? lower_middle : middle.above;
     out->estimate = scale * (lower_middle / 2 + upper_middle / 2);
@@ -130,8 +148,8 @@ vr_status vri_hodges_lehmann(vr_context *ctx, vri_sample x, const vri_sample *y,
     out->conf_low = -INFINITY;
     out->conf_high = INFINITY;
     if (depth >= 1 && opt->alternative != VR_LESS)
-        out->conf_low = scale * sum_past(&sums, depth - 1);
+        out->conf_low = scale * sum_past(&sums, depth - 1, &last);
     if (depth >= 1 && opt->alternative != VR_GREATER)
-        out->conf_high = scale * sum_past(&sums, sums.total - depth);
+        out->conf_high = scale * sum_past(&sums, sums.total - depth, &last);
     return VR_OK;
 }

@@ -133,6 +133,12 @@ static vr_status run(vr_context *ctx, const vri_frame *frame, const void *option
     vri_samples s;
     proportion groups[2];
     vr_test_result result;
+    const vri_operand *column = vri_program_column(&frame->formula.variables[0].program);
+    if (column && column->is_text)
+        return vri_fail(ctx, VR_ERROR_DATA,
+                        "'%.120s' is text, but must be 0 or 1; a comparison such as I(x == "
+                        "\"yes\") gives 0 or 1",
+                        column->name);
     VRI_TRY(vri_samples_of(ctx, frame, &s));
     VRI_TRY(count_and_test(ctx, &s, opt, groups, &result));
     const bool two = s.sampling == VRI_TWO_SAMPLES;

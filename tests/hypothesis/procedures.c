@@ -235,6 +235,7 @@ TEST(bad_input_is_refused_by_its_cause)
     for (size_t i = 0; i < VRI_COUNT_OF(cases); i++)
         assert_refused(attempt(cases[i].procedure, data, cases[i].formula, cases[i].option),
                        cases[i].status, cases[i].words);
+    assert_refused(attempt("proportion-test", IRIS, "species"), VR_ERROR_DATA, "comparison");
     vr_test_result r = {.size = sizeof r};
     assert_refused(vr_wilcoxon_one_sample(ctx, (const double[]){1, 2}, 2,
                                           VR_OPTIONS(vr_rank_test_options, .reference = "g=1"), &r),
