@@ -1,6 +1,7 @@
 /* Time series.
  *
  * Rows are consecutive steps, unless the option `time` names a date or number that places them.
+ * Daily dates that always skip the same one or two days of the week count working days.
  * A missing value, a filtered row or an absent date is a gap, and is never closed up. Gaps before
  * the first value and after the last are dropped. In the forms that take an array, NaN is a gap,
  * and the array's name in options is "x". Values must be within 1e100.
@@ -32,7 +33,8 @@ typedef struct vr_acf_options {
     int32_t reserved;
 } vr_acf_options;
 
-/** Autocorrelations of "x", or cross-correlations of "x + y". O(n log n) time. Refuses gaps. */
+/** Autocorrelations of "x", or cross-correlations of "x + y". O(n log n) time. Gaps stay in
+ *  place, and a lag with no pair of values gives NaN. */
 VR_API vr_status vr_acf(vr_context *ctx, const vr_dataset *data, const char *formula,
                         const vr_acf_options *options, vr_report **report);
 
@@ -84,7 +86,7 @@ typedef struct vr_stationarity_result {
     double kpss, kpss_p_value, kpss_critical; /* it is stationarity; NaN with no constant */
 } vr_stationarity_result;
 
-/** The augmented Dickey-Fuller and KPSS tests. O(n lags^2) time. Refuses gaps. */
+/** The augmented Dickey-Fuller and KPSS tests. O(n lags^2) time. Gaps stay in place. */
 VR_API vr_status vr_stationarity(vr_context *ctx, const vr_dataset *data, const char *formula,
                                  const vr_stationarity_options *options, vr_report **report);
 VR_API vr_status vr_stationarity_array(vr_context *ctx, const double *x, size_t n,

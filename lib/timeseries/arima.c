@@ -250,6 +250,7 @@ static vr_status fit(vr_context *ctx, const vri_frame *frame, vri_model *base)
     vri_arima_estimate estimate = {0};
     VRI_TRY(read_orders(ctx, opt, &estimate.orders));
     VRI_TRY(read_data(ctx, frame, model, &data));
+    VRI_TRY(vri_clock_check_period(ctx, &data.y.extent.clock, (size_t)opt->period));
     if (opt->horizon && model->design.p > 1 && !base->has_newdata)
         return vri_fail(ctx, VR_ERROR_ARGUMENT,
                         "forecasts need future values of the regressors; give them in 'newdata', "

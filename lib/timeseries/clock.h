@@ -7,13 +7,17 @@
 typedef struct vri_clock {
     bool timed; /* false if it counts rows */
     vri_meaning meaning;
-    double origin, spacing; /* step 0 and one step: in rows, months, or the variable's unit */
+    double origin, spacing; /* step 0 and one step: in rows, days, months or the variable's unit */
     int day_of_month;       /* 0 unless it counts months; 31 means the last day */
+    unsigned weekdays;      /* 0 unless it counts working days; then a bit for each, from Monday */
     double time_of_day;
 } vri_clock;
 
 /* Finds the spacing of the frame's `time`. Refuses times that repeat or are unevenly spaced. */
 vr_status vri_clock_of(vr_context *ctx, const vri_frame *frame, vri_clock *out);
+
+/* Refuses a period of 7 where a week has fewer steps. */
+vr_status vri_clock_check_period(vr_context *ctx, const vri_clock *clock, size_t period);
 
 /* The step of each of the frame's rows, in scratch: whole, and perhaps negative. */
 vr_status vri_clock_steps(vr_context *ctx, const vri_clock *clock, const vri_frame *frame,

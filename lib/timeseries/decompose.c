@@ -83,6 +83,7 @@ static vr_status fit(vr_context *ctx, const vri_frame *frame, vri_model *model)
         return vri_fail(ctx, VR_ERROR_ARGUMENT, "the option 'window' needs method=stl");
     vri_series x;
     VRI_TRY(vri_series_read(ctx, frame, 0, &x));
+    VRI_TRY(vri_clock_check_period(ctx, &x.extent.clock, (size_t)opt->period));
     VRI_TRY(vri_series_unbroken(ctx, &x, "decompose"));
     VRI_TRY(vri_series_varies(ctx, &x, 2 * period + stl, "this period"));
     if (multiplicative)

@@ -19,6 +19,7 @@ struct vr_holt_winters {
     vri_forecaster base;
     smoother now;
     double n, rss, residual_sd; /* of the one-step errors */
+    double relative_sd;         /* of error / prediction, if errors grow with it; else 0 */
 };
 
 static double predict(const smoother *s, size_t ahead, double season)
@@ -44,6 +45,12 @@ static double advance(smoother *s, double x)
     return error;
 }
 
+/* The SD of the one-step error at a step with this prediction. */
+static double error_sd(const vr_holt_winters *model, double prediction)
+{
+    return model->relative_sd ? model->relative_sd * fabs(prediction) : model->residual_sd;
+}
+
 /* Yar and Chatfield (1990), and Chatfield and Yar (1991): each error to come moves the level, the
  * slope and its own season, and so the forecasts that follow it. */
 static vr_status forecast(vr_context *ctx, const vri_forecaster *self, size_t horizon,
@@ -55,20 +62,23 @@ static vr_status forecast(vr_context *ctx, const vri_forecaster *self, size_t ho
     const double *w = s->weights;
     for (size_t h = 1; h <= horizon; h++) {
         const size_t season = (s->next_season + h - 1) % s->period;
-        double variance = 1;
+        const double level = s->level + (double)h * s->slope;
+        const double expected = predict(s, h, s->seasons[season]);
+        double variance = error_sd(model, expected) * error_sd(model, expected);
         for (size_t j = 1, earlier = season; j < h + s->gaps; j++) {
             earlier = (earlier ? earlier : s->period) - 1;
             double by_level = w[ALPHA] * (1 + (double)j * w[BETA]);
             double by_season = earlier == season ? w[GAMMA] * (1 - w[ALPHA]) : 0;
+            const double earlier_level = level - (double)j * s->slope;
             if (s->multiplicative) {
-                const double level = s->level + (double)h * s->slope;
                 by_level *= s->seasons[season] / s->seasons[earlier];
-                by_season *= by_season ? level / (level - (double)j * s->slope) : 0;
+                by_season *= by_season ? level / earlier_level : 0;
             }
-            variance += (by_level + by_season) * (by_level + by_season);
+            const double effect =
+                (by_level + by_season) * error_sd(model, earlier_level * s->seasons[earlier]);
+            variance += effect * effect;
         }
-        out[h - 1] = vri_forecast_of(self, predict(s, h, s->seasons[season]),
-                                     model->residual_sd * sqrt(variance));
+        out[h - 1] = vri_forecast_of(self, expected, sqrt(variance));
     }
     return VR_OK;
 }
@@ -187,6 +197,19 @@ static vr_status read_options(vr_context *ctx, const vr_holt_winters_options *op
     return VR_OK;
 }
 
+/* The SD of error / prediction, if that has a higher normal likelihood than a constant SD. */
+static double find_relative_sd(const vr_holt_winters *hw, const double *fitted,
+                               const double *errors, size_t steps, double *room)
+{
+    double log_size = 0;
+    size_t n = 0;
+    for (size_t t = 0; t < steps; t++)
+        if (!isnan(errors[t]))
+            room[n++] = errors[t] / fitted[t], log_size += log(fitted[t]) / hw->n;
+    const double sd = sqrt(vri_centre_series(room, n, false, room) / (hw->n - 1));
+    return sd * exp(log_size) < hw->residual_sd ? sd : 0; /* 0 too after a negative prediction */
+}
+
 static vr_status smooth(vr_context *ctx, const problem *p, vr_holt_winters *hw)
 {
     const vri_series *x = p->x;
@@ -206,6 +229,8 @@ static vr_status smooth(vr_context *ctx, const problem *p, vr_holt_winters *hw)
     }
     hw->n = (double)n;
     hw->residual_sd = sqrt(vri_centre_series(observed, n, false, observed) / (hw->n - 1));
+    if (hw->now.multiplicative)
+        hw->relative_sd = find_relative_sd(hw, fitted, errors, x->n, observed);
     return VR_OK;
 }
 
@@ -218,6 +243,7 @@ static vr_status fit(vr_context *ctx, const vri_frame *frame, vri_model *model)
     double estimates[WEIGHTS] = {0};
     VRI_TRY(read_options(ctx, opt, &p));
     VRI_TRY(vri_series_read(ctx, frame, 0, &x));
+    VRI_TRY(vri_clock_check_period(ctx, &x.extent.clock, (size_t)opt->period));
     if (p.start.multiplicative)
         VRI_TRY(vri_series_positive(ctx, &x, "a multiplicative model"));
     VRI_TRY(find_start(ctx, opt, &p));
@@ -248,6 +274,11 @@ static vr_status describe(vr_context *ctx, const vri_model *model, vr_report *re
     vri_report_extent(report, &hw->base.series.extent);
     vri_report_lead(report, "model", "Model: %s trend and %s seasons",
                     opt->trend ? "a linear" : "no", seasons[opt->seasonal]);
+    if (hw->relative_sd)
+        vri_report_note(report, "errors",
+                        "Errors grow with the series, so intervals take their SD to be %.3g%% of "
+                        "the prediction.",
+                        100 * hw->relative_sd);
     vri_report_add_row(report, &weight_table, "alpha", &s->weights[ALPHA]);
     vri_report_add_row(report, &fit_table, "", hw);
     vri_report_add_row(report, &state_table, "level", &s->level);

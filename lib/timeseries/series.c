@@ -94,9 +94,10 @@ vr_status vri_series_unbroken(vr_context *ctx, const vri_series *x, const char *
         if (isnan(x->values[t]))
             return vri_fail(ctx, VR_ERROR_DATA,
                             "'%.120s' has a gap at %s%s (%zu missing in all), which %s cannot "
-                            "cross; fill the gaps, or use an unbroken stretch",
+                            "cross; fill the gaps, or use an unbroken stretch%s",
                             x->name, clock->timed ? "" : "row ",
-                            vri_clock_label(clock, x->data, t).text, x->extent.gaps, procedure);
+                            vri_clock_label(clock, x->data, t).text, x->extent.gaps, procedure,
+                            clock->weekdays ? ", or leave out 'time' to skip holidays" : "");
     return VR_OK;
 }
 
@@ -149,35 +150,47 @@ void vri_recount_rows(vr_report *report, double observed)
 
 void vri_report_extent(vr_report *report, const vri_extent *extent)
 {
-
     vri_recount_rows(report, (double)(extent->n - extent->gaps));
     const vri_clock *clock = &extent->clock;
     const char *span = "";
     if (clock->timed)
         span = vri_report_text(report, " from %s to %s", vri_clock_label(clock, NULL, 0).text,
                                vri_clock_label(clock, NULL, extent->n - 1).text);
-    vri_report_lead(report, "series", "Series: %zu steps%s, with %s gap%s", extent->n, span,
+    vri_report_lead(report, "series", "Series: %zu %s%s, with %s gap%s", extent->n,
+                    clock->weekdays ? "working days" : "steps", span,
                     extent->gaps ? vri_number_exact((double)extent->gaps).text : "no",
                     extent->gaps == 1 ? "" : "s");
 }
 
 double vri_centre_series(const double *x, size_t n, bool about_line, double *out)
 {
-    const double count = (double)n, middle = (count - 1) / 2;
-    vri_dd sum = {0}, moment = {0}, squares = {0};
-    double largest = 0;
+    double count = (double)n, largest = 0;
+    const double middle = (count - 1) / 2;
+    vri_dd sum = {0}, moment = {0}, squares = {0}, offset = {0};
+    vri_dd spread =
+        vri_dd_div(vri_dd_scale(vri_two_product(count - 1, count + 1), count), vri_dd_of(12));
     for (size_t t = 0; t < n; t++) {
+        if (isnan(x[t])) { /* take its step out of the sums over all steps */
+            const double step = (double)t - middle;
+            count--;
+            offset = vri_dd_sub(offset, vri_dd_of(step));
+            spread = vri_dd_sub(spread, vri_two_product(step, step));
+            continue;
+        }
         sum = vri_dd_add(sum, vri_dd_of(x[t]));
         if (about_line)
             moment = vri_dd_add(moment, vri_two_product(x[t], (double)t - middle));
         largest = fmax(largest, fabs(x[t]));
     }
     const vri_dd mean = vri_dd_div(sum, vri_dd_of(count));
-    const vri_dd spread = vri_dd_scale(vri_two_product(count - 1, count + 1), count);
-    const vri_dd slope = about_line ? vri_dd_div(vri_dd_scale(moment, 12), spread) : vri_dd_of(0);
+    const vri_dd mean_step = vri_dd_div(offset, vri_dd_of(count));
+    moment = vri_dd_sub(moment, vri_dd_mul(mean, offset));
+    spread = vri_dd_sub(spread, vri_dd_mul(mean_step, offset));
+    const vri_dd slope = about_line ? vri_dd_div(moment, spread) : vri_dd_of(0);
+    const vri_dd centre = vri_dd_sub(mean, vri_dd_mul(slope, mean_step));
     for (size_t t = 0; t < n; t++) {
-        const vri_dd line = vri_dd_add(mean, vri_dd_scale(slope, (double)t - middle));
-        out[t] = vri_dd_sub(vri_dd_of(x[t]), line).hi;
+        const vri_dd line = vri_dd_add(centre, vri_dd_scale(slope, (double)t - middle));
+        out[t] = isnan(x[t]) ? 0 : vri_dd_sub(vri_dd_of(x[t]), line).hi;
         squares = vri_dd_add(squares, vri_dd_of(out[t] * out[t]));
     }
     return sqrt(squares.hi / count) > DBL_EPSILON * largest / 2 ? squares.hi : 0;

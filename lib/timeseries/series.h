@@ -70,7 +70,7 @@ void vri_recount_rows(vr_report *report, double observed);
 void vri_report_extent(vr_report *report, const vri_extent *extent);
 
 /* Fills `out` with the differences from the mean, or from the least-squares line, and returns
- * their sum of squares: 0 if they are only the rounding of the data. */
+ * their sum of squares: 0 if they are only the rounding of the data. A gap becomes 0. */
 double vri_centre_series(const double *x, size_t n, bool about_line, double *out);
 
 /* Regresses the last of `count` columns on the others. Its coefficients count from 1. */

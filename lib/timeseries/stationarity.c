@@ -81,9 +81,35 @@ vr_status vri_kpss(vr_context *ctx, const double *x, size_t n, size_t lags, bool
     VRI_TRY(vri_lagged_products(ctx, e, e, n, lags, products));
     for (size_t k = 1; k <= lags; k++)
         long_run += 2 * (1 - (double)k / ((double)lags + 1)) * products[k];
+    double count = 0;
     for (size_t t = 0; t < n; t++)
-        sum += e[t], squares += sum * sum;
-    *statistic = squares / ((double)n * long_run);
+        if (!isnan(x[t]))
+            sum += e[t], squares += sum * sum, count++;
+    *statistic = squares / (count * long_run);
+    return VR_OK;
+}
+
+/* Leaves the regression only those rows that touch no gap. */
+static vr_status keep_complete_rows(vr_context *ctx, const double **columns, size_t count,
+                                    size_t *rows)
+{
+    size_t *complete = VRI_SCRATCH(ctx, size_t, *rows), kept = 0;
+    VRI_ALLOCATED(complete);
+    for (size_t i = 0; i < *rows; i++) {
+        size_t j = 0;
+        while (j < count && !isnan(columns[j][i]))
+            j++;
+        if (j == count)
+            complete[kept++] = i;
+    }
+    for (size_t j = 0; j < count; j++) {
+        double *column = VRI_SCRATCH(ctx, double, kept + 1);
+        VRI_ALLOCATED(column);
+        for (size_t i = 0; i < kept; i++)
+            column[i] = columns[j][complete[i]];
+        columns[j] = column;
+    }
+    *rows = kept;
     return VR_OK;
 }
 
@@ -91,7 +117,7 @@ vr_status vri_kpss(vr_context *ctx, const double *x, size_t n, size_t lags, bool
 static vr_status dickey_fuller(vr_context *ctx, const vri_series *x, size_t lags,
                                int32_t deterministic, double *tau)
 {
-    const size_t rows = x->n - 1 - lags;
+    size_t rows = x->n - 1 - lags;
     double *changes = VRI_SCRATCH(ctx, double, x->n), *steps = VRI_SCRATCH(ctx, double, x->n);
     const double **columns = VRI_SCRATCH(ctx, const double *, lags + 3);
     VRI_ALLOCATED(changes && steps && columns);
@@ -104,6 +130,13 @@ static vr_status dickey_fuller(vr_context *ctx, const vri_series *x, size_t lags
         columns[count++] = changes + k;
     columns[count++] = x->values + lags;
     columns[count] = changes + lags;
+    if (x->extent.gaps)
+        VRI_TRY(keep_complete_rows(ctx, columns, count + 1, &rows));
+    if (rows < lags + 5)
+        return vri_fail(ctx, VR_ERROR_DATA,
+                        "'%.120s' has too many gaps for %zu lags: only %zu steps follow %zu "
+                        "values in a row; ask for fewer lags",
+                        x->name, lags, rows, lags + 1);
 
     vri_least_squares fit;
     VRI_TRY(vri_regress_columns(ctx, columns, count + 1, rows,
@@ -122,15 +155,15 @@ static vr_status test(vr_context *ctx, const vri_frame *frame, const vr_stationa
 {
     const int32_t kind = opt->deterministic;
     VRI_TRY(vri_series_read(ctx, frame, 0, x));
-    VRI_TRY(vri_series_unbroken(ctx, x, "stationarity"));
-    const double wanted = opt->lags.count ? opt->lags.values[0] : floor(cbrt((double)x->n - 0.5));
+    const double n = (double)(x->n - x->extent.gaps);
+    const double wanted = opt->lags.count ? opt->lags.values[0] : floor(cbrt(n - 0.5));
     if (wanted != floor(wanted))
         return vri_fail(ctx, VR_ERROR_ARGUMENT, "the option 'lags' must be a whole number");
     const size_t lags = (size_t)wanted;
     VRI_TRY(vri_series_varies(ctx, x, 2 * lags + 6, "tests with these lags"));
 
-    *out = (vr_stationarity_result){sizeof *out, (double)x->n,        wanted,
-                                    .kpss = NAN, .kpss_p_value = NAN, .kpss_critical = NAN};
+    *out = (vr_stationarity_result){
+        sizeof *out, n, wanted, .kpss = NAN, .kpss_p_value = NAN, .kpss_critical = NAN};
     VRI_TRY(dickey_fuller(ctx, x, lags, kind, &out->adf));
     out->adf_p_value = dickey_fuller_p(out->adf, kind);
     out->adf_critical = vri_find_root(excess_p, &(tail_equation){dickey_fuller_p, opt}, -20, 20);

@@ -135,6 +135,7 @@ static vr_status fit(vr_context *ctx, const vri_frame *frame, vri_model *model)
     trend->degree = (size_t)opt->degree, trend->period = opt->period ? (size_t)opt->period : 1;
     trend->exponential = opt->model == VR_TREND_EXPONENTIAL;
     VRI_TRY(vri_series_read(ctx, frame, 0, &x));
+    VRI_TRY(vri_clock_check_period(ctx, &x.extent.clock, (size_t)opt->period));
     VRI_TRY(vri_series_varies(ctx, &x, trend->degree + trend->period + 1,
                               opt->period ? "this degree and period" : "this degree"));
     if (trend->exponential)

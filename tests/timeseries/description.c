@@ -12,6 +12,52 @@ TEST(correlations_agree_with_r) /* acf, pacf, Box.test, ccf */
     assert_relative(cell(r, "ccf", "2", "ccf"), -0.41906270374600835, 1e-13);
 }
 
+static vr_dataset *nile_with_gaps(void)
+{
+    double *x = values_of(nile());
+    x[2] = x[39] = x[40] = x[76] = NAN;
+    vr_dataset *data = series_of(x, 100);
+    assert_ok(vr_dataset_add_numbers(ctx, data, "y", values_of(airline()), 100));
+    return data;
+}
+
+TEST(correlations_across_gaps_agree_with_r) /* acf, pacf and ccf with na.pass */
+{
+    const vr_report *r = run("acf", nile_with_gaps(), "x");
+    assert_relative(cell(r, "acf", "9", "acf"), 0.14366196579338897, 1e-13);
+    assert_relative(cell(r, "acf", "4", "pacf"), -0.024157927687733869, 1e-11);
+    r = run("acf", nile_with_gaps(), "x + y", "lags=3");
+    assert_relative(cell(r, "ccf", "-3", "ccf"), -0.31490434949443641, 1e-13);
+    assert_relative(cell(r, "ccf", "2", "ccf"), -0.3419242801885804, 1e-13);
+    r = run("acf", series_of((const double[]){1, NAN, 4, NAN, 2, NAN, 8}, 7), "x");
+    assert_true(isnan(cell(r, "acf", "1", "acf")));
+    assert_near(cell(r, "acf", "4", "df"), 2, 0);
+}
+
+TEST(ljung_box_keeps_its_size_when_a_third_of_the_steps_are_gaps)
+{
+    vri_random random = vri_random_seeded(3);
+    double rejected = 0;
+    for (uint64_t seed = 0; seed < 600; seed++) {
+        double *x = simulate(seed, 200, 0, 0);
+        for (size_t t = 0; t < 200; t++)
+            x[t] = vri_random_normal(&random) > 0.43 ? NAN : x[t];
+        rejected +=
+            cell(run("acf", series_of(x, 200), "x", "lags=8"), "acf", "8", "p_value") < 0.05;
+    }
+    assert_near(rejected / 600, 0.05, 0.027); /* three standard errors */
+}
+
+TEST(unit_root_tests_keep_gaps_in_place) /* R: lm on the complete rows, and sums of its residuals */
+{
+    const vr_report *r =
+        run("stationarity", nile_with_gaps(), "x", "deterministic=trend", "lags=1");
+    assert_relative(cell(r, "tests", "ADF", "statistic"), -5.1232799142749821, 1e-12);
+    assert_relative(cell(r, "tests", "KPSS", "statistic"), 0.36335113256894958, 1e-12);
+    assert_refused(attempt("stationarity", nile_with_gaps(), "x", "lags=30"), VR_ERROR_DATA,
+                   "too many gaps");
+}
+
 TEST(many_lags_by_fourier_match_few_by_direct_sums)
 {
     const double *x = simulate(1, 1009, 0.8, 0), *y = simulate(2, 1009, 0.3, 0);
@@ -179,7 +225,10 @@ TEST(faults_are_survived)
     assert_survives_faults("decompose", data, "x", "period=3", "method=stl", "cases");
 }
 
-RUN_TESTS(CASE(correlations_agree_with_r), CASE(many_lags_by_fourier_match_few_by_direct_sums),
+RUN_TESTS(CASE(correlations_agree_with_r), CASE(correlations_across_gaps_agree_with_r),
+          CASE(ljung_box_keeps_its_size_when_a_third_of_the_steps_are_gaps),
+          CASE(unit_root_tests_keep_gaps_in_place),
+          CASE(many_lags_by_fourier_match_few_by_direct_sums),
           CASE(series_that_start_apart_are_correlated_where_they_overlap),
           CASE(the_periodogram_agrees_with_r_at_a_prime_length_and_a_power_of_two),
           CASE(unit_root_tests_agree_with_r_and_the_published_tables),

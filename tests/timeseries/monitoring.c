@@ -11,6 +11,44 @@ TEST(smoothing_agrees_with_r) /* HoltWinters and predict */
     assert_relative(cell(r, "fit", NULL, "rss"), 16570.777750077297, 1e-9);
 }
 
+/* The series follow the model's own recursions. An error's SD is 2, or 2% of the prediction. */
+static void assert_multiplicative_coverage(bool growing)
+{
+    enum { RUNS = 1000, N = 120, HORIZON = 8, PERIOD = 4 };
+    const vr_holt_winters_options *opt =
+        VR_OPTIONS(vr_holt_winters_options, .alpha = NUMBERS(0.3), .beta = NUMBERS(0.02),
+                   .gamma = NUMBERS(0.3), .trend = 1, .period = PERIOD,
+                   .seasonal = VR_SEASONAL_MULTIPLICATIVE);
+    vri_random random = vri_random_seeded(1);
+    double covered[HORIZON] = {0};
+    for (int i = 0; i < RUNS; i++) {
+        double x[N + HORIZON], seasons[] = {0.5, 1, 1.6, 0.9}, level = 100, slope = 0.5;
+        for (size_t t = 0; t < N + HORIZON; t++) {
+            double *season = &seasons[t % PERIOD];
+            const double mean = (level + slope) * *season;
+            x[t] = mean + vri_random_normal(&random) * (growing ? 0.02 * mean : 2);
+            const double change = 0.3 * (x[t] - mean) / *season;
+            level += slope + change, slope += 0.02 * change;
+            *season += 0.3 * (x[t] / level - *season);
+        }
+        vr_holt_winters *model;
+        vr_forecast f[HORIZON];
+        assert_ok(vr_holt_winters_fit_array(ctx, x, N, opt, &model));
+        assert_ok(vr_holt_winters_forecast(ctx, model, HORIZON, f));
+        for (size_t h = 0; h < HORIZON; h++)
+            covered[h] += f[h].pred_low < x[N + h] && x[N + h] < f[h].pred_high;
+        vr_holt_winters_free(model);
+    }
+    for (size_t h = 0; h < HORIZON; h++)
+        assert_near(covered[h] / RUNS, 0.95, 0.025);
+}
+
+TEST(multiplicative_intervals_cover_in_every_season)
+{
+    assert_multiplicative_coverage(false);
+    assert_multiplicative_coverage(true);
+}
+
 TEST(updates_give_what_fitting_the_whole_series_gives)
 {
     double *x = values_of(airline());
@@ -148,7 +186,8 @@ TEST(faults_are_survived)
     assert_survives_faults("control-chart", data, "x ~ g", "chart=cusum", "time=g", "cases");
 }
 
-RUN_TESTS(CASE(smoothing_agrees_with_r), CASE(updates_give_what_fitting_the_whole_series_gives),
+RUN_TESTS(CASE(smoothing_agrees_with_r), CASE(multiplicative_intervals_cover_in_every_season),
+          CASE(updates_give_what_fitting_the_whole_series_gives),
           CASE(options_that_would_do_nothing_are_refused),
           CASE(sigma_comes_from_ranges_that_span_no_gap),
           CASE(limits_from_a_baseline_signal_later_rows),

@@ -39,6 +39,41 @@ TEST(forecasts_carry_on_the_calendar)
                 "2024-01-02T00:00:00", "no gaps");
 }
 
+TEST(working_days_skip_weekends_but_not_holidays)
+{
+    const char *days = "2024-03-25 2024-03-26 2024-03-27 2024-03-28 2024-04-01 2024-04-02 "
+                       "2024-04-03 2024-04-04 2024-04-05"; /* no Good Friday */
+    assert_next(days, VRI_DATE, "2024-04-08",
+                "10 working days from 2024-03-25 to 2024-04-05, with 1 gap");
+    assert_next("1969-12-25 1969-12-26 1969-12-29 1969-12-30 1969-12-31", VRI_DATE, "1970-01-01",
+                "no gaps");
+    assert_next(
+        "2024-01-08T16:00 2024-01-09T16:00 2024-01-10T16:00 2024-01-11T16:00 2024-01-12T16:00 "
+        "2024-01-19T16:00",
+        VRI_DATE_TIME, "2024-01-22T16:00:00", "4 gaps");
+    assert_next("2024-01-08 2024-01-09 2024-01-10 2024-01-11 2024-01-12", VRI_DATE, "2024-01-13",
+                "5 steps");
+    assert_refused(attempt("holt-winters", dated(days, VRI_DATE), "x", "time=when", "period=7",
+                           "seasonal=additive"),
+                   VR_ERROR_ARGUMENT, "period=5");
+    assert_next("2023-03-31 2023-04-28 2023-05-31 2023-07-31 2023-09-29", VRI_DATE, "2023-10-31",
+                "from 2023-03-31");
+}
+
+TEST(months_and_quarters_may_be_text)
+{
+    const char *const files[] = {"t,x\n2020-12,4\n2020-09,1\n2020-10,3\n",
+                                 "t,x\n2020M9,1\n2020M10,3\n2020M12,4\n",
+                                 "t,x\n2020Q1,1\n2020-Q2,3\n2020 Q4,4\n"};
+    for (size_t i = 0; i < VRI_COUNT_OF(files); i++) {
+        const vr_report *r = run("trend", csv(files[i]), "x", "time=t", "horizon=1");
+        /* The line through (1, 1), (2, 3) and (4, 4), at 5. */
+        assert_relative(cell(r, "forecasts", "2021-01-01", "forecast"), 36.0 / 7, 1e-14);
+    }
+    assert_refused(attempt("trend", csv("t,x\n2020Q3,1\n2020Q4,3\n2020Q5,4\n"), "x", "time=t"),
+                   VR_ERROR_DATA, "'2020Q5' in row 3");
+}
+
 TEST(times_that_fit_no_grid_are_refused)
 {
     assert_refused(
@@ -66,7 +101,8 @@ TEST(a_gap_is_the_same_however_it_arises)
     assert_same_table(run("trend", undated, "x", "time=t"), wanted, "coefficients", 0);
     assert_same_table(run("trend", undated, "x", "filter=x != 7"), wanted, "coefficients", 0);
     assert_same_table(run("trend", rounded, "x", "time=t"), wanted, "coefficients", 0);
-    assert_refused(attempt("acf", undated, "x", "filter=x != 7"), VR_ERROR_DATA, "gap at row 3");
+    assert_refused(attempt("spectrum", undated, "x", "filter=x != 7"), VR_ERROR_DATA,
+                   "gap at row 3");
     assert_refused(attempt("spectrum", absent, "x", "time=t"), VR_ERROR_DATA, "gap at 3");
     assert_near(cell(run("trend", absent, "x", "time=t", "cases"), "cases", "1", "fitted"),
                 cell(run("trend", blank, "x", "cases"), "cases", "6", "fitted"), 0);
@@ -92,6 +128,7 @@ TEST(new_rows_are_placed_by_their_time_if_they_have_one)
     vr_arima_free(model);
 }
 
-RUN_TESTS(CASE(forecasts_carry_on_the_calendar), CASE(times_that_fit_no_grid_are_refused),
+RUN_TESTS(CASE(forecasts_carry_on_the_calendar), CASE(working_days_skip_weekends_but_not_holidays),
+          CASE(months_and_quarters_may_be_text), CASE(times_that_fit_no_grid_are_refused),
           CASE(a_gap_is_the_same_however_it_arises),
           CASE(new_rows_are_placed_by_their_time_if_they_have_one))
