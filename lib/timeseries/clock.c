@@ -185,11 +185,10 @@ static bool is_text(const vri_variable *time)
     return time->column && time->column->is_text;
 }
 
-static vr_status read_times(vr_context *ctx, const vri_frame *frame, const vri_clock *clock,
-                            vri_sample *out)
+vr_status vri_read_times(vr_context *ctx, const vri_frame *frame, bool accept_text, vri_sample *out)
 {
     const vri_variable *time = vri_frame_extra(frame, "time");
-    if (!is_text(time) || clock->meaning != VRI_DATE)
+    if (!is_text(time) || !accept_text)
         return vri_frame_sample(ctx, frame, time, out);
     double *days = VRI_SCRATCH(ctx, double, frame->n);
     VRI_ALLOCATED(days);
@@ -224,7 +223,7 @@ vr_status vri_clock_of(vr_context *ctx, const vri_frame *frame, vri_clock *out)
     out->meaning = time->column ? time->column->meaning : VRI_PLAIN_NUMBER;
     if (is_text(time))
         out->meaning = VRI_DATE;
-    VRI_TRY(read_times(ctx, frame, out, &sample));
+    VRI_TRY(vri_read_times(ctx, frame, true, &sample));
     VRI_TRY(vri_sorted(ctx, sample.values, n, &times));
     for (size_t i = 1; i < n; i++)
         if (times[i] == times[i - 1])
@@ -267,7 +266,7 @@ vr_status vri_clock_steps(vr_context *ctx, const vri_clock *clock, const vri_fra
 {
     vri_sample times = {0};
     if (clock->timed)
-        VRI_TRY(read_times(ctx, frame, clock, &times));
+        VRI_TRY(vri_read_times(ctx, frame, clock->meaning == VRI_DATE, &times));
     *steps = VRI_SCRATCH(ctx, double, frame->n);
     VRI_ALLOCATED(*steps);
     for (size_t i = 0; i < frame->n; i++) {

@@ -13,6 +13,10 @@ typedef struct vri_clock {
     double time_of_day;
 } vri_clock;
 
+/* The values of the frame's `time`. Text, if accepted, is months or quarters, and gives dates. */
+vr_status vri_read_times(vr_context *ctx, const vri_frame *frame, bool accept_text,
+                         vri_sample *out);
+
 /* Finds the spacing of the frame's `time`. Refuses times that repeat or are unevenly spaced. */
 vr_status vri_clock_of(vr_context *ctx, const vri_frame *frame, vri_clock *out);
 

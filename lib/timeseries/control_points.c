@@ -34,7 +34,7 @@ static vr_status place_subgroups(vr_context *ctx, const vri_frame *frame, vri_co
     VRI_TRY(vri_frame_factor(ctx, frame, &frame->formula.variables[1], &factor));
     if (time) {
         vri_sample times;
-        VRI_TRY(vri_frame_sample(ctx, frame, time, &times));
+        VRI_TRY(vri_read_times(ctx, frame, true, &times));
         VRI_TRY(vri_order(ctx, times.values, times.n, &order));
     }
     size_t *numbers = VRI_SCRATCH(ctx, size_t, factor.levels.count);

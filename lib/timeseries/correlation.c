@@ -169,6 +169,7 @@ static vr_status correlate(vr_context *ctx, const vri_frame *frame, size_t lags,
     VRI_TRY(correlate_lags(ctx, z[0], z[count - 1], n, lags, &out->forward));
     if (count == 2)
         return correlate_lags(ctx, z[1], z[0], n, lags, &out->backward);
+    out->backward = out->forward;
     double *room = out->partials = VRI_SCRATCH(ctx, double, 2 * (lags + 1));
     VRI_ALLOCATED(room);
     for (size_t k = 0; k <= lags; k++)

@@ -70,6 +70,9 @@ TEST(months_and_quarters_may_be_text)
         /* The line through (1, 1), (2, 3) and (4, 4), at 5. */
         assert_relative(cell(r, "forecasts", "2021-01-01", "forecast"), 36.0 / 7, 1e-14);
     }
+    const vr_report *chart = run(
+        "control-chart", csv("t,x\n2020M10,1\n2020M10,3\n2020M9,4\n2020M9,7\n"), "x ~ t", "time=t");
+    assert_string_equal(vr_table_row_label(vr_report_table(chart, "subgroups"), 0), "2020M9");
     assert_refused(attempt("trend", csv("t,x\n2020Q3,1\n2020Q4,3\n2020Q5,4\n"), "x", "time=t"),
                    VR_ERROR_DATA, "'2020Q5' in row 3");
 }
