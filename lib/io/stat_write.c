@@ -194,6 +194,8 @@ static vr_status check(const writer *w, const vri_column *column, readstat_error
 {
     if (error == READSTAT_OK)
         return VR_OK;
+    if (column && error == READSTAT_ERROR_NAME_IS_RESERVED_WORD)
+        return cannot_hold(w, column, "its name is a keyword; rename it" OR_ALL);
     if (column)
         return cannot_hold(w, column, readstat_error_message(error));
     return vri_fail(w->ctx, VR_ERROR_DATA, "the %s format cannot hold the dataset: %s",

@@ -78,6 +78,8 @@ TEST(what_a_format_cannot_hold_is_refused)
     require(access(path, F_OK));
 
     path = temporary("data.dta");
+    assert_refused(vr_dataset_write(ctx, csv("lat,long\n1,2\n"), path, NULL), VR_ERROR_DATA,
+                   "rename=auto");
     assert_ok(vr_dataset_write(ctx, data, path, NULL));
     assert_string_equal(contents(file(path)), "x: 1 ?");
 }
