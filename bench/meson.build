@@ -10,9 +10,6 @@ endforeach
 benchmarks = []
 foreach name : ['lm', 'csv', 'descriptives', 'hypothesis', 'stepwise', 'logistic', 'curves',
                 'multivariate', 'timeseries']
-  if not import('fs').exists(name + '.c')
-    continue
-  endif
   benchmarks += executable(
     name, name + '.c', 'harness.c',
     dependencies: [variate_dep, peers],

@@ -90,7 +90,7 @@ static const char *save_charts(vr_context *ctx, const vr_report *report, const c
     size_t count = 0;
     if ((mkdir(folder, 0777) && errno != EEXIST) || !write_charts(ctx, report, folder, "", &count))
         return "the charts cannot be written in that folder";
-    return count ? NULL : "this analysis has no charts";
+    return count ? NULL : "this analysis draws no chart of these data";
 }
 
 static bool find_format(const char *name, vr_format *format)

@@ -57,6 +57,9 @@ struct vri_procedure {
     vr_status (*run)(vr_context *ctx, const vri_frame *frame, const void *options,
                      vr_report *report);
     const vri_model_type *model;
+    /* Optional: work on all the rows, done once before the groups of `by`. */
+    vr_status (*prepare)(vr_context *ctx, const vr_dataset *data, const void *options,
+                         const void **shared);
 };
 
 /* Rows for the option tables. The frame acts on the last four by itself. */

@@ -51,6 +51,7 @@ struct vr_dataset {
     /* Set in a view: the dataset, and the rows of it, that this one shows. */
     const vr_dataset *whole;
     const size_t *whole_rows;
+    const void *shared; /* in a group of `by`: what the procedure prepared for all groups */
 };
 
 /* The dataset is freed with scratch unless vri_keep() takes it. */

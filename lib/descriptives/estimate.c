@@ -42,7 +42,7 @@ static double copies_of(const survey *s, size_t row)
     return s->clustered ? 1 : frequency_of(s, row);
 }
 
-static vr_status open_whole_sample(vr_context *ctx, const vri_frame *domain,
+static vr_status open_whole_sample(vr_context *ctx, const vr_dataset *data,
                                    const vr_estimate_options *opt, vri_frame *frame)
 {
     const char *const roles[][2] = {{"strata", opt->strata},
@@ -50,7 +50,7 @@ static vr_status open_whole_sample(vr_context *ctx, const vri_frame *domain,
                                     {"population", opt->population},
                                     {"sampling_weights", opt->sampling_weights},
                                     {"frequencies", opt->frequencies}};
-    *frame = (vri_frame){.data = domain->data};
+    *frame = (vri_frame){.data = data};
     while (frame->data->whole)
         frame->data = frame->data->whole;
     for (size_t i = 0; i < VRI_COUNT_OF(roles); i++)
@@ -150,10 +150,13 @@ static vr_status weigh_rows(vr_context *ctx, survey *s)
     return VR_OK;
 }
 
-static vr_status open_survey(vr_context *ctx, const vri_frame *domain,
-                             const vr_estimate_options *opt, survey *s)
+static vr_status open_survey(vr_context *ctx, const vr_dataset *data, const void *options,
+                             const void **out)
 {
-    VRI_TRY(open_whole_sample(ctx, domain, opt, &s->frame));
+    survey *s = VRI_SCRATCH(ctx, survey, 1);
+    VRI_ALLOCATED(s);
+    *out = s;
+    VRI_TRY(open_whole_sample(ctx, data, options, &s->frame));
     VRI_TRY(find_units(ctx, s));
     VRI_TRY(size_strata(ctx, s));
     return weigh_rows(ctx, s);
@@ -289,9 +292,11 @@ static vr_status run(vr_context *ctx, const vri_frame *frame, const void *option
                      vr_report *report)
 {
     const vr_estimate_options *opt = options;
-    survey s = {0};
+    const void *design = frame->data->shared;
     bool answered = false;
-    VRI_TRY(open_survey(ctx, frame, opt, &s));
+    if (!design)
+        VRI_TRY(open_survey(ctx, frame->data, opt, &design));
+    const survey s = *(const survey *)design;
     vri_report_lead(
         report, "design", "Design: %.0f %s in %zu %s, %s a finite population correction",
         s.df + (double)s.stratum_count, opt->cluster ? "clusters" : "units", s.stratum_count,
@@ -328,7 +333,8 @@ const vri_procedure vri_estimate = {.name = "estimate",
                                     .options = &option_rows,
                                     .shapes = VRI_LIST,
                                     .keeps_missing = true,
-                                    .run = run};
+                                    .run = run,
+                                    .prepare = open_survey};
 
 vr_status vr_estimate(vr_context *ctx, const vr_dataset *data, const char *formula,
                       const vr_estimate_options *options, vr_report **report)

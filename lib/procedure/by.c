@@ -64,6 +64,9 @@ vr_status vri_report_by(vr_context *ctx, const vri_request *request, const vr_da
     size_t *order, answered = 0;
     VRI_TRY(find_groups(ctx, data, by, &g));
     VRI_TRY(vri_order(ctx, g.keys, g.frame.n, &order));
+    const void *shared = NULL;
+    if (request->procedure->prepare)
+        VRI_TRY(request->procedure->prepare(ctx, data, request->options, &shared));
     for (size_t start = 0, end; start < g.frame.n; start = end) {
         for (end = start; end < g.frame.n && g.keys[order[end]] == g.keys[order[start]];)
             end++;
@@ -74,7 +77,9 @@ vr_status vri_report_by(vr_context *ctx, const vri_request *request, const vr_da
         vr_report *group;
         VRI_TRY(vri_report_add_group(report, g.names, g.values, g.frame.extra_count, &group));
         VRI_TRY(view_group(ctx, &g, order + start, end - start, &view));
-        const vr_status status = vri_report_on(ctx, request, view, group);
+        vr_dataset part = *view;
+        part.shared = shared;
+        const vr_status status = vri_report_on(ctx, request, &part, group);
         /* One group that is too small should not cost the user all the others. */
         if (status == VR_ERROR_DATA || status == VR_ERROR_CONVERGENCE) {
             if (!answered && end == g.frame.n)

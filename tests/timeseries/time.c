@@ -1,6 +1,6 @@
 /* Placing rows in time. */
-#include "dataset/calendar.h"
 #include "dataset/dataset.h"
+#include "expression/calendar.h"
 #include "series_support.h"
 
 /* The values 1, 4, 9 and so on, at these times. */

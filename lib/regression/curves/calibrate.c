@@ -23,7 +23,7 @@ typedef struct level {
 static double value_at(const vr_curve *curve, double x, double *slope)
 {
     if (curve->tape.nodes) {
-        double gradient[VRI_MAX_PARAMETERS];
+        double gradient[VRI_MAX_CURVE_PARAMETERS];
         const double value = vri_equation_value(curve, x, slope ? gradient : NULL);
         if (slope)
             *slope = gradient[curve->p];

@@ -12,7 +12,7 @@
 #include "kernel/least_squares.h"
 #include "kernel/marquardt.h"
 
-enum { VRI_MAX_PARAMETERS = 64 };
+enum { VRI_MAX_CURVE_PARAMETERS = 64 };
 #define VRI_FLAT_LEVEL 0.05
 
 typedef struct vri_points {

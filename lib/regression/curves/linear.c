@@ -22,7 +22,7 @@ static void read_rows(const vri_source *source, size_t first, vri_block *block)
 {
     const basis_rows *rows = (const basis_rows *)source;
     const size_t count = rows->basis->count;
-    vri_dd terms[VRI_MAX_PARAMETERS];
+    vri_dd terms[VRI_MAX_CURVE_PARAMETERS];
     for (size_t i = 0; i < block->rows; i++) {
         rows->basis->terms(rows->basis, rows->points->x[first + i], terms);
         for (size_t j = 1; j < count; j++) {
@@ -62,8 +62,8 @@ void vri_set_combination(vr_curve *curve, size_t j, const vri_dd *multipliers)
 
 vr_curve_point vri_basis_at(const vr_curve *curve, double x, double weight)
 {
-    vri_dd terms[VRI_MAX_PARAMETERS] = {{1, 0}};
-    double parts[VRI_MAX_PARAMETERS] = {0}, squares = 0;
+    vri_dd terms[VRI_MAX_CURVE_PARAMETERS] = {{1, 0}};
+    double parts[VRI_MAX_CURVE_PARAMETERS] = {0}, squares = 0;
     curve->basis.terms(&curve->basis, x, terms);
     const double fitted = combine(curve, terms, parts);
     for (size_t k = 0; k < curve->basis.count; k++)
@@ -85,7 +85,7 @@ vr_status vri_fit_basis(vr_context *ctx, vri_pool *pool, const vri_points *point
     if (extreme)
         return vri_fail(ctx, VR_ERROR_DATA, "'%.120s' is too large or small; change its units",
                         extreme == basis->count ? curve->y_name : curve->x_name);
-    size_t families[VRI_MAX_PARAMETERS] = {0};
+    size_t families[VRI_MAX_CURVE_PARAMETERS] = {0};
     for (size_t j = 1; basis->terms == powers && j < basis->count; j++)
         families[j] = 1;
     const vri_regression problem = {&sums, &rows.source, basis->intercept, families};
@@ -98,7 +98,7 @@ vr_status vri_fit_basis(vr_context *ctx, vri_pool *pool, const vri_points *point
     curve->at = vri_basis_at;
     curve->names = names;
     for (size_t j = 0; j < p; j++) {
-        vri_dd unit[VRI_MAX_PARAMETERS] = {{0}};
+        vri_dd unit[VRI_MAX_CURVE_PARAMETERS] = {{0}};
         unit[j + !basis->intercept].hi = 1;
         vri_set_combination(curve, j, unit);
     }

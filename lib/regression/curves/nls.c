@@ -19,13 +19,13 @@ static vr_status read_pair(vr_context *ctx, const char *option, vri_span item, v
 static vr_status read_names(vr_context *ctx, vri_pool *pool, const char *start,
                             vri_nonlinear *model)
 {
-    const char **names = VRI_NEW(ctx, pool, const char *, VRI_MAX_PARAMETERS);
+    const char **names = VRI_NEW(ctx, pool, const char *, VRI_MAX_CURVE_PARAMETERS);
     VRI_ALLOCATED(names);
     vri_span rest = vri_span_of(start ? start : ""), item, name;
     for (double value; rest.length && vri_next_item(&rest, ',', &item); model->p++) {
-        if (model->p == VRI_MAX_PARAMETERS)
+        if (model->p == VRI_MAX_CURVE_PARAMETERS)
             return vri_fail(ctx, VR_ERROR_LIMIT, "a model may have at most %d parameters",
-                            VRI_MAX_PARAMETERS);
+                            VRI_MAX_CURVE_PARAMETERS);
         VRI_TRY(read_pair(ctx, "start", item, &name, &value));
         names[model->p] = vri_span_copy(ctx, pool, name);
         VRI_ALLOCATED(names[model->p]);
@@ -39,7 +39,7 @@ static vr_status read_names(vr_context *ctx, vri_pool *pool, const char *start,
 static vr_status read_values(vr_context *ctx, const char *option, const char *text,
                              const vri_nonlinear *model, double otherwise, double *values)
 {
-    bool seen[VRI_MAX_PARAMETERS] = {false};
+    bool seen[VRI_MAX_CURVE_PARAMETERS] = {false};
     for (size_t j = 0; j < model->p; j++)
         values[j] = otherwise;
     vri_span rest = vri_span_of(text ? text : ""), item, name;
@@ -177,7 +177,7 @@ static vr_status fit(vr_context *ctx, const vri_frame *opened, vri_model *handle
     VRI_TRY(opt->model ? vri_named_model_find(ctx, opt->model, &named)
                        : read_names(ctx, &handle->pool, opt->start, &model));
     curve->names = model.names, curve->p = model.p;
-    double b[VRI_MAX_PARAMETERS] = {0};
+    double b[VRI_MAX_CURVE_PARAMETERS] = {0};
     if (!named)
         VRI_TRY(read_start(ctx, opt, &model, b));
 
@@ -203,7 +203,7 @@ static vr_status describe(vr_context *ctx, const vri_model *model, vr_report *re
 {
     const vr_curve *curve = (const vr_curve *)model;
     const size_t p = curve->p;
-    double *r = VRI_SCRATCH(ctx, double, p *p), se[VRI_MAX_PARAMETERS];
+    double *r = VRI_SCRATCH(ctx, double, p *p), se[VRI_MAX_CURVE_PARAMETERS];
     VRI_ALLOCATED(r);
     if (curve->equation)
         vri_report_lead(report, "equation", "Model: y = %s", curve->equation);

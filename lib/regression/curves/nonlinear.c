@@ -48,7 +48,7 @@ static vr_status find_x(vr_context *ctx, const vri_scope *scope, const char *nam
 
 double vri_equation_value(const vr_curve *curve, double x, double *gradient)
 {
-    double b[VRI_MAX_PARAMETERS], room[2 * EQUATION_NODES];
+    double b[VRI_MAX_CURVE_PARAMETERS], room[2 * EQUATION_NODES];
     memcpy(b, curve->estimates, curve->p * sizeof *b);
     b[curve->p] = x;
     return *vri_tape_evaluate(&curve->tape, b, NULL, 0, 1, room, gradient);
@@ -56,7 +56,7 @@ double vri_equation_value(const vr_curve *curve, double x, double *gradient)
 
 static vr_curve_point equation_at(const vr_curve *curve, double x, double weight)
 {
-    double gradient[VRI_MAX_PARAMETERS];
+    double gradient[VRI_MAX_CURVE_PARAMETERS];
     const double fitted = vri_equation_value(curve, x, gradient);
     return vri_curve_point(curve, fitted, vri_curve_delta_error(curve, gradient, 1), weight);
 }
@@ -107,7 +107,7 @@ static double call_back(const vr_nls_options *opt, size_t p, const double *b, do
 {
     if (opt->has_gradient)
         return opt->function(opt->user, x, b, gradient);
-    double moved[VRI_MAX_PARAMETERS];
+    double moved[VRI_MAX_CURVE_PARAMETERS];
     const double value = opt->function(opt->user, x, memcpy(moved, b, p * sizeof *b), NULL);
     for (size_t j = 0; j < p; j++)
         gradient[j] = difference(opt, x, moved, j, value);
@@ -116,7 +116,7 @@ static double call_back(const vr_nls_options *opt, size_t p, const double *b, do
 
 static vr_curve_point callback_at(const vr_curve *curve, double x, double weight)
 {
-    double gradient[VRI_MAX_PARAMETERS] = {0};
+    double gradient[VRI_MAX_CURVE_PARAMETERS] = {0};
     const double fitted = call_back(curve->model.options, curve->p, curve->estimates, x, gradient);
     return vri_curve_point(curve, fitted, vri_curve_delta_error(curve, gradient, 1), weight);
 }
@@ -127,7 +127,7 @@ static void evaluate(void *user, const double *b, size_t first, size_t count, do
     double *residuals = columns + m->p * count;
     const double *fitted = residuals;
     if (m->callback) {
-        double gradient[VRI_MAX_PARAMETERS] = {0};
+        double gradient[VRI_MAX_CURVE_PARAMETERS] = {0};
         for (size_t i = 0; i < count; i++) {
             residuals[i] = call_back(m->callback, m->p, b, m->points.x[first + i], gradient);
             for (size_t j = 0; j < m->p; j++)
@@ -172,7 +172,7 @@ static vr_status refuse_start(vr_context *ctx, vri_nonlinear *model, const doubl
     for (size_t j = 0, used = 0; j < model->p && used < sizeof start; j++)
         used += vri_format(start + used, sizeof start - used, "%s%s=%g", j ? ", " : "",
                            model->names[j], b[j]);
-    double row[VRI_MAX_PARAMETERS + 1];
+    double row[VRI_MAX_CURVE_PARAMETERS + 1];
     for (size_t i = 0; i < model->points.n; i++) {
         evaluate(model, b, i, 1, row);
         for (size_t j = model->p + 1; j--;)

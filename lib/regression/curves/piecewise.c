@@ -109,7 +109,8 @@ static vr_status set_estimates(vr_context *ctx, segments *s)
     const size_t count = s->count, p = 2 * (count + 1) + (s->estimated ? count : 0);
     const vri_dd *b = curve->linear.coefficients;
     VRI_TRY(vri_curve_reserve(ctx, &curve->model.pool, &(vri_points){.count = INFINITY}, p, curve));
-    vri_dd intercept[VRI_MAX_PARAMETERS] = {{1, 0}}, slope[VRI_MAX_PARAMETERS] = {{0}, {1, 0}};
+    vri_dd intercept[VRI_MAX_CURVE_PARAMETERS] = {{1, 0}},
+           slope[VRI_MAX_CURVE_PARAMETERS] = {{0}, {1, 0}};
     for (size_t k = 0; k <= count; k++) {
         if (!s->continuous) {
             memset(intercept, 0, sizeof intercept), memset(slope, 0, sizeof slope);
@@ -124,7 +125,7 @@ static vr_status set_estimates(vr_context *ctx, segments *s)
     }
     for (size_t k = 0; s->estimated && k < count; k++) {
         const size_t j = 2 * (count + 1) + k;
-        vri_dd shift[VRI_MAX_PARAMETERS] = {{0}};
+        vri_dd shift[VRI_MAX_CURVE_PARAMETERS] = {{0}};
         if (s->continuous && fabs(b[2 + k].hi) <= 1e-12 * fabs(b[1].hi))
             return vri_fail(ctx, VR_ERROR_DATA,
                             "the data do not identify 'break %zu': the slope does not change",
