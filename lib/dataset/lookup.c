@@ -83,9 +83,18 @@ static vr_status find_operand(vr_context *ctx, const vri_scope *scope, const cha
     return VR_OK;
 }
 
+static vr_status check_steps(vr_context *ctx, const void *data)
+{
+    return vri_require_unbroken_rows(ctx, data);
+}
+
 vri_scope vri_dataset_scope(const vr_dataset *data)
 {
-    return (vri_scope){.rows = data->rows, .find = find_operand, .user = data};
+    return (vri_scope){.rows = data->rows,
+                       .find = find_operand,
+                       .user = data,
+                       .check_steps = check_steps,
+                       .source = data};
 }
 
 const char *vri_value_label(const vri_column *column, double value)

@@ -192,6 +192,8 @@ static vr_status bind_lag(binder *b, const vri_node *node)
         return vri_fail(b->ctx, VR_ERROR_FORMULA,
                         "'%.*s' takes a variable and then, if not 1, a whole number of rows",
                         VRI_QUOTED(node->source));
+    if (b->scope->check_steps)
+        VRI_TRY(b->scope->check_steps(b->ctx, b->scope->source));
     const double *x;
     VRI_TRY(whole_column(b, node, &x));
     const size_t n = b->scope->rows, k = (size_t)fmin(distance, (double)n);

@@ -33,6 +33,9 @@ struct vri_scope {
     const void *user;
     const double *frequencies; /* optional: what each row counts for in mean() and sd() */
     const double *summaries;   /* optional: the values that those had when a model was fitted */
+    /* Optional: refuses if the row above may not be the step before, as lag() takes it to be. */
+    vr_status (*check_steps)(vr_context *ctx, const void *source);
+    const void *source;
 };
 
 typedef enum vri_step_kind {

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "dataset/calendar.h"
+#include "expression/calendar.h"
 #include "io/read.h"
 
 typedef struct arrow_type {

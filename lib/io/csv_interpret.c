@@ -2,7 +2,7 @@
  * are parsed. What can be read in two ways, or nearly in one, stays text and is doubted. */
 #include <string.h>
 
-#include "dataset/calendar.h"
+#include "expression/calendar.h"
 #include "io/csv.h"
 #include "io/spelling.h"
 

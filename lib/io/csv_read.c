@@ -3,7 +3,7 @@
 
 #include "core/parallel.h"
 #include "io/csv.h"
-#include "io/short_number.h"
+#include "kernel/short_number.h"
 
 enum { HAS_GAP = 1, HAS_WORD = 2 };
 

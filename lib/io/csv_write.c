@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "dataset/calendar.h"
+#include "expression/calendar.h"
 #include "io/csv.h"
 #include "io/spelling.h"
 

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "dataset/calendar.h"
+#include "expression/calendar.h"
 
 enum { LONGEST_AMOUNT = 80 };
 

@@ -1,7 +1,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "dataset/calendar.h"
+#include "expression/calendar.h"
 #include "io/csv.h"
 #include "io/xlsx.h"
 

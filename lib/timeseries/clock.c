@@ -216,7 +216,7 @@ vr_status vri_clock_of(vr_context *ctx, const vri_frame *frame, vri_clock *out)
     const vri_variable *time = vri_frame_extra(frame, "time");
     *out = (vri_clock){.timed = time != NULL, .spacing = 1};
     if (!time)
-        return VR_OK;
+        return vri_require_unbroken_rows(ctx, frame->data);
     vri_sample sample;
     double *times;
     const size_t n = frame->n;

@@ -179,6 +179,11 @@ TEST(a_series_asks_about_empty_rows_between_its_rows)
     assert_ok(vri_require_unbroken_rows(ctx, csv("x,y\n,\n1,2\n\n3,4\n,\nSource: us,\n")));
     assert_refused(vri_require_unbroken_rows(ctx, csv("x,y\n,\n1,2\n,\n3,4\n")), VR_ERROR_DATA,
                    "line 4 of the file is an empty row; say empty_rows=yes");
+    const vr_dataset *data = csv("x,y\n1,2\n2,1\n,\n3,4\n5,3\n6,8\n7,7\n");
+    assert_refused(attempt("trend", data, "y"), VR_ERROR_DATA, "empty_rows=yes");
+    assert_refused(attempt("convert", data, NULL, "compute=d = diff(y)"), VR_ERROR_DATA,
+                   "empty_rows=yes");
+    require(run("trend", data, "y", "time=x") && run("lm", data, "y ~ x"));
 }
 
 TEST(limits_are_refused)

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "dataset/calendar.h"
+#include "expression/calendar.h"
 #include "io/read.h"
 #include "support.h"
 

@@ -1,7 +1,7 @@
 /* Series against time: their fits, forecasts and components. */
 #include <string.h>
 
-#include "dataset/calendar.h"
+#include "expression/calendar.h"
 #include "procedure/charts/timeseries/painters.h"
 #include "timeseries/forecast.h"
 
