@@ -4,7 +4,7 @@
 
 #include "report/chart.h"
 
-enum { VRI_MAX_TICKS = 48 };
+enum { VRI_MAX_TICKS = 50 };
 
 typedef struct vri_tick {
     double value;

@@ -2,11 +2,14 @@
 #include <string.h>
 
 #include "core/string_set.h"
+#include "probability/random.h"
 #include "report/scale.h"
 
 enum {
     WIDTH = 640,
-    HEIGHT = 420,
+    HEIGHT = 420, /* or more, to give each category on y a row */
+    ROW_HEIGHT = 14,
+    BOTTOM = 48,
     TOP = 44,
     EDGE = 14,
     LINE_HEIGHT = 16,
@@ -14,7 +17,8 @@ enum {
     LEGEND_ROWS = 18,
     MAX_LABELS = 400
 };
-enum { CROWD = 4000, CELL = 3 }; /* past a crowd, one point is drawn in each cell of pixels */
+/* Past a crowd, one point is drawn in each cell of pixels; but a layer of a few is drawn whole. */
+enum { CROWD = 4000, CELL = 3, FEW = 100 };
 #define COLUMN_WIDTH 7.4
 
 /* Okabe and Ito's (2008) colours, which the colour-blind can tell apart. */
@@ -30,9 +34,10 @@ typedef struct canvas {
     const vr_chart *chart;
     vri_scale x, y;
     box plot;
+    double height;
     bool slanted; /* the x labels */
     vri_string_set series;
-    bool *drawn; /* by cell; NULL unless there is a crowd */
+    uint32_t *bids; /* the highest for each cell; NULL unless there is a crowd */
     box labels[MAX_LABELS];
     size_t label_count;
 } canvas;
@@ -57,21 +62,36 @@ static double width_of(const char *text, size_t most_columns)
     return COLUMN_WIDTH * (double)vri_min_size(vri_display_width(vri_span_of(text)), most_columns);
 }
 
-/* Ends a <text> tag with its content, cut short if it is too wide. */
+/* Takes as much as fits in the columns from the start of the text. */
+static vri_span take_columns(vri_span *text, size_t columns)
+{
+    const char *start = text->start;
+    for (vri_span rest = *text; rest.length; *text = rest) {
+        vri_next_code_point(&rest);
+        const size_t width = vri_display_width((vri_span){text->start, text->length - rest.length});
+        if (width > columns)
+            break;
+        columns -= width;
+    }
+    return (vri_span){start, (size_t)(text->start - start)};
+}
+
+/* Ends a <text> tag. A text that is too wide loses its middle, for long names often differ only at
+ * the end, and is given whole as a tooltip. */
 static void put_content(const canvas *c, const char *text, size_t most_columns)
 {
     vri_span rest = vri_span_of(text);
-    const bool cut = vri_display_width(rest) > most_columns;
-    const char *end = rest.start + (cut ? 0 : rest.length);
-    for (size_t used = 0; cut && rest.length; end = rest.start) {
-        vri_next_code_point(&rest);
-        used += vri_display_width((vri_span){end, (size_t)(rest.start - end)});
-        if (used + 1 >= most_columns)
-            break;
-    }
+    const size_t width = vri_display_width(rest), tail = most_columns / 3;
     vri_write(c->out, ">");
-    vri_write_markup_text(c->out, (vri_span){text, (size_t)(end - text)});
-    vri_write(c->out, cut ? "…</text>\n" : "</text>\n");
+    if (width > most_columns) {
+        vri_write_markup_text(c->out, take_columns(&rest, most_columns - tail - 1));
+        vri_write(c->out, "…");
+        take_columns(&rest, vri_display_width(rest) - tail + 1);
+        vri_write_markup_text(c->out, rest);
+        vri_write(c->out, "<title>");
+    }
+    vri_write_markup_text(c->out, vri_span_of(text));
+    vri_write(c->out, width > most_columns ? "</title></text>\n" : "</text>\n");
 }
 
 static void put_text(const canvas *c, double x, double y, const char *attributes, const char *text,
@@ -105,8 +125,8 @@ static void lay_out(canvas *c)
         legend = fmax(legend, 30 + width_of(c->series.items[i], LABEL_COLUMNS));
     vri_scale_fit(&c->x, chart, VR_AXIS_X);
     vri_scale_fit(&c->y, chart, VR_AXIS_Y);
-    c->plot = (box){80, WIDTH - EDGE - legend, TOP, HEIGHT - 48};
-    vri_scale_choose_ticks(&c->y, &chart->y, chart->y.categories ? 16 : 8);
+    c->plot = (box){80, WIDTH - EDGE - legend, TOP, HEIGHT - BOTTOM};
+    vri_scale_choose_ticks(&c->y, &chart->y, chart->y.categories ? VRI_MAX_TICKS : 8);
     c->plot.left = chart->equal_scales ? 100 : 36 + widest_tick(&c->y);
     if (chart->equal_scales) {
         const double width = c->plot.right - c->plot.left, height = c->plot.bottom - c->plot.top;
@@ -123,10 +143,10 @@ static void lay_out(canvas *c)
         if (!c->slanted || chart->x.categories || most <= 2)
             break;
     }
-    if (c->slanted) {
-        c->plot.bottom -= 0.72 * widest_tick(&c->x);
-        c->plot.left = fmax(c->plot.left, 0.72 * widest_tick(&c->x));
-    }
+    const double slant = c->slanted ? ceil(0.72 * widest_tick(&c->x)) : 0;
+    c->plot.left = fmax(c->plot.left, slant);
+    c->plot.bottom = fmax(c->plot.bottom - slant, TOP + ROW_HEIGHT * (double)c->y.tick_count);
+    c->height = c->plot.bottom + slant + BOTTOM;
     c->x.from = c->plot.left, c->x.to = c->plot.right;
     c->y.from = chart->y.categories ? c->plot.top : c->plot.bottom;
     c->y.to = chart->y.categories ? c->plot.bottom : c->plot.top;
@@ -161,7 +181,7 @@ static void put_axes(const canvas *c)
     }
     put_text(c, EDGE, 26, "font-size=\"14\" font-weight=\"bold\" fill=\"#111\"", c->chart->title,
              64);
-    put_text(c, (p.left + p.right) / 2, HEIGHT - 10, "text-anchor=\"middle\" fill=\"#111\"",
+    put_text(c, (p.left + p.right) / 2, c->height - 10, "text-anchor=\"middle\" fill=\"#111\"",
              c->chart->x.title, (size_t)((p.right - p.left) / COLUMN_WIDTH));
     put_text(c, -(p.top + p.bottom) / 2, 18,
              "transform=\"rotate(-90)\" text-anchor=\"middle\" fill=\"#111\"", c->chart->y.title,
@@ -191,11 +211,40 @@ static bool is_drawable(const vri_layer *l, size_t i)
            !(l->x2 && isnan(l->x2[i]));
 }
 
+static size_t cell_at(double x, double y)
+{
+    return (size_t)(y / CELL) * (WIDTH / CELL) + (size_t)(x / CELL);
+}
+
+/* Layers that meet in a cell draw lots for it, so that none hides another. An accent always wins.
+ */
+static uint32_t bid_for(const canvas *c, const vri_layer *l, size_t cell)
+{
+    vri_random lots =
+        vri_random_seeded(cell * c->chart->layer_count + (size_t)(l - c->chart->layers));
+    return 1 + (uint32_t)(0x1p30 * (vri_random_uniform(&lots) + (l->tone == VRI_ACCENT)));
+}
+
+static vr_status share_cells(vr_context *ctx, canvas *c)
+{
+    c->bids = VRI_SCRATCH(ctx, uint32_t, cell_at(WIDTH, c->height));
+    VRI_ALLOCATED(c->bids);
+    for (const vri_layer *l = c->chart->layers; l < c->chart->layers + c->chart->layer_count; l++)
+        for (size_t i = 0; l->mark == VR_MARK_POINTS && l->count > FEW && i < l->count; i++) {
+            if (!is_drawable(l, i))
+                continue;
+            const size_t cell = cell_at(place(&c->x, l->x[i]), place(&c->y, l->y[i]));
+            const uint32_t bid = bid_for(c, l, cell);
+            c->bids[cell] = bid > c->bids[cell] ? bid : c->bids[cell];
+        }
+    return VR_OK;
+}
+
 static void put_points(canvas *c, const vri_layer *l)
 {
-    const double size = (l->count > 1000 || c->drawn ? 3
-                         : l->count > 200            ? 4.5
-                                                     : 6.5) +
+    const double size = (l->count > 1000 || (c->bids && l->count > FEW) ? 3
+                         : l->count > 200                               ? 4.5
+                                                                        : 6.5) +
                         (l->tone == VRI_ACCENT ? 3 : 0);
     vri_write_format(c->out,
                      "<path class=\"points\" stroke=\"%s\" stroke-width=\"%g\" "
@@ -205,15 +254,21 @@ static void put_points(canvas *c, const vri_layer *l)
         if (!is_drawable(l, i))
             continue;
         const double x = place(&c->x, l->x[i]), y = place(&c->y, l->y[i]);
-        bool *drawn =
-            c->drawn ? &c->drawn[(size_t)(x / CELL) * HEIGHT / CELL + (size_t)(y / CELL)] : NULL;
-        if (drawn && *drawn && l->count > 100)
-            continue;
-        vri_write_format(c->out, drawn ? "M%.0f %.0fh0" : "M%.1f %.1fh0", x, y);
-        if (drawn)
-            *drawn = true;
+        const size_t cell = cell_at(x, y);
+        if (!c->bids || l->count <= FEW) {
+            vri_write_format(c->out, "M%.1f %.1fh0", x, y);
+        } else if (c->bids[cell] == bid_for(c, l, cell)) {
+            vri_write_format(c->out, "M%.0f %.0fh0", x, y);
+            c->bids[cell] = 0;
+        }
     }
     vri_write(c->out, "\"/>\n");
+    for (size_t i = 0; l->tone == VRI_ACCENT && l->count <= FEW && i < l->count; i++)
+        if (is_drawable(l, i))
+            vri_write_format(
+                c->out,
+                "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"%g\" fill=\"none\" stroke=\"#111\"/>\n",
+                place(&c->x, l->x[i]), place(&c->y, l->y[i]), size / 2);
 }
 
 static void open_stroke(const canvas *c, const vri_layer *l)
@@ -335,15 +390,15 @@ vr_status vri_render_svg(vr_context *ctx, const vr_chart *chart, vri_writer *out
             VRI_TRY(vri_string_set_add(ctx, &ctx->scratch, &c->series, vri_span_of(l->series),
                                        &number));
     }
-    c->drawn = points > CROWD ? VRI_SCRATCH(ctx, bool, WIDTH *HEIGHT / CELL / CELL + HEIGHT) : NULL;
-    VRI_ALLOCATED(c->drawn || points <= CROWD);
     lay_out(c);
+    if (points > CROWD)
+        VRI_TRY(share_cells(ctx, c));
 
     vri_write_format(out,
-                     "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 %d %d\" width=\"%d\" "
-                     "height=\"%d\" role=\"img\" font-family=\"Helvetica, Arial, sans-serif\" "
+                     "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 %d %g\" width=\"%d\" "
+                     "height=\"%g\" role=\"img\" font-family=\"Helvetica, Arial, sans-serif\" "
                      "font-size=\"12\" fill=\"#444\">\n<title>",
-                     WIDTH, HEIGHT, WIDTH, HEIGHT);
+                     WIDTH, c->height, WIDTH, c->height);
     vri_write_markup_text(out, vri_span_of(chart->title));
     vri_write(out, "</title>\n<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n");
     put_axes(c);

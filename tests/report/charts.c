@@ -86,6 +86,24 @@ TEST(a_crowd_is_thinned_but_keeps_its_outlier)
     require(strlen(rendered(report, VR_FORMAT_HTML)) < 500000);
 }
 
+TEST(crowded_series_share_the_place_where_they_overlap)
+{
+    enum { N = 50000 };
+    vri_random random = vri_random_seeded(3);
+    vr_chart *chart = new_chart((vri_axis){"x"}, (vri_axis){"y"});
+    double *y = doubles(N), shown[2] = {0, 0};
+    for (size_t i = 0; i < N; i++)
+        y[i] = vri_random_uniform(&random);
+    for (size_t k = 0; k < 2; k++)
+        vri_chart_add(report, chart,
+                      (vri_layer){VR_MARK_POINTS, N, NULL, y, .series = k ? "b" : "a"});
+    const char *at = rendered(report, VR_FORMAT_HTML);
+    for (size_t k = 0; k < 2; k++)
+        for (at = strstr(at, "class=\"points\""); *at != '>'; at++)
+            shown[k] += *at == 'M';
+    require(shown[0] > 0.9 * shown[1] && shown[1] > 0.9 * shown[0]);
+}
+
 TEST(charts_are_made_only_when_asked_for)
 {
     const vr_dataset *data = csv("x,g,y\n1,a,0\n2,b,1\n3,a,1\n4,b,0\n5,a,1\n");
@@ -97,4 +115,6 @@ TEST(charts_are_made_only_when_asked_for)
 
 RUN_TESTS(CASE(points_land_where_the_axes_say), CASE(dates_get_calendar_ticks),
           CASE(extreme_and_constant_values_give_finite_pixels),
-          CASE(a_crowd_is_thinned_but_keeps_its_outlier), CASE(charts_are_made_only_when_asked_for))
+          CASE(a_crowd_is_thinned_but_keeps_its_outlier),
+          CASE(crowded_series_share_the_place_where_they_overlap),
+          CASE(charts_are_made_only_when_asked_for))

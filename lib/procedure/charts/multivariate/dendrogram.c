@@ -2,7 +2,7 @@
  * have room for names. */
 #include "procedure/charts/multivariate/painters.h"
 
-enum { MOST_LEAVES = 500, MOST_NAMED = 40 };
+enum { MOST_LEAVES = 500, MOST_NAMED = 50 };
 enum { LEFT, RIGHT, HEIGHT, MERGE_FIELDS = 4 };
 
 /* The n rows come first, and then the merges. */
