@@ -89,8 +89,9 @@ def is_at(chart: Element, axis: str, place: Place, pixel: float) -> bool:
         return True
     if isinstance(place, str):
         return abs(ticks(chart, axis)[place] - pixel) <= PIXELS
-    labels, pixels = zip(*ticks(chart, axis).items())
-    values = [float(label) for label in labels]
+    labelled = ticks(chart, axis)
+    pixels = list(labelled.values())
+    values = [float(label) for label in labelled]
     if isinstance(place, date):
         place, values = place.toordinal(), [date(int(year), 1, 1).toordinal() for year in values]
     share = (place - values[0]) / (values[-1] - values[0])
