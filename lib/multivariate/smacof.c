@@ -144,6 +144,13 @@ static void majorise(const problem *p, vri_matrix map, vri_matrix next)
         map.values[i] = next.values[i] * scale;
 }
 
+size_t vri_smacof_bytes(size_t n, const vr_mds_options *options)
+{
+    const size_t sorting = sizeof(size_t) + 2 * (sizeof(double) + sizeof(size_t));
+    return vri_pair(0, n) *
+           (sizeof(pair) + (options->method == VR_MDS_NONMETRIC ? sizeof(run) + sorting : 0));
+}
+
 vr_status vri_smacof(vr_context *ctx, const double *dissimilarities, const vr_mds_options *options,
                      vri_matrix map, vri_map_fit *fit)
 {

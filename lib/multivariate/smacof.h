@@ -13,4 +13,7 @@ typedef struct vri_map_fit {
 vr_status vri_smacof(vr_context *ctx, const double *dissimilarities, const vr_mds_options *options,
                      vri_matrix map, vri_map_fit *fit);
 
+/* The scratch that vri_smacof() takes for the pairs of n objects. */
+size_t vri_smacof_bytes(size_t n, const vr_mds_options *options);
+
 #endif

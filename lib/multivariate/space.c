@@ -50,9 +50,9 @@ static vr_status choose_scales(vr_context *ctx, const vri_space_options *opt, vr
     for (size_t j = 0; j < x.rows; j++) {
         const double first = VRI_AT(x, j, 0), range = extents[j].high - extents[j].low;
         double scale = opt->variable_weights.count ? sqrt(opt->variable_weights.values[j]) : 1;
-        if (opt->standardize && range <= 4e-15 * fabs(first))
-            return vri_fail(ctx, VR_ERROR_DATA,
-                            "'%.120s' is constant, so it cannot be standardised",
+        /* A constant still turns the angle between two rows. */
+        if (opt->standardize ? range <= 4e-15 * fabs(first) : range == 0 && !is_angle)
+            return vri_fail(ctx, VR_ERROR_DATA, "'%.120s' is constant; leave it out",
                             space->design.names[j + 1]);
         if (range != 0 &&
             !(fmin(range, range * scale) > 1e-100 && fmax(range, range * scale) < 1e100))

@@ -145,13 +145,18 @@ TEST(an_empty_cluster_takes_the_farthest_point)
 
 TEST(bad_input_is_refused_with_its_cause)
 {
-    const vr_dataset *twins = csv("a,b\n1,2\n1,2\n3,2\n3,2\n");
+    const vr_dataset *twins = csv("a,b\n1,2\n1,2\n3,5\n3,5\n");
+    const vr_dataset *flat = csv("a,b\n1,2\n2,2\n4,2\n");
     assert_refused(attempt("kmeans", twins, ".", "clusters=3"), VR_ERROR_DATA, "2 distinct");
     for (size_t i = 0; i < VRI_COUNT_OF(linkages); i++)
         assert_refused(attempt("hclust", twins, ".", "clusters=3", linkages[i]), VR_ERROR_DATA,
                        "2 distinct");
     assert_refused(attempt("kmeans", twins, "."), VR_ERROR_ARGUMENT, "clusters");
-    assert_refused(attempt("hclust", twins, ".", "standardize"), VR_ERROR_DATA, "'b' is constant");
+    assert_refused(attempt("hclust", flat, ".", "standardize"), VR_ERROR_DATA, "'b' is constant");
+    assert_refused(attempt("hclust", flat, "."), VR_ERROR_DATA, "'b' is constant");
+    assert_refused(attempt("kmeans", flat, ".", "clusters=2"), VR_ERROR_DATA, "'b' is constant");
+    assert_refused(attempt("mds", flat, ".", "dimensions=1"), VR_ERROR_DATA, "'b' is constant");
+    assert_ok(attempt("hclust", flat, ".", "metric=cosine", "linkage=average"));
     assert_refused(attempt("hclust", twins, ".", "metric=cosine"), VR_ERROR_ARGUMENT, "euclidean");
     assert_refused(attempt("hclust", twins, ".", "distances"), VR_ERROR_DATA, "square");
     assert_refused(attempt("hclust", csv("a,b\n0,1\n2,0\n"), ".", "distances"), VR_ERROR_DATA,
