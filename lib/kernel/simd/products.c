@@ -45,20 +45,22 @@ static inline double dot(const double *a, const double *b, size_t rows)
     return lane_sum((sums[0] + sums[1]) + (sums[2] + sums[3]));
 }
 
-/* hi = x - origin, rounded. True if any is not zero. */
-static inline bool pack_shifted(const double *x, size_t rows, double origin, double *hi)
+/* hi = x - origin, rounded, and times `scales` unless that is NULL. True if any is not zero. */
+static inline __attribute__((always_inline)) bool
+pack_shifted(const double *x, size_t rows, double origin, const double *scales, double *hi)
 {
     const vec shift = splat(origin);
     mask bits = {0};
     size_t i = 0;
     for (; i + LANES <= rows; i += LANES) {
         const vec difference = load(x + i) - shift;
-        store(hi + i, difference);
+        store(hi + i, scales ? difference * load(scales + i) : difference);
         bits |= (mask)difference;
     }
     if (i < rows) {
-        store(hi + i, load_part(x + i, rows - i, origin) - shift);
-        bits |= (mask)load(hi + i);
+        const vec difference = load_part(x + i, rows - i, origin) - shift;
+        store(hi + i, scales ? difference * load_part(scales + i, rows - i, 0) : difference);
+        bits |= (mask)difference;
     }
     return any_nonzero(bits);
 }
@@ -94,7 +96,7 @@ static void pack_exact(vri_crossprod *total, const vri_block *block, const vri_p
         const vri_strip column = block->columns[j];
         const double origin = total->origin[j];
         double *hi = p->hi + j * p->stride, *lo = p->lo + j * p->stride;
-        total->nonzero[j] |= pack_shifted(column.hi, rows, origin, hi);
+        total->nonzero[j] |= pack_shifted(column.hi, rows, origin, NULL, hi);
         bool has_lo = (origin != 0 || column.lo) && pack_remainder(column, rows, origin, hi, lo);
         if (block->weights) {
             const vri_strip shifted = {hi, has_lo ? lo : NULL};
@@ -178,9 +180,9 @@ static void pack_plain(vri_crossprod *total, const vri_block *block, const vri_p
         p->roots[i] = sqrt(block->weights[i]);
     for (size_t j = 0; j < total->columns; j++) {
         double *hi = p->hi + j * p->stride;
-        total->nonzero[j] |= pack_shifted(block->columns[j].hi, rows, total->origin[j], hi);
-        for (size_t i = 0; block->weights && i < rows; i += LANES)
-            store(hi + i, load(hi + i) * load_part(p->roots + i, rows - i, 0));
+        const double *x = block->columns[j].hi;
+        total->nonzero[j] |= block->weights ? pack_shifted(x, rows, total->origin[j], p->roots, hi)
+                                            : pack_shifted(x, rows, total->origin[j], NULL, hi);
     }
 }
 

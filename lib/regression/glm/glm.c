@@ -99,7 +99,9 @@ static vr_status fit_null_model(const fitting *f, totals t, double *objective)
     double *deviance = &f->glm->core.summary.null_deviance;
     if (design->intercept && !rows->offset && !vri_glm_options(f->glm)->firth) {
         const double mu = t.response / t.weight;
-        for (size_t i = 0; i < rows->design.source.rows; i++)
+        if (rows->event) /* two outcomes need only their counts */
+            *deviance = -2 * t.weight * (x_log_x(mu) + (1 - mu) * log1p(-mu));
+        for (size_t i = 0; !rows->event && i < rows->design.source.rows; i++)
             *deviance += vri_or(rows->weights, i, 1) *
                          vri_family_deviance(f->glm->family, rows->y[i], (vri_mean){mu, 1 - mu, 0});
         *objective = *deviance;

@@ -34,28 +34,16 @@ static void measure_step(const problem *q, size_t first, const vri_block *block,
     }
 }
 
-static void read_block(const vri_source *self, size_t first, vri_block *block)
+/* Fills the strips of working weights and residuals. */
+static void weigh_rows(const problem *q, size_t first, size_t count, const double *combined,
+                       double *room, vri_tally *tally)
 {
-    const problem *q = (const problem *)self;
     const vri_glm_rows *rows = q->rows;
     const vr_family family = q->glm->family;
     const vr_link link = q->glm->link;
-    const size_t p = self->columns - 1;
-    vri_tally tally = {0}, *slot = &q->s.tallies[first / VRI_BLOCK];
-    first *= q->stride;
-    rows->design.source.read(&rows->design.source, first, block);
-    double *room = vri_strip_at(block->room, rows->design.source.strips);
-    double *weights = vri_strip_at(room, WEIGHTS), *working = vri_strip_at(room, WORKING),
-           *variances = vri_strip_at(room, VARIANCES);
-    const double *combined =
-        vri_scoring_combine(&q->s, block, q->s.beta, p, vri_strip_at(room, ETA));
-    if (q->firth)
-        vri_least_squares_variances(q->s.ctx, q->firth, block, vri_strip_at(room, SPARE),
-                                    variances);
-    if (q->s.step)
-        measure_step(q, first, block, vri_strip_at(room, SPARE), &tally);
-
-    for (size_t i = 0; i < block->rows; i++) {
+    double *weights = vri_strip_at(room, WEIGHTS), *working = vri_strip_at(room, WORKING);
+    const double *variances = vri_strip_at(room, VARIANCES);
+    for (size_t i = 0; i < count; i++) {
         const double y = rows->y[first + i], prior = vri_or(rows->weights, first + i, 1),
                      offset = vri_or(rows->offset, first + i, 0);
         const double eta =
@@ -66,17 +54,66 @@ static void read_block(const vri_source *self, size_t first, vri_block *block)
         working[i] = residual + (q->starting ? eta - offset : 0);
         if (q->firth) /* Firth (1993), "Bias reduction of maximum likelihood estimates" */
             working[i] += variances[i] * (0.5 - mean.mu);
-        tally.deviance += prior * vri_family_deviance(family, y, mean);
-        tally.pearson += weights[i] * residual * residual;
-        tally.magnitude +=
+        tally->deviance += prior * vri_family_deviance(family, y, mean);
+        tally->pearson += weights[i] * residual * residual;
+        tally->magnitude +=
             weights[i] * (eta * eta + offset * offset) +
             (family == VR_FAMILY_GAUSSIAN ? prior * y * y : weights[i] * (link <= VR_LINK_LOG));
     }
+}
+
+/* The same for the commonest model, with one exponential a row, one division, and few logarithms.
+ */
+static void weigh_logistic_rows(const problem *q, size_t first, size_t count,
+                                const double *combined, double *room, vri_tally *tally)
+{
+    double *weights = vri_strip_at(room, WEIGHTS), *working = vri_strip_at(room, WORKING);
+    double product = 1, log_sum = 0, pearson = 0, magnitude = 0;
+    for (size_t i = 0; i < count; i++) { /* the odds against what happened */
+        const double against = (1 - 2 * q->rows->y[first + i]) * combined[i];
+        working[i] = exp(against < -200 ? -200 : against > 200 ? 200 : against);
+    }
+    for (size_t i = 0; i < count; i++) {
+        const double odds = working[i], chance = 1 / (1 + odds);
+        weights[i] = odds * chance * chance;
+        working[i] = (2 * q->rows->y[first + i] - 1) * (1 + odds);
+        pearson += odds;
+        magnitude += weights[i] * (combined[i] * combined[i] + 1);
+        product *= 1 + odds;
+        if (product > 1e200)
+            log_sum += log(product), product = 1;
+    }
+    tally->deviance = 2 * (log_sum + log(product)), tally->pearson = pearson,
+    tally->magnitude = magnitude;
+}
+
+static void read_block(const vri_source *self, size_t first, vri_block *block)
+{
+    const problem *q = (const problem *)self;
+    const vri_glm_rows *rows = q->rows;
+    const size_t p = self->columns - 1;
+    vri_tally tally = {0}, *slot = &q->s.tallies[first / VRI_BLOCK];
+    first *= q->stride;
+    rows->design.source.read(&rows->design.source, first, block);
+    double *room = vri_strip_at(block->room, rows->design.source.strips);
+
+    const double *combined =
+        vri_scoring_combine(&q->s, block, q->s.beta, p, vri_strip_at(room, ETA));
+    if (q->firth)
+        vri_least_squares_variances(q->s.ctx, q->firth, block, vri_strip_at(room, SPARE),
+                                    vri_strip_at(room, VARIANCES));
+    if (q->s.step)
+        measure_step(q, first, block, vri_strip_at(room, SPARE), &tally);
+
+    const bool plain_logistic = q->glm->link == VR_LINK_LOGIT && rows->event && !rows->weights &&
+                                !rows->offset && !q->starting && !q->firth;
+    (plain_logistic ? weigh_logistic_rows : weigh_rows)(q, first, block->rows, combined, room,
+                                                        &tally);
     for (size_t j = 1; q->s.masked && j < p; j++)
         if (q->s.masked[j])
             block->columns[j] = (vri_strip){vri_zero_strip, NULL};
-    block->columns[p] = (vri_strip){working, NULL};
-    block->weights = weights;
+    block->columns[p] = (vri_strip){vri_strip_at(room, WORKING), NULL};
+    block->weights = vri_strip_at(room, WEIGHTS);
     *slot = tally;
 }
 
