@@ -107,8 +107,11 @@ static vr_status report_with(vr_context *ctx, const settings *s, const char *pat
     VRI_TRY(read_if_named(ctx, path, &s->read, &data));
     VRI_TRY(read_if_named(ctx, s->run.newdata, &s->read, &request.newdata));
     VRI_TRY(vri_report_new(ctx, s->procedure->name, s->procedure->title, out));
-    return s->run.by && data ? vri_report_by(ctx, &request, data, s->run.by, *out)
-                             : vri_report_on(ctx, &request, data, *out);
+    if (!s->run.by || !data)
+        return vri_report_on(ctx, &request, data, *out);
+    VRI_TRY(vri_report_by(ctx, &request, data, s->run.by, *out));
+    vri_draw_group_curves(*out);
+    return (*out)->status;
 }
 
 static vr_status run(vr_context *ctx, const char *procedure, const char *path,

@@ -74,16 +74,16 @@ static vr_status put_table(vr_context *ctx, vri_writer *out, const vr_table *tab
 
 static vr_status put_report(vr_context *ctx, vri_writer *out, const vr_report *report)
 {
-    if (!report->group_count) {
+    for (size_t i = 0; i < report->group_count; i++)
+        VRI_TRY(put_report(ctx, out, report->groups[i]));
+    if (!report->group_count || report->chart_count) {
         put(out, "<h1>", report->title, "");
         for (size_t i = 0; i < report->by_count; i++) {
             put(out, i ? ", " : " for ", report->by_names[i], " = ");
             put(out, "", report->by_values[i], "");
         }
-        vri_write(out, "</h1>\n");
+        vri_write(out, report->group_count ? " for all groups</h1>\n" : "</h1>\n");
     }
-    for (size_t i = 0; i < report->group_count; i++)
-        VRI_TRY(put_report(ctx, out, report->groups[i]));
     for (size_t i = 0; i < report->note_count; i++)
         if (report->notes[i].is_lead)
             put(out, "<p>", report->notes[i].text, "</p>\n");

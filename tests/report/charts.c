@@ -111,6 +111,7 @@ TEST(charts_are_made_only_when_asked_for)
     assert_string_equal(vr_chart_name(vr_report_chart(run("glm", data, "y ~ x", "charts"), 0)),
                         "roc");
     assert_survives_faults("lm", data, "y ~ x + g", "charts");
+    assert_survives_faults("curves", data, "y ~ x", "charts", "by=g", "models=linear");
 }
 
 RUN_TESTS(CASE(points_land_where_the_axes_say), CASE(dates_get_calendar_ticks),

@@ -45,6 +45,8 @@ CASES: list[tuple[str, str, Place, Place]] = [
     ("ridge cars 'dist ~ speed' --lambda=0,1,10", "ridge-trace", 1, 0.806895),  # cor
     ("anova warpbreaks 'breaks ~ wool * tension'", "means-tension", "L", 36.388889),  # tapply
     ("curves mtcars 'mpg ~ hp'", "curve", 335, 15),
+    ("curves mtcars 'mpg ~ hp' --models=linear --by=am", "curves", 62, 22.95835),  # lm, am = 0
+    ("curves mtcars 'mpg ~ hp' --models=linear --by=am", "curves", 52, 28.78833),  # am = 1
     ("nls mtcars 'mpg ~ a + b*exp(-k*wt)' --start=a=5,b=40,k=0.3", "curve", 2.62, 21),
     ("piecewise mtcars 'mpg ~ hp'", "curve", 335, 15),
     ("smooth mtcars 'mpg ~ hp'", "curve", 335, 15),

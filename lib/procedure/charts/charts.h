@@ -42,6 +42,9 @@ double vri_named_cell(const vr_table *table, size_t row, const char *column);
 /* Data that give no chart are no error: this passes on only lack of memory, and cancellation. */
 vr_status vri_chart_is_optional(vr_status status);
 
+/* If the report's few groups have fitted curves, draws them together. */
+void vri_draw_group_curves(vr_report *report);
+
 /* Each list ends with {NULL}. */
 typedef struct vri_painting {
     const char *procedure;

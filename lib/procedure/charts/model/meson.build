@@ -1,5 +1,6 @@
 sources += files(
   'curves.c',
+  'groups.c',
   'means.c',
   'paintings.c',
   'ridge.c',
