@@ -51,4 +51,5 @@ endforeach
 
 if not meson.is_cross_build()
   test('manual', find_program('manual.py'), args: variate_command, timeout: 600)
+  test('svg', find_program('report/svg.py'), args: variate_command, timeout: 600)
 endif
