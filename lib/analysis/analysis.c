@@ -49,7 +49,8 @@ vr_status vri_frame_open(vr_context *ctx, const vri_procedure *procedure, const 
         return vri_fail(ctx, VR_ERROR_FORMULA, "%s takes a formula like %s, not '%.200s'", name,
                         procedure->usage, formula);
     frame->shape = fitting & -fitting;
-    VRI_TRY(vri_frame_select(ctx, frame, procedure->keeps_missing));
+    const bool is_matrix = procedure->reads_matrix && procedure->reads_matrix(options);
+    VRI_TRY(vri_frame_select(ctx, frame, procedure->keeps_missing || is_matrix));
     const vri_row_counts *c = &frame->counts;
     if (!data->rows)
         return vri_fail(ctx, VR_ERROR_DATA, "too few rows: the data have none");

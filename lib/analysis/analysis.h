@@ -51,8 +51,9 @@ struct vri_procedure {
     const char *usage; /* its formulas, for help and messages: "'x' or 'x ~ g'" */
     const vri_options *options;
     unsigned shapes;
-    bool keeps_missing; /* it sees rows with missing values, as NaN */
-    bool refuses_by;    /* groups make no sense for it */
+    bool keeps_missing;                        /* it sees rows with missing values, as NaN */
+    bool (*reads_matrix)(const void *options); /* if so, it sees them too: half may be blank */
+    bool refuses_by;                           /* groups make no sense for it */
     /* One of these two. */
     vr_status (*run)(vr_context *ctx, const vri_frame *frame, const void *options,
                      vr_report *report);

@@ -53,17 +53,33 @@ vr_status vri_read_rows(vr_context *ctx, const vri_design *design, const vri_fra
     return VR_OK;
 }
 
+static vr_status fill_blanks(vr_context *ctx, const char *const *names, const char *kind,
+                             double diagonal, vri_matrix a)
+{
+    for (size_t j = 0; j < a.rows; j++)
+        for (size_t i = 0; i < a.rows; i++) {
+            if (isnan(VRI_AT(a, i, j)))
+                VRI_AT(a, i, j) = i == j ? diagonal : VRI_AT(a, j, i);
+            if (isnan(VRI_AT(a, i, j)))
+                return vri_fail(ctx, VR_ERROR_DATA,
+                                "the %s matrix has no value for '%.120s' and '%.120s'", kind,
+                                names[j], names[i]);
+        }
+    return VR_OK;
+}
+
 vr_status vri_read_symmetric(vr_context *ctx, const vri_design *design, const vri_frame *frame,
-                             const char *kind, vri_matrix *out)
+                             const char *kind, double blank_diagonal, vri_matrix *out)
 {
     const size_t p = design->column_count - 1;
     const char *const *names = design->names + 1;
     if (frame->n != p)
         return vri_fail(ctx, VR_ERROR_DATA,
-                        "a %s matrix must be square, but this has %zu variables and %zu complete "
-                        "rows; fill both halves, and list every column",
+                        "a %s matrix must be square, but this has %zu variables and %zu rows; "
+                        "list every column, and no other",
                         kind, p, frame->n);
     VRI_TRY(vri_read_rows(ctx, design, frame, NULL, out));
+    VRI_TRY(fill_blanks(ctx, names, kind, blank_diagonal, *out));
     for (size_t j = 0; j < p; j++)
         for (size_t i = 0; i < j; i++) {
             const double a = VRI_AT(*out, i, j), b = VRI_AT(*out, j, i);

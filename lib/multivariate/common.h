@@ -67,9 +67,10 @@ bool vri_row_reader_next(vri_row_reader *reader);
 vr_status vri_read_rows(vr_context *ctx, const vri_design *design, const vri_frame *frame,
                         const vri_dd *centre, vri_matrix *out);
 
-/* Variables that hold a square, symmetric matrix; `kind` says what of, for messages. */
+/* Variables that hold a square, symmetric matrix; `kind` says what of, for messages. A blank
+ * takes its mirror's value, or on the diagonal `blank_diagonal`, unless that is NaN. */
 vr_status vri_read_symmetric(vr_context *ctx, const vri_design *design, const vri_frame *frame,
-                             const char *kind, vri_matrix *out);
+                             const char *kind, double blank_diagonal, vri_matrix *out);
 
 /* A model whose scores are (x - centre)' weights. */
 typedef struct vri_scoring_model {

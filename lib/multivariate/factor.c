@@ -301,12 +301,18 @@ static const vri_model_type model_type = {.size = sizeof(vr_factor_analysis),
                                           .predict = vri_score_new_rows,
                                           .cases = vri_score_cases};
 
+static bool reads_matrix(const void *options)
+{
+    return ((const vr_factor_analysis_options *)options)->n;
+}
+
 const vri_procedure vri_factor_analysis = {.name = "factor",
                                            .title = "Factor analysis",
                                            .summary = "exploratory factor analysis",
                                            .usage = "'a + b + c'",
                                            .options = &option_rows,
                                            .shapes = VRI_LIST,
+                                           .reads_matrix = reads_matrix,
                                            .model = &model_type};
 
 VRI_DEFINE_HANDLE(factor_analysis)

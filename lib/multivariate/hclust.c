@@ -227,12 +227,18 @@ static const vri_options option_rows = VRI_OPTION_ROWS(
 static const vri_model_type model_type = {
     .size = sizeof(vr_hclust), .fit = fit, .report = describe, .cases = list_cases};
 
+static bool reads_matrix(const void *options)
+{
+    return ((const vr_hclust_options *)options)->distances;
+}
+
 const vri_procedure vri_hclust = {.name = "hclust",
                                   .title = "Hierarchical clustering",
                                   .summary = "agglomerative and divisive clustering",
                                   .usage = "'a + b + c'",
                                   .options = &option_rows,
                                   .shapes = VRI_LIST,
+                                  .reads_matrix = reads_matrix,
                                   .model = &model_type};
 
 VRI_DEFINE_HANDLE(hclust)

@@ -199,12 +199,18 @@ static const vri_options option_rows = VRI_OPTION_ROWS(
 
 static const vri_model_type model_type = {.size = sizeof(vr_mds), .fit = fit, .report = describe};
 
+static bool reads_matrix(const void *options)
+{
+    return ((const vr_mds_options *)options)->distances;
+}
+
 const vri_procedure vri_mds = {.name = "mds",
                                .title = "Multidimensional scaling",
                                .summary = "map rows from the distances between them",
                                .usage = "'a + b + c'",
                                .options = &option_rows,
                                .shapes = VRI_LIST,
+                               .reads_matrix = reads_matrix,
                                .model = &model_type};
 
 VRI_DEFINE_HANDLE(mds)

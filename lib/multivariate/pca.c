@@ -176,12 +176,18 @@ static const vri_model_type model_type = {.size = sizeof(vr_pca),
                                           .predict = vri_score_new_rows,
                                           .cases = vri_score_cases};
 
+static bool reads_matrix(const void *options)
+{
+    return ((const vr_pca_options *)options)->n;
+}
+
 const vri_procedure vri_pca = {.name = "pca",
                                .title = "Principal components",
                                .summary = "principal component analysis",
                                .usage = "'a + b + c'",
                                .options = &option_rows,
                                .shapes = VRI_LIST,
+                               .reads_matrix = reads_matrix,
                                .model = &model_type};
 
 VRI_DEFINE_HANDLE(pca)

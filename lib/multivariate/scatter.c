@@ -64,7 +64,7 @@ vr_status vri_scatter_of_matrix(vr_context *ctx, vri_pool *pool, const vri_desig
         return vri_fail(ctx, VR_ERROR_ARGUMENT, "the rows of a matrix cannot have frequencies");
     vri_matrix given, correlations;
     double *roots;
-    VRI_TRY(vri_read_symmetric(ctx, design, frame, "correlation or covariance", &given));
+    VRI_TRY(vri_read_symmetric(ctx, design, frame, "correlation or covariance", NAN, &given));
     VRI_TRY(vri_scatter_new(ctx, pool, given.rows, design->names + 1, out));
     set_count(out, n);
     out->means = NULL;

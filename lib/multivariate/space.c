@@ -10,7 +10,7 @@ static vr_status read_distances(vr_context *ctx, const vri_frame *frame,
     if (opt->metric != VR_METRIC_EUCLIDEAN || opt->standardize || opt->variable_weights.count)
         return vri_fail(ctx, VR_ERROR_ARGUMENT,
                         "metric, standardize and variable_weights do not apply to given distances");
-    VRI_TRY(vri_read_symmetric(ctx, &space->design, frame, "distance", &space->points));
+    VRI_TRY(vri_read_symmetric(ctx, &space->design, frame, "distance", 0, &space->points));
     const char *const *names = space->design.names + 1;
     for (size_t b = 0; b < space->n; b++)
         for (size_t a = 0; a <= b; a++) {

@@ -167,6 +167,20 @@ TEST(bad_input_is_refused_with_its_cause)
                    "range of 'a'");
 }
 
+TEST(either_triangle_stands_for_the_whole_matrix)
+{
+    const vr_report *whole =
+        run("hclust", csv("a,b,c\n0,3,4\n3,0,5\n4,5,0\n"), ".", "distances", "clusters=2", "cases");
+    const char *const halves[] = {"a,b,c\n0,,\n3,0,\n4,5,0\n", "a,b,c\n0,3,4\n,0,5\n,,0\n",
+                                  "a,b,c\nNA,,\n3,,\n4,5,\n"};
+    for (size_t i = 0; i < VRI_COUNT_OF(halves); i++) {
+        const vr_report *half =
+            run("hclust", csv(halves[i]), ".", "distances", "clusters=2", "cases");
+        assert_same_table(whole, half, "merges", 0);
+        assert_same_table(whole, half, "cases", 0);
+    }
+}
+
 TEST(faults_are_survived)
 {
     for (size_t i = 0; i < VRI_COUNT_OF(linkages); i++)
@@ -180,4 +194,5 @@ RUN_TESTS(CASE(trees_agree_with_r), CASE(metrics_agree_with_r),
           CASE(only_complete_and_average_linkage_store_distances), CASE(kmeans_agrees_with_r),
           CASE(bounds_and_threads_change_no_cluster),
           CASE(an_empty_cluster_takes_the_farthest_point),
-          CASE(bad_input_is_refused_with_its_cause), CASE(faults_are_survived))
+          CASE(bad_input_is_refused_with_its_cause),
+          CASE(either_triangle_stands_for_the_whole_matrix), CASE(faults_are_survived))
