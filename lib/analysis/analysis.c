@@ -99,6 +99,26 @@ void vri_report_references(vr_report *report, const vri_design *design)
     }
 }
 
+/* Tables show short names, so the dictionary's labels are given once, above them. */
+static const char *labels_of(vr_context *ctx, vri_pool *pool, const vri_formula *formula)
+{
+    enum { MOST_LABELS = 40 };
+    const char *text = "";
+    for (size_t v = 0, shown = 0; text && v < formula->variable_count && shown < MOST_LABELS; v++) {
+        const vri_column *column = formula->variables[v].column;
+        if (column && column->label && *column->label)
+            text = vri_print(ctx, pool, "%s%s%s = %s", text, shown++ ? "; " : "", column->name,
+                             column->label);
+    }
+    return text;
+}
+
+static void report_labels(vr_report *report, const char *labels)
+{
+    if (*labels)
+        vri_report_lead(report, "labels", "Labels: %s", labels);
+}
+
 vr_status vri_model_new(vr_context *ctx, const vri_procedure *procedure, const vri_frame *frame,
                         const void *options, vri_model **out)
 {
@@ -106,7 +126,8 @@ vr_status vri_model_new(vr_context *ctx, const vri_procedure *procedure, const v
     VRI_ALLOCATED(model);
     void *own_options = vri_copy(ctx, &model->pool, options, 1, procedure->options->size);
     model->formula = vri_text_copy(ctx, &model->pool, frame->text ? frame->text : "");
-    VRI_ALLOCATED(own_options && model->formula);
+    model->labels = labels_of(ctx, &model->pool, &frame->formula);
+    VRI_ALLOCATED(own_options && model->formula && model->labels);
     VRI_TRY(vri_options_own(ctx, &model->pool, procedure->options, own_options));
     model->procedure = procedure;
     model->options = own_options;
@@ -119,6 +140,7 @@ static vr_status describe_model(vr_context *ctx, const vri_model *model, vr_repo
 {
     if (model->counts.used > 0)
         vri_report_rows(report, model->formula, &model->counts);
+    report_labels(report, model->labels);
     VRI_TRY(model->procedure->model->report(ctx, model, report));
     return report->status;
 }
@@ -171,6 +193,9 @@ vr_status vri_report_on(vr_context *ctx, const vri_request *request, const vr_da
     if (procedure->run) {
         if (frame.n)
             vri_report_rows(report, frame.text, &frame.counts);
+        const char *labels = labels_of(ctx, &ctx->scratch, &frame.formula);
+        VRI_ALLOCATED(labels);
+        report_labels(report, labels);
         VRI_TRY(procedure->run(ctx, &frame, request->options, report));
         return paint(ctx, request, &frame, NULL, report);
     }

@@ -29,6 +29,7 @@ typedef struct vri_model {
     vri_pool pool;
     const vri_procedure *procedure;
     const char *formula;
+    const char *labels;  /* what its variables' names stand for; "" if none has a label */
     const void *options; /* resolved */
     vri_row_counts counts;
     bool has_newdata; /* it is fitted by name, and new rows will follow */

@@ -1,3 +1,4 @@
+#include "dataset/dataset.h"
 #include "support.h"
 
 TEST(options_are_checked_and_never_ignored)
@@ -25,4 +26,13 @@ TEST(a_group_is_what_a_filter_gives)
     assert_survives_faults("lm", csv("x,y,g\n1,1,a\n2,3,a\n4,4,a\n1,1,b\n"), "y ~ .", "by=g");
 }
 
-RUN_TESTS(CASE(options_are_checked_and_never_ignored), CASE(a_group_is_what_a_filter_gives))
+TEST(reports_give_the_labels_of_their_variables)
+{
+    vr_dataset *data = csv("x,y\n1,1\n2,3\n4,4\n");
+    data->columns[0]->label = "Dose, mg";
+    assert_contains(rendered(run("lm", data, "y ~ x"), VR_FORMAT_TEXT), "Labels: x = Dose, mg\n");
+    assert_contains(rendered(run("t-test", data, "x"), VR_FORMAT_TEXT), "Labels: x = Dose, mg\n");
+}
+
+RUN_TESTS(CASE(reports_give_the_labels_of_their_variables),
+          CASE(options_are_checked_and_never_ignored), CASE(a_group_is_what_a_filter_gives))
