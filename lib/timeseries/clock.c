@@ -283,20 +283,23 @@ vr_status vri_clock_steps(vr_context *ctx, const vri_clock *clock, const vri_fra
     return VR_OK;
 }
 
-vri_number_text vri_clock_label(const vri_clock *clock, const vr_dataset *data, size_t step)
+double vri_clock_time(const vri_clock *clock, size_t step)
 {
     const double at = clock->origin + (double)step * clock->spacing;
-    if (!clock->timed)
-        return vri_number_exact((double)vri_row_number(data, (size_t)at));
     if (clock->weekdays)
-        return time_text(clock, day_of_working_day(clock->weekdays, at) * units_in_day(clock) +
-                                    clock->time_of_day);
+        return day_of_working_day(clock->weekdays, at) * units_in_day(clock) + clock->time_of_day;
     if (!clock->day_of_month)
-        return time_text(clock, at);
+        return at;
     const int year = (int)fmin(at / 12, 1e6), month = (int)fmod(at, 12) + 1;
     int day = clock->day_of_month;
     while (day > 28 && !vri_is_valid_date(year, month, day))
         day--;
-    const double days = (double)vri_days_from_civil(year, month, day);
-    return time_text(clock, days * units_in_day(clock) + clock->time_of_day);
+    return (double)vri_days_from_civil(year, month, day) * units_in_day(clock) + clock->time_of_day;
+}
+
+vri_number_text vri_clock_label(const vri_clock *clock, const vr_dataset *data, size_t step)
+{
+    const double time = vri_clock_time(clock, step);
+    return clock->timed ? time_text(clock, time)
+                        : vri_number_exact((double)vri_row_number(data, (size_t)time));
 }

@@ -27,6 +27,9 @@ vr_status vri_clock_check_period(vr_context *ctx, const vri_clock *clock, size_t
 vr_status vri_clock_steps(vr_context *ctx, const vri_clock *clock, const vri_frame *frame,
                           double **steps);
 
+/* A step's value of the time variable; without one, its place in the data. */
+double vri_clock_time(const vri_clock *clock, size_t step);
+
 /* A step's date or time, or its row in the data. */
 vri_number_text vri_clock_label(const vri_clock *clock, const vr_dataset *data, size_t step);
 

@@ -1,4 +1,5 @@
 /* The charts of time series and of multivariate analyses. Expected values are R's. */
+#include "core/text.h"
 #include "support.h"
 
 static const char measures[] = "sepal_length + sepal_width + petal_length + petal_width";
@@ -42,6 +43,20 @@ TEST(the_fan_follows_the_series_on_the_calendar)
     assert_relative(outer.y[2], 385.89053709184111, 1e-10);
     assert_relative(layer(r, "series", VR_MARK_BAND, 1).y2[2], 538.42036472811117, 1e-10);
     assert_relative(layer(r, "residuals", VR_MARK_LINE, 0).y[0], 21.69003831417605, 1e-10);
+}
+
+/* as.numeric(as.Date(c("2024-01-01", "2024-01-08", "2024-01-19"))) */
+TEST(working_days_are_drawn_at_their_dates)
+{
+    const char *text = "day,x\n";
+    for (int day = 1; day <= 19; day++)
+        if (day % 7 != 6 && day % 7 != 0)
+            text = vri_print(ctx, &ctx->scratch, "%s2024-01-%02d,%d\n", text, day, day * day % 11);
+    const vr_chart_layer line =
+        layer(run("trend", csv(text), "x", "time=day", "charts"), "series", VR_MARK_LINE, 0);
+    assert_near(line.x[0], 19723, 0);
+    assert_near(line.x[5], 19730, 0);
+    assert_near(line.x[14], 19741, 0);
 }
 
 TEST(a_value_between_gaps_is_a_point)
@@ -140,7 +155,8 @@ TEST(painters_survive_faults)
     assert_survives_faults("mds", data, "x + y", "charts");
 }
 
-RUN_TESTS(CASE(the_fan_follows_the_series_on_the_calendar), CASE(a_value_between_gaps_is_a_point),
+RUN_TESTS(CASE(the_fan_follows_the_series_on_the_calendar),
+          CASE(working_days_are_drawn_at_their_dates), CASE(a_value_between_gaps_is_a_point),
           CASE(components_lags_and_cycles), CASE(a_control_chart_marks_its_signals),
           CASE(scores_and_loadings), CASE(incomplete_rows_have_no_score),
           CASE(trees_clusters_and_maps), CASE(painters_survive_faults))

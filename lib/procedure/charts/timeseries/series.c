@@ -1,24 +1,10 @@
 /* Series against time: their fits, forecasts and components. */
 #include <string.h>
 
-#include "expression/calendar.h"
 #include "procedure/charts/timeseries/painters.h"
 #include "timeseries/forecast.h"
 
 static const double inner_level = 0.8;
-
-static double time_at(const vri_clock *clock, size_t step)
-{
-    const double at = clock->origin + (double)step * clock->spacing;
-    if (!clock->day_of_month)
-        return at;
-    const int year = (int)fmin(at / 12, 1e6), month = (int)fmod(at, 12) + 1;
-    int day = clock->day_of_month;
-    while (day > 28 && !vri_is_valid_date(year, month, day))
-        day--;
-    const double days = (double)vri_days_from_civil(year, month, day);
-    return clock->meaning == VRI_DATE ? days : days * VRI_SECONDS_IN_DAY + clock->time_of_day;
-}
 
 vr_status vri_timeline_of(vr_context *ctx, const vri_frame *frame, const vri_clock *clock,
                           size_t steps, vri_timeline *out)
@@ -28,7 +14,7 @@ vr_status vri_timeline_of(vr_context *ctx, const vri_frame *frame, const vri_clo
     out->times = VRI_SCRATCH(ctx, double, steps);
     VRI_ALLOCATED(out->times);
     for (size_t t = 0; t < steps; t++)
-        out->times[t] = clock->timed ? time_at(clock, t) : (double)t + 1;
+        out->times[t] = clock->timed ? vri_clock_time(clock, t) : (double)t + 1;
     return VR_OK;
 }
 
