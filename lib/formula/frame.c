@@ -273,3 +273,20 @@ vr_status vri_frame_select(vr_context *ctx, vri_frame *frame, bool keep_missing)
     VRI_TRY(values_in_role(ctx, frame, "weights", &frame->weights));
     return values_in_role(ctx, frame, "frequencies", &frame->frequencies);
 }
+
+vr_status vri_weights_of_new_rows(vr_context *ctx, const char *expression, const vr_dataset *data,
+                                  double *weights)
+{
+    vri_frame frame = {.data = data};
+    if (expression) {
+        vr_status status = vri_frame_add_extra(ctx, &frame, "weights", expression);
+        status = status == VR_OK ? vri_frame_select(ctx, &frame, false) : status;
+        if (status != VR_OK && status != VR_ERROR_FORMULA)
+            return status;
+    }
+    for (size_t i = 0; i < data->rows; i++)
+        weights[i] = frame.weights ? NAN : 1;
+    for (size_t i = 0; frame.weights && i < frame.n; i++)
+        weights[vri_frame_row(&frame, i)] = frame.weights[i];
+    return VR_OK;
+}

@@ -45,6 +45,11 @@ vr_status vri_frame_parse(vr_context *ctx, vri_frame *frame, const char *text,
  * refused. With `keep_missing`, rows stay even if the formula's variables are missing in them. */
 vr_status vri_frame_select(vr_context *ctx, vri_frame *frame, bool keep_missing);
 
+/* Fills in the weight of each row of new data: 1 if `expression` is NULL or the data cannot give
+ * it, and NaN in a row that has none. */
+vr_status vri_weights_of_new_rows(vr_context *ctx, const char *expression, const vr_dataset *data,
+                                  double *weights);
+
 /* The place in the data of the frame's row i, and its number for the user. */
 size_t vri_frame_row(const vri_frame *frame, size_t i);
 size_t vri_frame_row_number(const vri_frame *frame, size_t i);

@@ -147,13 +147,3 @@ vri_tail vri_beta_tail(double a, double b, vri_dd u, vri_dd v)
     return lambda > x.hi - y.hi ? (vri_tail){VRI_LOWER, beta_lower(a, b, x, y, lambda)}
                                 : (vri_tail){VRI_UPPER, beta_lower(b, a, y, x, -lambda)};
 }
-
-vri_tails vri_incomplete_gamma(double a, double x)
-{
-    return vri_tails_of(vri_gamma_tail(a, vri_dd_of(x)));
-}
-
-vri_tails vri_incomplete_beta(double a, double b, vri_dd u, vri_dd v)
-{
-    return vri_tails_of(vri_beta_tail(a, b, u, v));
-}

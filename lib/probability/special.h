@@ -19,8 +19,4 @@ vri_scaled vri_beta_term(double a, double b, vri_dd u, vri_dd v);
 vri_tail vri_gamma_tail(double a, vri_dd x);
 vri_tail vri_beta_tail(double a, double b, vri_dd u, vri_dd v);
 
-/* The same, with their complements. */
-vri_tails vri_incomplete_gamma(double a, double x);
-vri_tails vri_incomplete_beta(double a, double b, vri_dd u, vri_dd v);
-
 #endif

@@ -6,16 +6,8 @@ static vr_status add_weights(vr_context *ctx, const char *expression, const vr_d
 {
     double *weights = vri_dataset_add_result(ctx, out, "weight", "Weight");
     VRI_ALLOCATED(weights);
-    vri_frame frame = {.data = data};
-    vr_status status = vri_frame_add_extra(ctx, &frame, "weights", expression);
-    if (status == VR_OK)
-        status = vri_frame_select(ctx, &frame, false);
-    if (status != VR_OK && status != VR_ERROR_FORMULA)
-        return status;
-    for (size_t i = 0; i < (frame.weights ? frame.n : data->rows); i++)
-        weights[vri_frame_row(&frame, i)] = frame.weights ? frame.weights[i] : 1;
     *result = weights;
-    return VR_OK;
+    return vri_weights_of_new_rows(ctx, expression, data, weights);
 }
 
 vr_status vri_lm_predict(vr_context *ctx, const vri_model *model, const vr_dataset *data,

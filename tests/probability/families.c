@@ -55,7 +55,8 @@ TEST(every_function_agrees_with_r)
 /* mpmath at 30 digits; the last two from R 4.2.2. */
 TEST(extreme_tails_keep_their_digits)
 {
-    assert_relative(vri_incomplete_gamma(1e-12, 0.3).upper, 9.0567665167600873e-13, 1e-14);
+    assert_relative(vri_tails_of(vri_gamma_tail(1e-12, vri_dd_of(0.3))).upper,
+                    9.0567665167600873e-13, 1e-14);
     assert_relative(at((vr_distribution)DIST(BETA, 1e-10, 3), VR_UPPER_TAIL, 0.2),
                     4.8943791245284288e-11, 1e-14);
     assert_relative(at((vr_distribution)DIST(GAMMA, 5, 1), VR_LOG_UPPER_TAIL, 5000),

@@ -11,24 +11,6 @@ static void store(double *const *columns, size_t row, vr_curve_point p)
         columns[k][row] = fields[k];
 }
 
-/* The weight of each new row: 1 if the data cannot give it, and NaN in a row that has none. */
-static vr_status new_weights(vr_context *ctx, const char *expression, const vr_dataset *data,
-                             double *weights)
-{
-    vri_frame frame = {.data = data};
-    if (expression) {
-        vr_status status = vri_frame_add_extra(ctx, &frame, "weights", expression);
-        status = status == VR_OK ? vri_frame_select(ctx, &frame, false) : status;
-        if (status != VR_OK && status != VR_ERROR_FORMULA)
-            return status;
-    }
-    for (size_t i = 0; i < data->rows; i++)
-        weights[i] = frame.weights ? NAN : 1;
-    for (size_t i = 0; frame.weights && i < frame.n; i++)
-        weights[vri_frame_row(&frame, i)] = frame.weights[i];
-    return VR_OK;
-}
-
 static vr_status predict_expression(vr_context *ctx, const vr_curve *curve,
                                     const vri_program *program, size_t n, const double *weights,
                                     double *const *columns)
@@ -64,7 +46,7 @@ static vr_status predict(vr_context *ctx, const vr_curve *curve, const char *wei
         columns[k] = vri_dataset_add_result(ctx, out, names[k][0], names[k][1]);
         VRI_ALLOCATED(columns[k] && weights);
     }
-    VRI_TRY(new_weights(ctx, weighting, data, weights));
+    VRI_TRY(vri_weights_of_new_rows(ctx, weighting, data, weights));
 
     vri_scope scope = vri_dataset_scope(data);
     vri_program program;
