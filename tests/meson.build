@@ -23,8 +23,8 @@ endif
 programs = []
 foreach folder : [
   'core', 'kernel', 'probability', 'dataset', 'io', 'formula', 'report', 'descriptives',
-  'hypothesis', 'regression', 'glm', 'curves', 'multivariate', 'timeseries', 'procedure',
-  'accumulators', 'saved',
+  'hypothesis', 'regression', 'regression/glm', 'regression/curves', 'multivariate', 'timeseries',
+  'procedure', 'accumulators', 'saved',
 ]
   names = []
   subdir(folder)
@@ -34,7 +34,7 @@ foreach folder : [
 endforeach
 
 foreach program : programs
-  name = '-'.join(program)
+  name = program[0].split('/')[-1] + '-' + program[1]
   test(
     name,
     executable(
@@ -47,7 +47,7 @@ foreach program : programs
       dependencies: [cmocka, library_deps],
       export_dynamic: true, # so that LAPACK finds our xerbla_
     ),
-    suite: program[0],
+    suite: program[0].split('/')[-1],
     workdir: meson.project_source_root(),
     env: test_env,
     timeout: 600,

@@ -15,7 +15,7 @@
 #include <variate/variate.h>
 
 #include "core/context.h"
-#include "probability/random.h"
+#include "probability/draws.h"
 
 extern vr_context *ctx;
 

@@ -3,9 +3,9 @@
 
 #include <variate/accumulators.h>
 
-#include "descriptives/moments.h"
 #include "formula/sums.h"
-#include "kernel/least_squares.h"
+#include "kernel/linalg/least_squares.h"
+#include "kernel/moments.h"
 
 typedef enum vri_accumulator_kind {
     VRI_MOMENTS,

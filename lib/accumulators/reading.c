@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "accumulators/accumulator.h"
-#include "regression/lm.h"
+#include "regression/linear/lm.h"
 
 static vr_status require_rows(vr_context *ctx, const vr_accumulator *a, double least)
 {

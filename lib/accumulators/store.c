@@ -3,7 +3,7 @@
 
 #include "accumulators/accumulator.h"
 #include "io/stored.h"
-#include "kernel/stored.h"
+#include "kernel/linalg/stored.h"
 
 static const char *const saved_kinds[VRI_ACCUMULATOR_KINDS] = {
     "moments accumulator", "covariance accumulator", "regression accumulator",

@@ -86,7 +86,6 @@ const char *vri_never_needs_rows(const void *options);
     VRI_NUMBER(T, conf_level, 0.95, VRI_INSIDE(0, 1), "the level of confidence intervals")
 #define VRI_ALTERNATIVE(T)                                                                         \
     VRI_CHOICE(T, alternative, "two-sided|less|greater", "the alternative hypothesis")
-#define VRI_SEED(T) VRI_OPTION(T, seed, SEED, "the seed of the random numbers")
 #define VRI_WEIGHTS(T) VRI_VARIABLE(T, weights, "precision weights")
 #define VRI_FREQUENCIES(T) VRI_VARIABLE(T, frequencies, "how many times each row counts")
 #define VRI_FILTER(T) VRI_VARIABLE(T, filter, "use only the rows where this is true")

@@ -3,7 +3,7 @@
 #define VRI_MATRIX_INPUT_H
 
 #include "analysis/analysis.h"
-#include "kernel/matrix.h"
+#include "kernel/linalg/matrix.h"
 
 /* The option by which an analysis takes a matrix in place of rows. */
 #define VRI_MATRIX_ROWS(T)                                                                         \

@@ -1,5 +1,7 @@
 sources += files(
   'analysis.c',
+  'chart_columns.c',
+  'charts.c',
   'inference.c',
   'matrix_input.c',
   'model.c',

@@ -6,7 +6,7 @@
 #include "analysis/analysis.h"
 #include "formula/stored.h"
 #include "io/stored.h"
-#include "kernel/stored.h"
+#include "kernel/linalg/stored.h"
 
 /* Loads a model that one of `kinds` fitted; that list ends with NULL. */
 vr_status vri_model_load(vr_context *ctx, const vri_procedure *const *kinds, vri_saved saved,

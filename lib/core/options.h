@@ -67,6 +67,7 @@ typedef struct vri_options {
 #define VRI_TEXT(T, field, text) VRI_OPTION(T, field, TEXT, text)
 #define VRI_VARIABLE(T, field, text) VRI_OPTION(T, field, VARIABLE, text)
 #define VRI_VARIABLES(T, field, text) VRI_OPTION(T, field, VARIABLES, text)
+#define VRI_SEED(T) VRI_OPTION(T, seed, SEED, "the seed of the random numbers")
 
 #define VRI_OPTION_ROWS(T, ...) \
     {sizeof(T), (const vri_option[]){__VA_ARGS__}, \

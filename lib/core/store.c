@@ -353,13 +353,18 @@ vr_status vri_store_open(vr_context *ctx, vri_span saved, const char *path, vri_
                         what, (unsigned long)version, vr_version(), VRI_FORMAT_VERSION);
     *out = (vri_store){.ctx = ctx,
                        .loading = true,
+                       .kind = "",
                        .version = version,
                        .pool = &ctx->scratch,
                        .what = what,
                        .bytes = (unsigned char *)bytes,
                        .size = end,
                        .at = RECORDS_AT};
-    return vri_store_text(out, "kind", &out->kind);
+
+    const char *kind = NULL;
+    VRI_TRY(vri_store_text(out, "kind", &kind));
+    out->kind = kind;
+    return VR_OK;
 }
 
 vr_status vri_store_refuse_kind(const vri_store *store)

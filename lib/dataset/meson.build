@@ -1,4 +1,5 @@
 sources += files(
+  'aggregate.c',
   'columns.c',
   'dataset.c',
   'dictionary.c',
@@ -6,5 +7,7 @@ sources += files(
   'names.c',
   'recode.c',
   'rows.c',
+  'sampling.c',
+  'transform.c',
   'values.c',
 )

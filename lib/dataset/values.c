@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "dataset/edit.h"
-#include "kernel/sort.h"
+#include "kernel/sort/sort.h"
 
 vr_status vri_split_assignment(vr_context *ctx, vri_span clause, const char **name,
                                const char **source)

@@ -1,8 +1,8 @@
 /* Descriptive statistics of a caller's arrays, with no dataset, formula or report. */
 #include "analysis/analysis.h"
 #include "descriptives/correlation.h"
-#include "descriptives/moments.h"
-#include "descriptives/quantiles.h"
+#include "kernel/moments.h"
+#include "kernel/quantiles.h"
 
 enum { MAX_COLUMNS = 30000 };
 

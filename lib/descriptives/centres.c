@@ -1,7 +1,7 @@
 #include "descriptives/centres.h"
 
-#include "descriptives/moments.h"
-#include "descriptives/ranks.h"
+#include "kernel/moments.h"
+#include "kernel/ranks.h"
 
 enum { RUN = 1024, PROGRESS_STEP = 1024 * RUN };
 

@@ -6,7 +6,7 @@ enum { MAX_VARIABLES = 2000 };
 
 vri_procedure vri_correlation_rules(const vr_correlate_options *options)
 {
-    vri_procedure rules = vri_correlate;
+    vri_procedure rules = vri_correlate_procedure;
     rules.shapes = VRI_LIST;
     rules.keeps_missing = options->missing == VR_PAIRWISE;
     return rules;
@@ -208,18 +208,18 @@ static const vri_options option_rows = VRI_OPTION_ROWS(
     VRI_CHOICE(T, missing, "pairwise|listwise", "use the rows complete for each pair, or for all"),
     VRI_CONF_LEVEL(T), VRI_ALTERNATIVE(T), VRI_FREQUENCIES(T), VRI_FILTER(T));
 
-const vri_procedure vri_correlate = {.name = "correlate",
-                                     .title = "Correlation",
-                                     .summary =
-                                         "Pearson, Spearman, Kendall and partial correlations",
-                                     .usage = "'a + b + c'",
-                                     .options = &option_rows,
-                                     .shapes = VRI_OWN_FORMULA,
-                                     .needs_rows = needs_rows,
-                                     .run = run};
+const vri_procedure vri_correlate_procedure = {
+    .name = "correlate",
+    .title = "Correlation",
+    .summary = "Pearson, Spearman, Kendall and partial correlations",
+    .usage = "'a + b + c'",
+    .options = &option_rows,
+    .shapes = VRI_OWN_FORMULA,
+    .needs_rows = needs_rows,
+    .run = run};
 
 vr_status vr_correlate(vr_context *ctx, const vr_dataset *data, const char *formula,
                        const vr_correlate_options *options, vr_report **report)
 {
-    return vri_analyse(ctx, &vri_correlate, data, formula, options, report);
+    return vri_analyse(ctx, &vri_correlate_procedure, data, formula, options, report);
 }

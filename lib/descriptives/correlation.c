@@ -1,8 +1,8 @@
 #include "descriptives/correlation.h"
 
-#include "descriptives/moments.h"
-#include "descriptives/ranks.h"
-#include "kernel/triangle.h"
+#include "kernel/linalg/triangle.h"
+#include "kernel/moments.h"
+#include "kernel/ranks.h"
 
 static void read_columns(const vri_source *self, size_t first, vri_block *block)
 {

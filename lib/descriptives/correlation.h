@@ -5,11 +5,11 @@
 #include <variate/descriptives.h>
 
 #include "analysis/analysis.h"
-#include "kernel/crossprod.h"
+#include "kernel/linalg/crossprod.h"
 
 #define VRI_CORRELATION_METHODS "pearson|spearman|kendall"
 
-extern const vri_procedure vri_correlate;
+extern const vri_procedure vri_correlate_procedure;
 
 /* That procedure, as vri_frame_open() needs it to choose the rows for these options. */
 vri_procedure vri_correlation_rules(const vr_correlate_options *options);

@@ -4,9 +4,9 @@
 #include "analysis/analysis.h"
 #include "analysis/inference.h"
 #include "descriptives/centres.h"
-#include "descriptives/moments.h"
-#include "descriptives/quantiles.h"
-#include "descriptives/ranks.h"
+#include "kernel/moments.h"
+#include "kernel/quantiles.h"
+#include "kernel/ranks.h"
 #include "probability/family.h"
 
 typedef struct description {
@@ -271,17 +271,18 @@ static const vri_options option_rows = VRI_OPTION_ROWS(
                 "that distribution's parameters"),
     VRI_CONF_LEVEL(T), VRI_FREQUENCIES(T), VRI_FILTER(T));
 
-const vri_procedure vri_describe = {.name = "describe",
-                                    .title = "Descriptive statistics",
-                                    .summary = "location, spread and shape of numeric variables",
-                                    .usage = "'x + y' or 'x + y ~ g'",
-                                    .options = &option_rows,
-                                    .shapes = VRI_LIST | VRI_LIST_BY_ONE,
-                                    .keeps_missing = true,
-                                    .run = run};
+const vri_procedure vri_describe_procedure = {.name = "describe",
+                                              .title = "Descriptive statistics",
+                                              .summary =
+                                                  "location, spread and shape of numeric variables",
+                                              .usage = "'x + y' or 'x + y ~ g'",
+                                              .options = &option_rows,
+                                              .shapes = VRI_LIST | VRI_LIST_BY_ONE,
+                                              .keeps_missing = true,
+                                              .run = run};
 
 vr_status vr_describe(vr_context *ctx, const vr_dataset *data, const char *formula,
                       const vr_describe_options *options, vr_report **report)
 {
-    return vri_analyse(ctx, &vri_describe, data, formula, options, report);
+    return vri_analyse(ctx, &vri_describe_procedure, data, formula, options, report);
 }

@@ -4,8 +4,8 @@
 
 #include "analysis/analysis.h"
 #include "analysis/inference.h"
-#include "descriptives/moments.h"
-#include "kernel/sort.h"
+#include "kernel/moments.h"
+#include "kernel/sort/sort.h"
 
 typedef struct stratum {
     double sampled, population;
@@ -325,18 +325,19 @@ static const vri_options option_rows = VRI_OPTION_ROWS(
     VRI_VARIABLE(T, sampling_weights, "how many of the population each row stands for"),
     VRI_CONF_LEVEL(T), VRI_FREQUENCIES(T), VRI_FILTER(T));
 
-const vri_procedure vri_estimate = {.name = "estimate",
-                                    .title = "Survey estimates",
-                                    .summary = "population mean and total from a survey sample",
-                                    .usage = "'x' or 'x + y'",
-                                    .options = &option_rows,
-                                    .shapes = VRI_LIST,
-                                    .keeps_missing = true,
-                                    .run = run,
-                                    .prepare = open_survey};
+const vri_procedure vri_estimate_procedure = {.name = "estimate",
+                                              .title = "Survey estimates",
+                                              .summary =
+                                                  "population mean and total from a survey sample",
+                                              .usage = "'x' or 'x + y'",
+                                              .options = &option_rows,
+                                              .shapes = VRI_LIST,
+                                              .keeps_missing = true,
+                                              .run = run,
+                                              .prepare = open_survey};
 
 vr_status vr_estimate(vr_context *ctx, const vr_dataset *data, const char *formula,
                       const vr_estimate_options *options, vr_report **report)
 {
-    return vri_analyse(ctx, &vri_estimate, data, formula, options, report);
+    return vri_analyse(ctx, &vri_estimate_procedure, data, formula, options, report);
 }

@@ -2,7 +2,7 @@
 #include <variate/descriptives.h>
 
 #include "analysis/analysis.h"
-#include "descriptives/moments.h"
+#include "kernel/moments.h"
 
 enum { MAX_BINS = 100000 };
 
@@ -112,17 +112,17 @@ static const vri_options option_rows = VRI_OPTION_ROWS(
     T, VRI_INTEGER(T, bins, 0, VRI_BETWEEN(1, MAX_BINS), "count in this many bins of equal width"),
     VRI_FREQUENCIES(T), VRI_FILTER(T));
 
-const vri_procedure vri_frequencies = {.name = "frequencies",
-                                       .title = "Frequencies",
-                                       .summary = "counts and shares of each value",
-                                       .usage = "'x' or 'x + y'",
-                                       .options = &option_rows,
-                                       .shapes = VRI_LIST,
-                                       .keeps_missing = true,
-                                       .run = run};
+const vri_procedure vri_frequencies_procedure = {.name = "frequencies",
+                                                 .title = "Frequencies",
+                                                 .summary = "counts and shares of each value",
+                                                 .usage = "'x' or 'x + y'",
+                                                 .options = &option_rows,
+                                                 .shapes = VRI_LIST,
+                                                 .keeps_missing = true,
+                                                 .run = run};
 
 vr_status vr_frequencies(vr_context *ctx, const vr_dataset *data, const char *formula,
                          const vr_frequencies_options *options, vr_report **report)
 {
-    return vri_analyse(ctx, &vri_frequencies, data, formula, options, report);
+    return vri_analyse(ctx, &vri_frequencies_procedure, data, formula, options, report);
 }

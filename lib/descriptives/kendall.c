@@ -1,7 +1,7 @@
 /* Kendall (1945), "The treatment of ties in ranking problems". */
 #include "descriptives/correlation.h"
-#include "descriptives/ranks.h"
 #include "kernel/concordance.h"
+#include "kernel/ranks.h"
 
 /* Counts of ordered pairs and triples that are not all tied. */
 typedef struct untied {

@@ -6,7 +6,7 @@
 #include "expression/calendar.h"
 #include "expression/functions.h"
 #include "expression/syntax.h"
-#include "kernel/block.h"
+#include "kernel/linalg/block.h"
 
 typedef struct vri_label {
     double value;

@@ -3,6 +3,7 @@
 #define VRI_FRAME_H
 
 #include "formula/formula.h"
+#include "kernel/sample.h"
 
 enum { VRI_MAX_LEVELS = 10000000 };
 
@@ -58,14 +59,6 @@ vr_status vri_weights_of_new_rows(vr_context *ctx, const char *expression, const
 /* The place in the data of the frame's row i, and its number for the user. */
 size_t vri_frame_row(const vri_frame *frame, size_t i);
 size_t vri_frame_row_number(const vri_frame *frame, size_t i);
-
-/* Numbers, in the form that plain arrays and frames share. */
-typedef struct vri_sample {
-    const char *name;
-    const double *values;
-    const double *frequencies; /* NULL if each counts once */
-    size_t n;
-} vri_sample;
 
 /* A variable's values in the frame's rows, not copied if that can be helped. Refuses text. */
 vr_status vri_frame_sample(vr_context *ctx, const vri_frame *frame, const vri_variable *variable,

@@ -5,7 +5,8 @@ sources += files(
   'formula.c',
   'frame.c',
   'rounding.c',
-  'sums.c',
   'stored.c',
+  'sums.c',
+  'terms.c',
   'variable.c',
 )

@@ -4,7 +4,7 @@
 #define VRI_SUMS_H
 
 #include "formula/design.h"
-#include "kernel/crossprod.h"
+#include "kernel/linalg/crossprod.h"
 
 typedef struct vri_sums {
     vri_crossprod products; /* in double-double; column j + 1 is the dataset's column j */

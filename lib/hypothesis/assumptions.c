@@ -1,10 +1,10 @@
 #include "hypothesis/assumptions.h"
 
-#include "descriptives/moments.h"
-#include "descriptives/quantiles.h"
-#include "descriptives/ranks.h"
 #include "hypothesis/rounding.h"
-#include "kernel/sort.h"
+#include "kernel/moments.h"
+#include "kernel/quantiles.h"
+#include "kernel/ranks.h"
+#include "kernel/sort/sort.h"
 
 /* Royston (1992), "Approximating the Shapiro-Wilk W-test for non-normality". Fills the weights of
  * the upper half of the order statistics, the largest first. */

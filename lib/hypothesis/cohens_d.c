@@ -1,7 +1,7 @@
 /* The interval of Cohen's d, from that of the noncentrality of t. Steiger and Fouladi (1997),
  * "Noncentrality interval estimation and the evaluation of statistical models". */
 #include "hypothesis/hypothesis.h"
-#include "kernel/search.h"
+#include "kernel/optimise/search.h"
 
 typedef struct pivot {
     double t, df, z;

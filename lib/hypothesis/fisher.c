@@ -7,7 +7,7 @@
  * of its row totals, so each list is made once, as in Mehta and Patel's (1983) network. */
 #include "core/string_set.h"
 #include "hypothesis/exact_counts.h"
-#include "kernel/sort.h"
+#include "kernel/sort/sort.h"
 #include "probability/special.h"
 
 enum { MOST_CELLS = 200, MOST_ROWS = 14, MOST_COUNT = 100000, MOST_KEPT = 3000000 };

@@ -2,7 +2,7 @@
  * the pairs up to a trial value, and a search moves the value. Only the last few pairs are listed.
  */
 #include "hypothesis/rank_tests.h"
-#include "kernel/sort.h"
+#include "kernel/sort/sort.h"
 
 enum { MOST_LISTED = 1 << 17, AIM_FROM = 4096, STRIDE = 17 };
 

@@ -6,7 +6,7 @@
 
 #include "analysis/analysis.h"
 #include "analysis/inference.h"
-#include "descriptives/ranks.h"
+#include "kernel/ranks.h"
 
 extern const vri_procedure vri_z_test_procedure, vri_t_test_procedure, vri_variance_test_procedure,
     vri_proportion_test_procedure, vri_wilcoxon_procedure, vri_mann_whitney_procedure,

@@ -1,9 +1,9 @@
 /* The z and t tests. Student (1908), "The probable error of a mean"; Welch (1947), "The
  * generalization of 'Student's' problem when several different population variances are involved".
  */
-#include "descriptives/moments.h"
 #include "hypothesis/hypothesis.h"
 #include "hypothesis/rounding.h"
+#include "kernel/moments.h"
 
 /* A mean, or a difference of means, with what is needed to test it. */
 typedef struct mean_estimate {

@@ -13,7 +13,6 @@ sources += files(
   'means.c',
   'normality.c',
   'power.c',
-  'procedures.c',
   'proportions.c',
   'rank_anova.c',
   'rank_tests.c',

@@ -1,8 +1,8 @@
 /* Tests of normality, with the mean and SD estimated. */
-#include "descriptives/moments.h"
 #include "hypothesis/assumptions.h"
 #include "hypothesis/hypothesis.h"
 #include "hypothesis/rounding.h"
+#include "kernel/moments.h"
 #include "probability/family.h"
 
 enum { MOST_POINTS = 10000000 };

@@ -1,7 +1,7 @@
 /* Cohen (1988), "Statistical power analysis for the behavioral sciences", with the exact noncentral
  * distributions and both regions of a two-sided test. */
 #include "hypothesis/hypothesis.h"
-#include "kernel/search.h"
+#include "kernel/optimise/search.h"
 
 static const double most_n = 1e12;
 

@@ -1,7 +1,7 @@
 #include <string.h>
 
-#include "descriptives/moments.h"
 #include "hypothesis/hypothesis.h"
+#include "kernel/moments.h"
 
 void vri_report_hypotheses(vr_report *report, const char *null, const char *alternative,
                            const char *method)

@@ -1,8 +1,8 @@
 /* Tests of equal variances. */
-#include "descriptives/moments.h"
 #include "hypothesis/assumptions.h"
 #include "hypothesis/hypothesis.h"
 #include "hypothesis/rounding.h"
+#include "kernel/moments.h"
 
 /* Undefined unless both groups vary. */
 static vr_test_result ratio_test(const vr_context *ctx, vri_sample first, vri_sample second,

@@ -1,7 +1,7 @@
 /* Wilcoxon (1945), "Individual comparisons by ranking methods": signed ranks, and the sign test. */
 #include "hypothesis/rank_tests.h"
 #include "hypothesis/rounding.h"
-#include "kernel/sort.h"
+#include "kernel/sort/sort.h"
 
 enum { MOST_EXACT = 500 };
 

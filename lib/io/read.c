@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "io/csv.h"
-#include "io/stat.h"
-#include "io/xlsx.h"
+#include "io/csv/csv.h"
+#include "io/readstat/stat.h"
+#include "io/xlsx/xlsx.h"
 
 const vri_options vri_read_option_rows = VRI_OPTION_ROWS(
     vr_read_options,

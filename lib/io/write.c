@@ -1,7 +1,7 @@
 #include "io/write.h"
 
-#include "io/csv.h"
-#include "io/stat.h"
+#include "io/csv/csv.h"
+#include "io/readstat/stat.h"
 
 const vri_options vri_write_option_rows = VRI_OPTION_ROWS(
     vr_write_options,

@@ -4,7 +4,7 @@
 #define VRI_CONCORDANCE_H
 
 #include "kernel/dispatch.h"
-#include "kernel/sort.h"
+#include "kernel/sort/sort.h"
 
 enum { VRI_TREE_BITS = 3, VRI_TREE_BRANCHES = 1 << VRI_TREE_BITS, VRI_TREE_MAX_DEPTH = 11 };
 enum { VRI_LEAF_RANKS = 64 };

@@ -1,18 +1,9 @@
 sources += files(
-  'block.c',
-  'crossprod.c',
   'fourier.c',
-  'least_squares.c',
-  'marquardt.c',
-  'matrix.c',
-  'minimise.c',
-  'peak.c',
-  'rank_rows.c',
-  'search.c',
-  'sort.c',
-  'sort_values.c',
-  'stored.c',
-  'triangle.c',
+  'moments.c',
+  'quantiles.c',
+  'random.c',
+  'ranks.c',
 )
 simd_sources += files(
   'simd/arithmetic.c',
@@ -25,3 +16,6 @@ simd_sources += files(
   'simd/scans.c',
   'simd/strips.c',
 )
+subdir('linalg')
+subdir('optimise')
+subdir('sort')

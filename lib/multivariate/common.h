@@ -9,8 +9,10 @@
 #include "analysis/matrix_input.h"
 #include "multivariate/rows.h"
 
-extern const vri_procedure vri_hotelling, vri_manova, vri_discriminant, vri_canonical, vri_pca,
-    vri_factor_analysis, vri_reliability, vri_hclust, vri_kmeans, vri_mds;
+extern const vri_procedure vri_hotelling_procedure, vri_manova_procedure,
+    vri_discriminant_procedure, vri_canonical_procedure, vri_pca_procedure,
+    vri_factor_analysis_procedure, vri_reliability_procedure, vri_hclust_procedure,
+    vri_kmeans_procedure, vri_mds_procedure;
 
 /* The columns of a table whose rows begin with a vri_test. */
 #define VRI_TEST_COLUMN(field, heading, kind) VRI_COLUMN(vri_test, field, heading, kind)

@@ -1,7 +1,7 @@
 #ifndef VRI_GROUP_SUMS_H
 #define VRI_GROUP_SUMS_H
 
-#include "kernel/crossprod.h"
+#include "kernel/linalg/crossprod.h"
 
 /* `count` empty sums, in scratch. */
 vr_status vri_group_sums_new(vr_context *ctx, size_t count, size_t columns, vri_crossprod **out);

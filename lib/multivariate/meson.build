@@ -1,36 +1,16 @@
 sources += files(
-  'agglomerate.c',
-  'canonical.c',
-  'canonical_store.c',
   'common.c',
   'common_store.c',
-  'discriminant.c',
-  'discriminant_classify.c',
-  'discriminant_report.c',
-  'discriminant_select.c',
-  'discriminant_store.c',
-  'divide.c',
-  'factor.c',
-  'factor_extract.c',
-  'factor_rotate.c',
-  'factor_store.c',
   'footprint.c',
+  'group_charts.c',
   'group_sums.c',
-  'hclust.c',
-  'hotelling.c',
-  'kmeans.c',
-  'kmeans_store.c',
-  'lloyd.c',
-  'manova.c',
-  'mds.c',
-  'pca.c',
-  'pca_store.c',
-  'procedures.c',
-  'reliability.c',
   'rows.c',
   'scatter.c',
   'scoring.c',
-  'silhouettes.c',
-  'smacof.c',
   'space.c',
 )
+subdir('means')
+subdir('components')
+subdir('cluster')
+subdir('discriminant')
+subdir('scaling')

@@ -3,7 +3,7 @@
 #define VRI_MULTIVARIATE_ROWS_H
 
 #include "formula/design.h"
-#include "kernel/matrix.h"
+#include "kernel/linalg/matrix.h"
 
 /* A design in which the responses are predictors too, so that new rows must have them all.
  * `first_response`, which may be NULL, gets the column where they begin. */

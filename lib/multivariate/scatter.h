@@ -2,7 +2,7 @@
 #ifndef VRI_SCATTER_H
 #define VRI_SCATTER_H
 
-#include "kernel/triangle.h"
+#include "kernel/linalg/triangle.h"
 #include "multivariate/common.h"
 
 enum { VRI_MAX_GROUPS = 1000 };

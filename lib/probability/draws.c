@@ -1,5 +1,7 @@
 #include "probability/draws.h"
 
+#include "probability/distributions.h"
+
 #include <math.h>
 
 enum { FEW = 24 };
@@ -58,4 +60,9 @@ double vri_random_poisson(vri_random *random, double mean)
         if (mean < 0)
             return arrivals;
     }
+}
+
+double vri_random_normal(vri_random *random)
+{
+    return vri_normal_quantile(vri_random_uniform(random), VRI_LOWER);
 }

@@ -2,7 +2,7 @@
  * integrands are smooth and vanish fast, so the trapezoidal rule converges geometrically. */
 #include "probability/dunnett.h"
 
-#include "kernel/search.h"
+#include "kernel/optimise/search.h"
 #include "probability/distributions.h"
 
 /* P(max |Z| > c), when the SD is known. */

@@ -1,7 +1,7 @@
 #include "probability/family.h"
 
 #include "core/number.h"
-#include "kernel/sort.h"
+#include "kernel/sort/sort.h"
 
 enum { PROGRESS_STEP = 4096 };
 

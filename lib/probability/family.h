@@ -5,8 +5,8 @@
 #include <variate/probability.h>
 
 #include "core/options.h"
+#include "kernel/random.h"
 #include "probability/distributions.h"
-#include "probability/random.h"
 
 /* Choices for an option, in the order of vr_distribution_name: the twelve, and then all. */
 #define VRI_COMMON_DISTRIBUTIONS                                                                   \

@@ -6,7 +6,6 @@ sources += files(
   'family.c',
   'mixtures.c',
   'quadratic_form.c',
-  'random.c',
   'special.c',
   'tail.c',
 )

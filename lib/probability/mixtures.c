@@ -1,6 +1,6 @@
 /* Distributions whose tails are averages of simpler tails. Every term is positive and is kept as a
  * log, so a small tail keeps its digits. */
-#include "kernel/peak.h"
+#include "kernel/optimise/peak.h"
 #include "probability/distributions.h"
 
 typedef struct mixture {

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-#include "kernel/search.h"
+#include "kernel/optimise/search.h"
 
 typedef struct form {
     const double *weights;

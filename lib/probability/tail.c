@@ -2,7 +2,7 @@
 
 #include <float.h>
 
-#include "kernel/search.h"
+#include "kernel/optimise/search.h"
 
 /* Powers of two come out first, and leave 2 atanh(v) for a v below 0.18. */
 vri_dd vri_log_ratio(vri_dd x, vri_dd y)

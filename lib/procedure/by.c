@@ -1,6 +1,6 @@
 /* One report for each group of rows. */
 
-#include "kernel/sort.h"
+#include "kernel/sort/sort.h"
 #include "procedure/procedure.h"
 
 enum { MAX_GROUPS = 100000 };

@@ -44,9 +44,9 @@ static void put_procedure(vri_writer *out, const vri_procedure *procedure)
     const bool has_data = procedure->shapes != VRI_NO_DATA;
     vri_write_format(out, "variate %s: %s\n\n", procedure->name, procedure->summary);
     vri_write_format(out, "Usage: variate %s%s%s [OPTION...]\n", procedure->name,
-                     procedure == &vri_predict ? " MODEL"
-                     : has_data                ? " FILE"
-                                               : "",
+                     procedure == &vri_predict_procedure ? " MODEL"
+                     : has_data                          ? " FILE"
+                                                         : "",
                      !procedure->usage                     ? ""
                      : strstr(procedure->usage, "or none") ? " [FORMULA]"
                                                            : " FORMULA");
@@ -68,12 +68,13 @@ static void put_procedure(vri_writer *out, const vri_procedure *procedure)
 
 static void put_list(vri_writer *out)
 {
-    for (size_t s = 0; vri_section_at(s); s++) {
-        vri_write_format(out, "%s%s:\n", s ? "\n" : "", vri_section_at(s)->title);
-        for (const vri_procedure *const *p = vri_section_at(s)->procedures; *p; p++) {
-            put_entry(out, (*p)->name, (*p)->summary);
-            vri_write(out, "\n");
-        }
+    for (size_t i = 0; vri_listing_at(i); i++) {
+        const vri_listing *line = vri_listing_at(i);
+        if (line->section)
+            vri_write_format(out, "%s%s:", i ? "\n" : "", line->section);
+        else
+            put_entry(out, line->procedure->name, line->procedure->summary);
+        vri_write(out, "\n");
     }
 }
 

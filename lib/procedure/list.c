@@ -1,39 +1,45 @@
+/* Finding a procedure, and its charts, in the list of them all. */
 #include "procedure/procedure.h"
 
-extern const vri_procedure *const vri_dataset_procedures[];
-extern const vri_procedure *const vri_descriptives_procedures[];
-extern const vri_procedure *const vri_hypothesis_procedures[];
-extern const vri_procedure *const vri_regression_procedures[];
-extern const vri_procedure *const vri_glm_procedures[];
-extern const vri_procedure *const vri_curves_procedures[];
-extern const vri_procedure *const vri_multivariate_procedures[];
-extern const vri_procedure *const vri_timeseries_procedures[];
+#define SECTION(title)
+#define PROCEDURE(name) extern const vri_procedure vri_##name##_procedure;
+#define CHARTED(name, charts) PROCEDURE(name) extern const vri_painting charts;
+#include "procedure/list.inc"
+#undef SECTION
+#undef PROCEDURE
+#undef CHARTED
 
-static const vri_section sections[] = {
-    {"Datasets", vri_dataset_procedures},
-    {"Descriptives", vri_descriptives_procedures},
-    {"Hypothesis tests", vri_hypothesis_procedures},
-    {"Linear models", vri_regression_procedures},
-    {"Generalised linear models", vri_glm_procedures},
-    {"Curve fitting", vri_curves_procedures},
-    {"Multivariate analysis", vri_multivariate_procedures},
-    {"Time series", vri_timeseries_procedures},
-    {"Saved models", (const vri_procedure *const[]){&vri_predict, NULL}},
-
+#define SECTION(title) {.section = (title)},
+#define PROCEDURE(name) {.procedure = &vri_##name##_procedure},
+#define CHARTED(name, charts) {.procedure = &vri_##name##_procedure, .painting = &(charts)},
+static const vri_listing list[] = {
+#include "procedure/list.inc"
 };
 
-const vri_section *vri_section_at(size_t place)
+const vri_listing *vri_listing_at(size_t place)
 {
-    return place < VRI_COUNT_OF(sections) ? &sections[place] : NULL;
+    return place < VRI_COUNT_OF(list) ? &list[place] : NULL;
 }
 
 const vri_procedure *vri_procedure_at(size_t place)
 {
-    for (size_t s = 0; s < VRI_COUNT_OF(sections); s++)
-        for (const vri_procedure *const *p = sections[s].procedures; *p; p++)
-            if (!place--)
-                return *p;
+    size_t passed = 0;
+    for (size_t i = 0; i < VRI_COUNT_OF(list); i++) {
+        if (!list[i].procedure)
+            continue;
+        if (passed == place)
+            return list[i].procedure;
+        passed++;
+    }
     return NULL;
+}
+
+vri_painting vri_painting_of(const vri_procedure *procedure)
+{
+    for (size_t i = 0; i < VRI_COUNT_OF(list); i++)
+        if (list[i].procedure == procedure && list[i].painting)
+            return *list[i].painting;
+    return (vri_painting){0};
 }
 
 const char *vr_procedure_name(size_t place)

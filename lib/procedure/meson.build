@@ -10,5 +10,3 @@ sources += files(
   'stream_lm.c',
   'stream_pass.c',
 )
-subdir('dataset')
-subdir('charts')

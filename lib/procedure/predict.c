@@ -4,12 +4,13 @@
 
 static const vri_options no_options = {.size = sizeof(uint64_t)};
 
-const vri_procedure vri_predict = {.name = "predict",
-                                   .title = "Saved model",
-                                   .summary = "apply a saved model to new rows, or show its report",
-                                   .options = &no_options,
-                                   .shapes = VRI_OWN_FORMULA,
-                                   .is_utility = true};
+const vri_procedure vri_predict_procedure = {
+    .name = "predict",
+    .title = "Saved model",
+    .summary = "apply a saved model to new rows, or show its report",
+    .options = &no_options,
+    .shapes = VRI_OWN_FORMULA,
+    .is_utility = true};
 
 static vr_status load_any(vr_context *ctx, vri_saved saved, vr_model **model)
 {
@@ -27,7 +28,7 @@ static vr_status load_any(vr_context *ctx, vri_saved saved, vr_model **model)
 vr_status vri_report_saved_model(vr_context *ctx, const vr_model *model, const vr_dataset *newdata,
                                  vr_report **out)
 {
-    const vri_procedure *shown = newdata ? &vri_predict : model->procedure;
+    const vri_procedure *shown = newdata ? &vri_predict_procedure : model->procedure;
     VRI_TRY(vri_report_new(ctx, shown->name, shown->title, out));
     if (!newdata)
         return vri_model_describe(ctx, model, *out);

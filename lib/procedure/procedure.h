@@ -5,16 +5,20 @@
 #include <variate/io.h>
 #include <variate/procedure.h>
 
-#include "analysis/analysis.h"
+#include "analysis/charts.h"
 
-/* Each module lists its own, and ends with NULL. */
-typedef struct vri_section {
-    const char *title;
-    const vri_procedure *const *procedures;
-} vri_section;
+/* A line of list.inc: the title of a section, or else a procedure and perhaps its charts. */
+typedef struct vri_listing {
+    const char *section;
+    const vri_procedure *procedure;
+    const vri_painting *painting;
+} vri_listing;
 
 /* NULL past the last. */
-const vri_section *vri_section_at(size_t place);
+const vri_listing *vri_listing_at(size_t place);
+
+/* All NULL if the procedure has no charts. */
+vri_painting vri_painting_of(const vri_procedure *procedure);
 
 /* NULL past the last. */
 const vri_procedure *vri_procedure_at(size_t place);
@@ -49,7 +53,7 @@ vr_status vri_settings_parse(vr_context *ctx, const vri_procedure *procedure,
                              const char *const *options, vri_settings *s);
 
 /* Its file is a saved model, and not data. */
-extern const vri_procedure vri_predict;
+extern const vri_procedure vri_predict_procedure;
 
 /* The saved model's report; or its predictions, unless newdata is NULL. */
 vr_status vri_report_saved_model(vr_context *ctx, const vr_model *model, const vr_dataset *newdata,

@@ -1,8 +1,8 @@
 /* Running and fitting by name. */
 #include <string.h>
 
+#include "analysis/charts.h"
 #include "io/file.h"
-#include "procedure/charts/charts.h"
 #include "procedure/procedure.h"
 #include "procedure/stream.h"
 
@@ -96,7 +96,8 @@ static vr_status analyse(vr_context *ctx, const vri_settings *s, const call *c, 
 static vr_status give_report(vr_context *ctx, const vri_settings *s, const call *c)
 {
     vr_report *report;
-    VRI_TRY((s->procedure == &vri_predict ? apply_saved_model : analyse)(ctx, s, c, &report));
+    VRI_TRY(
+        (s->procedure == &vri_predict_procedure ? apply_saved_model : analyse)(ctx, s, c, &report));
     *c->report = vri_keep(ctx, report);
     return VR_OK;
 }
@@ -131,7 +132,7 @@ static vr_status serve(vr_context *ctx, const call *c)
     vri_settings s;
     VRI_TRY(vri_procedure_find(ctx, c->procedure, &procedure));
     VRI_TRY(vri_settings_parse(ctx, procedure, c->options, &s));
-    if (s.read_option && !s.run.newdata && (!c->path || procedure == &vri_predict))
+    if (s.read_option && !s.run.newdata && (!c->path || procedure == &vri_predict_procedure))
         return vri_fail(ctx, VR_ERROR_UNKNOWN,
                         "the option '%s' is for reading a file, and none is read", s.read_option);
     const size_t threads = ctx->threads;

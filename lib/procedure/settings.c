@@ -17,7 +17,8 @@ const vri_options vri_run_option_rows = VRI_OPTION_ROWS(
 bool vri_honours(const vri_procedure *procedure, const vri_option *option)
 {
     if (!strcmp(option->name, "newdata"))
-        return procedure == &vri_predict || (procedure->model && procedure->model->predict);
+        return procedure == &vri_predict_procedure ||
+               (procedure->model && procedure->model->predict);
     if (!strcmp(option->name, "save"))
         return procedure->model && procedure->model->store;
     if (!strcmp(option->name, "cases"))

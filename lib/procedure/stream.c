@@ -5,7 +5,7 @@
 
 #include "descriptives/correlation.h"
 #include "io/file.h"
-#include "regression/lm.h"
+#include "regression/linear/lm.h"
 
 static const char *option_needing_rows(const vri_stream *s)
 {
@@ -19,7 +19,7 @@ static const char *option_needing_rows(const vri_stream *s)
 static bool may_stream(vri_stream *s, bool is_text)
 {
     const vri_procedure *procedure = s->request->procedure;
-    if (procedure != &vri_lm && procedure != &vri_correlate)
+    if (procedure != &vri_lm_procedure && procedure != &vri_correlate_procedure)
         vri_stream_give_up(s, "only lm and correlate take them in batches");
     else if (!is_text)
         vri_stream_give_up(s, "only CSV files are read in batches");
@@ -74,7 +74,7 @@ static vr_status stream_or_read(vri_stream *s, vr_report *report, const vr_datas
     VRI_TRY(is_large(s, &streams));
     if (streams) {
         const vri_mark mark = vri_scratch_mark(ctx);
-        const vr_status status = s->request->procedure == &vri_lm
+        const vr_status status = s->request->procedure == &vri_lm_procedure
                                      ? vri_stream_lm(s, s->request->model)
                                      : vri_stream_correlate(s, report);
         if (!*s->obstacle)

@@ -3,7 +3,7 @@
 #define VRI_STREAM_H
 
 #include "analysis/analysis.h"
-#include "io/batches.h"
+#include "io/csv/batches.h"
 
 typedef struct vri_stream {
     /* The caller sets these. */

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "procedure/stream.h"
-#include "regression/lm.h"
+#include "regression/linear/lm.h"
 
 /* The sums so far. A new level calls for a new one. */
 typedef struct tally {
@@ -268,7 +268,7 @@ static vr_status reread(void *user, vri_batch_taker take, void *taker)
     const streamed_lm *s = user;
     vri_stream *stream = s->stream;
     const vri_mark mark = vri_scratch_mark(stream->ctx);
-    VRI_TRY(vri_stream_pass(stream, &vri_lm, reread_batch, &(rereading){s, take, taker}));
+    VRI_TRY(vri_stream_pass(stream, &vri_lm_procedure, reread_batch, &(rereading){s, take, taker}));
     vri_scratch_release(stream->ctx, mark);
     if (stream->counts.used != s->lm->model.counts.used)
         return vri_fail(stream->ctx, VR_ERROR_FILE, "the file changed while it was being read");
@@ -283,7 +283,7 @@ static vr_status start_model(streamed_lm *s)
     const vri_frame *frame = &s->stream->frame;
     const vri_design *working = &s->tally->design;
     vr_model *model;
-    VRI_TRY(vri_model_new(ctx, &vri_lm, frame, request->options, &model));
+    VRI_TRY(vri_model_new(ctx, &vri_lm_procedure, frame, request->options, &model));
     vr_lm *lm = s->lm = (vr_lm *)model;
     model->has_newdata = request->newdata;
     lm->options = *(const vr_lm_options *)model->options;
@@ -334,7 +334,7 @@ vr_status vri_stream_lm(vri_stream *stream, vr_model **out)
     VRI_TRY(vri_defer(ctx, free_tally, s));
 
     const vri_mark mark = vri_scratch_mark(ctx);
-    VRI_TRY(vri_stream_pass(stream, &vri_lm, add_batch, s));
+    VRI_TRY(vri_stream_pass(stream, &vri_lm_procedure, add_batch, s));
     VRI_TRY(start_model(s));
     vri_keep(ctx, s->lm);
     vri_scratch_release(ctx, mark); /* the last batch makes way for any second pass */

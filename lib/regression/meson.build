@@ -1,35 +1,9 @@
 sources += files(
-  'anova.c',
-  'anova_checks.c',
-  'anova_means.c',
-  'anova_post_hoc.c',
-  'anova_repeated.c',
-  'candidates.c',
-  'cells.c',
-  'cursor.c',
-  'durbin_watson.c',
-  'hypotheses.c',
-  'lm.c',
-  'lm_arrays.c',
-  'lm_cases.c',
-  'lm_checks.c',
-  'lm_compare.c',
-  'lm_cursor.c',
-  'lm_diagnostics.c',
-  'lm_load.c',
-  'lm_predict.c',
-  'lm_report.c',
-  'lm_robust.c',
-  'lm_store.c',
-  'procedures.c',
-  'repeated.c',
-  'residual_tests.c',
-  'ridge.c',
-  'selection.c',
-  'stepwise.c',
-  'subsets.c',
-  'sums_of_squares.c',
-  'terms.c',
+  'residual_charts.c',
 )
 subdir('glm')
 subdir('curves')
+subdir('penalised')
+subdir('selection')
+subdir('linear')
+subdir('anova')

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "core/string_set.h"
-#include "probability/random.h"
+#include "kernel/random.h"
 #include "report/scale.h"
 
 enum {

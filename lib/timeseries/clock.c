@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "expression/calendar.h"
-#include "kernel/sort.h"
+#include "kernel/sort/sort.h"
 
 typedef struct moment {
     double month, time_of_day; /* months count from the year 0 */

@@ -202,19 +202,19 @@ static const vri_options option_rows = VRI_OPTION_ROWS(
     VRI_INTEGER(vr_acf_options, lags, 0, VRI_AT_LEAST(1), "the last lag; by default 10 log10(n)"),
     VRI_CONF_LEVEL(vr_acf_options), VRI_TIME_ROW(vr_acf_options), VRI_FILTER(vr_acf_options));
 
-const vri_procedure vri_acf = {.name = "acf",
-                               .title = "Serial correlation",
-                               .summary = "autocorrelation and cross-correlation",
-                               .usage = "'x' or 'x + y'",
-                               .options = &option_rows,
-                               .shapes = VRI_ONE | VRI_PAIR,
-                               .keeps_missing = true,
-                               .run = run};
+const vri_procedure vri_acf_procedure = {.name = "acf",
+                                         .title = "Serial correlation",
+                                         .summary = "autocorrelation and cross-correlation",
+                                         .usage = "'x' or 'x + y'",
+                                         .options = &option_rows,
+                                         .shapes = VRI_ONE | VRI_PAIR,
+                                         .keeps_missing = true,
+                                         .run = run};
 
 vr_status vr_acf(vr_context *ctx, const vr_dataset *data, const char *formula,
                  const vr_acf_options *options, vr_report **report)
 {
-    return vri_analyse(ctx, &vri_acf, data, formula, options, report);
+    return vri_analyse(ctx, &vri_acf_procedure, data, formula, options, report);
 }
 
 static vr_status correlate_arrays(vr_context *ctx, const double *x, const double *y, size_t n,
@@ -226,7 +226,7 @@ static vr_status correlate_arrays(vr_context *ctx, const double *x, const double
     VRI_REQUIRE(ctx, result);
     if (!lags)
         return vri_fail(ctx, VR_ERROR_ARGUMENT, "'lags' must be at least 1");
-    VRI_TRY(vri_series_frame(ctx, &vri_acf, x, y, n, &options, &frame));
+    VRI_TRY(vri_series_frame(ctx, &vri_acf_procedure, x, y, n, &options, &frame));
     VRI_TRY(correlate(ctx, &frame, lags, pacf != NULL, &c));
     for (size_t place = 0; place < (y ? 2 * lags + 1 : lags); place++)
         result[place] = y ? at_place(&c, place).r : c.forward.r[place + 1];

@@ -7,7 +7,7 @@
 #include "analysis/analysis.h"
 #include "analysis/handle.h"
 #include "analysis/inference.h"
-#include "kernel/least_squares.h"
+#include "kernel/linalg/least_squares.h"
 #include "timeseries/clock.h"
 
 enum { VRI_MAX_HORIZON = 10000, VRI_MAX_PERIOD = 1000000 };
@@ -19,8 +19,9 @@ enum { VRI_MAX_HORIZON = 10000, VRI_MAX_PERIOD = 1000000 };
 #define VRI_HORIZON(T)                                                                             \
     VRI_INTEGER(T, horizon, 0, VRI_BETWEEN(0, VRI_MAX_HORIZON), "how many steps to forecast")
 
-extern const vri_procedure vri_acf, vri_trend, vri_decompose, vri_holt_winters, vri_arima,
-    vri_stationarity, vri_spectrum, vri_control_chart;
+extern const vri_procedure vri_acf_procedure, vri_trend_procedure, vri_decompose_procedure,
+    vri_holt_winters_procedure, vri_arima_procedure, vri_stationarity_procedure,
+    vri_spectrum_procedure, vri_control_chart_procedure;
 
 typedef struct vri_extent {
     vri_clock clock;

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "kernel/fourier.h"
-#include "kernel/sort.h"
+#include "kernel/sort/sort.h"
 #include "timeseries/series.h"
 
 enum { PEAKS = 5, MOST_ROWS_SHOWN = 100 };
@@ -81,19 +81,19 @@ static vr_status run(vr_context *ctx, const vri_frame *frame, const void *option
 static const vri_options option_rows = VRI_OPTION_ROWS(
     vr_spectrum_options, VRI_TIME_ROW(vr_spectrum_options), VRI_FILTER(vr_spectrum_options));
 
-const vri_procedure vri_spectrum = {.name = "spectrum",
-                                    .title = "Spectrum",
-                                    .summary = "the periodogram and its dominant periods",
-                                    .usage = "'x'",
-                                    .options = &option_rows,
-                                    .shapes = VRI_ONE,
-                                    .keeps_missing = true,
-                                    .run = run};
+const vri_procedure vri_spectrum_procedure = {.name = "spectrum",
+                                              .title = "Spectrum",
+                                              .summary = "the periodogram and its dominant periods",
+                                              .usage = "'x'",
+                                              .options = &option_rows,
+                                              .shapes = VRI_ONE,
+                                              .keeps_missing = true,
+                                              .run = run};
 
 vr_status vr_spectrum(vr_context *ctx, const vr_dataset *data, const char *formula,
                       const vr_spectrum_options *options, vr_report **report)
 {
-    return vri_analyse(ctx, &vri_spectrum, data, formula, options, report);
+    return vri_analyse(ctx, &vri_spectrum_procedure, data, formula, options, report);
 }
 
 static vr_status array_spectrum(vr_context *ctx, const double *x, size_t n, double *power)
@@ -102,7 +102,7 @@ static vr_status array_spectrum(vr_context *ctx, const double *x, size_t n, doub
     vri_frame frame;
     vri_series series;
     VRI_REQUIRE(ctx, power);
-    VRI_TRY(vri_series_frame(ctx, &vri_spectrum, x, NULL, n, &options, &frame));
+    VRI_TRY(vri_series_frame(ctx, &vri_spectrum_procedure, x, NULL, n, &options, &frame));
     VRI_TRY(periodogram(ctx, &frame, &series));
     if (series.n != n)
         return vri_fail(ctx, VR_ERROR_DATA, "'x' is missing at an end; pass only its values");

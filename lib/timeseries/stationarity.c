@@ -1,7 +1,7 @@
 /* Said and Dickey (1984), "Testing for unit roots in autoregressive-moving average models of
  * unknown order"; Kwiatkowski, Phillips, Schmidt and Shin (1992), "Testing the null hypothesis of
  * stationarity against the alternative of a unit root". */
-#include "kernel/search.h"
+#include "kernel/optimise/search.h"
 #include "timeseries/series.h"
 
 enum { MOST_LAGS = 1000 };
@@ -215,19 +215,20 @@ static const vri_options option_rows = VRI_OPTION_ROWS(
     VRI_CONF_LEVEL(vr_stationarity_options), VRI_TIME_ROW(vr_stationarity_options),
     VRI_FILTER(vr_stationarity_options));
 
-const vri_procedure vri_stationarity = {.name = "stationarity",
-                                        .title = "Stationarity",
-                                        .summary = "the augmented Dickey-Fuller and KPSS tests",
-                                        .usage = "'x'",
-                                        .options = &option_rows,
-                                        .shapes = VRI_ONE,
-                                        .keeps_missing = true,
-                                        .run = run};
+const vri_procedure vri_stationarity_procedure = {.name = "stationarity",
+                                                  .title = "Stationarity",
+                                                  .summary =
+                                                      "the augmented Dickey-Fuller and KPSS tests",
+                                                  .usage = "'x'",
+                                                  .options = &option_rows,
+                                                  .shapes = VRI_ONE,
+                                                  .keeps_missing = true,
+                                                  .run = run};
 
 vr_status vr_stationarity(vr_context *ctx, const vr_dataset *data, const char *formula,
                           const vr_stationarity_options *options, vr_report **report)
 {
-    return vri_analyse(ctx, &vri_stationarity, data, formula, options, report);
+    return vri_analyse(ctx, &vri_stationarity_procedure, data, formula, options, report);
 }
 
 static vr_status test_array(vr_context *ctx, const double *x, size_t n, const void *options,
@@ -236,7 +237,7 @@ static vr_status test_array(vr_context *ctx, const double *x, size_t n, const vo
     vri_frame frame;
     vri_series series;
     vr_stationarity_result full;
-    VRI_TRY(vri_series_frame(ctx, &vri_stationarity, x, NULL, n, &options, &frame));
+    VRI_TRY(vri_series_frame(ctx, &vri_stationarity_procedure, x, NULL, n, &options, &frame));
     VRI_TRY(test(ctx, &frame, options, &series, &full));
     return vri_result_store(ctx, result, &full, sizeof full);
 }

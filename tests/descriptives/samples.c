@@ -1,6 +1,6 @@
-#include "descriptives/moments.h"
-#include "descriptives/quantiles.h"
-#include "descriptives/ranks.h"
+#include "kernel/moments.h"
+#include "kernel/quantiles.h"
+#include "kernel/ranks.h"
 #include "support.h"
 
 static const double digits[] = {3, 1, 4, 1, 5, NAN, 9, 2, 6, 5, 3.5};

@@ -1,5 +1,5 @@
 /* The calls on plain arrays, against R 4.2.2 and against counting by brute force. */
-#include "kernel/sort.h"
+#include "kernel/sort/sort.h"
 #include "support.h"
 
 static const double xs[] = {1.83, 0.5, 1.62, 2.48, NAN, 1.68, 1.88, 1.55, 3.06, 1.3};

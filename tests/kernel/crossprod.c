@@ -1,4 +1,4 @@
-#include "kernel/triangle.h"
+#include "kernel/linalg/triangle.h"
 #include "support.h"
 
 enum { ROWS = 20011, COLUMNS = 8 };

@@ -1,7 +1,7 @@
+#include "kernel/linalg/matrix.h"
 #include "kernel/logistic.h"
-#include "kernel/matrix.h"
-#include "kernel/search.h"
-#include "kernel/sort.h"
+#include "kernel/optimise/search.h"
+#include "kernel/sort/sort.h"
 #include "support.h"
 
 /* [2 1; 1 2] has eigenvalues 3 and 1, by hand. */

@@ -8,7 +8,7 @@
 #include <variate/variate.h>
 
 #include "core/text.h"
-#include "probability/random.h"
+#include "kernel/random.h"
 
 enum { LONGEST_CALL = 400, MOST_OPTIONS = 16, MOST_ROWS = 24 };
 

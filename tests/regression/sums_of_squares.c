@@ -1,5 +1,5 @@
 /* Expected values: R 4.2.2, car::Anova(lm(cbind(mpg, qsec) ~ ...)) on sum-to-zero contrasts. */
-#include "regression/sums_of_squares.h"
+#include "regression/anova/sums_of_squares.h"
 #include "support.h"
 
 static void fit(const char *formula, int32_t type, vri_sums_of_squares *out)

@@ -128,9 +128,9 @@ def checks(variate: str) -> Iterator[tuple[str, bool]]:
         yield f"{command}: all within the page", all(map(is_within_page, charts.values()))
         yield f"{command}: {name} shows ({x}, {y})", name in charts and shows(charts[name], x, y)
 
-    lists = "".join(file.read_text() for file in ROOT.glob("lib/procedure/charts/*/paintings.c"))
-    yield "each analysis with charts has a case", (
-        set(re.findall(r'\{"(.+?)"', lists)) == {case[0].split()[0] for case in CASES})
+    listed = re.findall(r"^CHARTED\((\w+)", (ROOT / "lib/procedure/list.inc").read_text(), re.M)
+    charted = {name.removesuffix("_analysis").replace("_", "-") for name in listed}
+    yield "each analysis with charts has a case", charted == {case[0].split()[0] for case in CASES}
 
     tree = draw(variate, words_of("hclust cars 'speed + dist'"))["dendrogram"]
     rows = sorted(ticks(tree, "y").values())

@@ -1,4 +1,4 @@
-#include "kernel/minimise.h"
+#include "kernel/optimise/bfgs.h"
 #include "support.h"
 
 /* Rosenbrock (1960): the minimum is 0, at (1, 1). */

@@ -1,6 +1,6 @@
 /* The inner loops of the small factorisations, built here to get an inline multiply-add. */
+#include "kernel/linalg/triangle.h"
 #include "kernel/simd/vector.h"
-#include "kernel/triangle.h"
 
 void VRI_BUILD(vri_dd_axpy)(vri_dd *y, vri_dd a, const vri_dd *x, size_t count)
 {

@@ -1,6 +1,6 @@
 /* The cross-product kernels. A block is packed (shifted, weighted and padded with zeros), and then
  * multiplied in tiles whose sums stay in registers. */
-#include "kernel/crossprod.h"
+#include "kernel/linalg/crossprod.h"
 #include "kernel/simd/vector.h"
 
 /* Asks for the next block's memory a little at a time, so that it arrives during the arithmetic. */

@@ -1,5 +1,5 @@
 /* QR by blocks of rows: one Householder reflection for each column. */
-#include "kernel/marquardt.h"
+#include "kernel/optimise/marquardt.h"
 #include "kernel/simd/vector.h"
 
 static inline double dot(const double *a, const double *b, size_t n)

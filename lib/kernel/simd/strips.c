@@ -1,5 +1,5 @@
 /* Arithmetic along the rows of a block. */
-#include "kernel/block.h"
+#include "kernel/linalg/block.h"
 #include "kernel/simd/vector.h"
 
 /* Ogita, Rump and Oishi (2005), "Accurate sum and dot product", with one row to a lane. */

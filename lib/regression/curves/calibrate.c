@@ -231,13 +231,13 @@ static const vri_model_type model_type = {.size = sizeof(vri_calibration),
                                           .cases = vri_curve_cases,
                                           .store = list_records};
 
-const vri_procedure vri_calibrate = {.name = "calibrate",
-                                     .title = "Calibration",
-                                     .summary =
-                                         "a calibration curve, and x for a measured response",
-                                     .usage = "'response ~ amount'",
-                                     .options = &option_rows,
-                                     .shapes = VRI_ONE_BY_ONE,
-                                     .model = &model_type};
+const vri_procedure vri_calibrate_procedure = {
+    .name = "calibrate",
+    .title = "Calibration",
+    .summary = "a calibration curve, and x for a measured response",
+    .usage = "'response ~ amount'",
+    .options = &option_rows,
+    .shapes = VRI_ONE_BY_ONE,
+    .model = &model_type};
 
 VRI_DEFINE_FIT(calibrate, curve)

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "kernel/sort.h"
+#include "kernel/sort/sort.h"
 
 void vri_points_weigh(vri_points *points, const double *w)
 {

@@ -10,8 +10,8 @@
 #include "analysis/inference.h"
 #include "analysis/saving.h"
 #include "expression/tape.h"
-#include "kernel/least_squares.h"
-#include "kernel/marquardt.h"
+#include "kernel/linalg/least_squares.h"
+#include "kernel/optimise/marquardt.h"
 
 enum { VRI_MAX_CURVE_PARAMETERS = 64 };
 #define VRI_FLAT_LEVEL 0.05
@@ -64,7 +64,8 @@ struct vr_curve {
     const void *detail;
 };
 
-extern const vri_procedure vri_curves, vri_nls, vri_piecewise, vri_smooth, vri_calibrate;
+extern const vri_procedure vri_curves_procedure, vri_nls_procedure, vri_piecewise_procedure,
+    vri_smooth_procedure, vri_calibrate_procedure;
 
 /* curve.c */
 
@@ -181,7 +182,8 @@ vr_status vri_bind_model(vr_context *ctx, const vri_syntax *syntax, size_t node,
 /* Prepares the model for an equation in x and its names, and any curve to evaluate it. */
 vr_status vri_use_equation(vr_context *ctx, vri_pool *pool, const char *equation,
                            vri_nonlinear *model, vr_curve *curve);
-vr_status vri_nonlinear_descend(vr_context *ctx, vri_nonlinear *model, double *b, vri_minimum *out);
+vr_status vri_nonlinear_descend(vr_context *ctx, vri_nonlinear *model, double *b,
+                                vri_least_squares_minimum *out);
 
 /* Fits from curve->estimates, and refuses anything short of an identified minimum. */
 vr_status vri_fit_nonlinear(vr_context *ctx, vri_nonlinear *model, vr_curve *curve);

@@ -281,12 +281,12 @@ static const vri_options option_rows = VRI_OPTION_ROWS(
 
 static const vri_model_type model_type = VRI_CURVE_TYPE(comparison, fit, describe, list_records);
 
-const vri_procedure vri_curves = {.name = "curves",
-                                  .title = "Curve estimation",
-                                  .summary = "simple curves, side by side",
-                                  .usage = "'y ~ x'",
-                                  .options = &option_rows,
-                                  .shapes = VRI_ONE_BY_ONE,
-                                  .model = &model_type};
+const vri_procedure vri_curves_procedure = {.name = "curves",
+                                            .title = "Curve estimation",
+                                            .summary = "simple curves, side by side",
+                                            .usage = "'y ~ x'",
+                                            .options = &option_rows,
+                                            .shapes = VRI_ONE_BY_ONE,
+                                            .model = &model_type};
 
 VRI_DEFINE_FIT(curves, curve)

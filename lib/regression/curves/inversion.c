@@ -1,6 +1,6 @@
 /* From a measured response back to x. Miller and Miller (2010), "Statistics and
  * Chemometrics for Analytical Chemistry", chapter 5; the limits are those of ICH Q2. */
-#include "kernel/search.h"
+#include "kernel/optimise/search.h"
 #include "regression/curves/calibration.h"
 
 enum { SCAN = 256, OUTWARD_STEPS = 400 };
@@ -120,7 +120,7 @@ vr_status vr_curve_invert(vr_context *ctx, const vr_curve *curve, double respons
                           size_t replicates, double weight, vr_curve_inverse *inverse)
 {
     VRI_REQUIRE(ctx, curve);
-    if (curve->model.procedure != &vri_calibrate)
+    if (curve->model.procedure != &vri_calibrate_procedure)
         return vri_fail(ctx, VR_ERROR_ARGUMENT, "the curve is not from vr_calibrate_fit()");
     if (!isfinite(response) || !replicates || !(weight >= 0))
         return vri_fail(

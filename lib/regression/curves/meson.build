@@ -1,10 +1,12 @@
 sources += files(
   'breaks.c',
   'calibrate.c',
+  'charts.c',
   'curve.c',
   'curve_load.c',
   'curve_store.c',
   'curves.c',
+  'group_charts.c',
   'inversion.c',
   'linear.c',
   'local.c',
@@ -13,7 +15,6 @@ sources += files(
   'nonlinear.c',
   'piecewise.c',
   'predict.c',
-  'procedures.c',
   'smooth.c',
   'starts.c',
 )

@@ -9,7 +9,7 @@ typedef void (*conversion)(const double *f, double unit, double *b);
 struct vri_named_model {
     const char *name;
     size_t p;
-    const vri_family *family;
+    const vri_curve_family *family;
     conversion convert;   /* NULL if the parameters are the family's */
     const char *equation; /* NULL if it is the family's */
 };

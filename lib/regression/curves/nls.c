@@ -124,7 +124,7 @@ static vr_status select_rows(vr_context *ctx, const vr_curve *curve, vri_frame *
     vri_formula *f = &frame->formula;
     vri_syntax syntax;
     if (!frame->text)
-        return vri_fail(ctx, VR_ERROR_FORMULA, "nls needs a formula: %s", vri_nls.usage);
+        return vri_fail(ctx, VR_ERROR_FORMULA, "nls needs a formula: %s", vri_nls_procedure.usage);
     if (opt->model || opt->function) {
         VRI_TRY(vri_frame_parse(ctx, frame, frame->text, NULL));
         if (!f->has_tilde || !f->intercept || f->response_count != 1 || f->variable_count != 2)
@@ -136,7 +136,7 @@ static vr_status select_rows(vr_context *ctx, const vr_curve *curve, vri_frame *
     VRI_TRY(vri_parse(ctx, frame->text, &syntax));
     if (!vri_node_is(&syntax.nodes[syntax.root], "~", 2))
         return vri_fail(ctx, VR_ERROR_FORMULA, "nls takes a formula like %s, not '%.200s'",
-                        vri_nls.usage, frame->text);
+                        vri_nls_procedure.usage, frame->text);
     *f = (vri_formula){.variable_count = 1, .response_count = 1, .has_tilde = true};
     VRI_TRY(VRI_GROW(ctx, &ctx->scratch, f->variables, 1));
     VRI_TRY(vri_variable_of_node(ctx, frame->data, &syntax, vri_operand_at(&syntax, syntax.root, 0),
@@ -269,12 +269,12 @@ static const vri_model_type model_type = {.size = sizeof(vr_curve),
                                           .cases = cases,
                                           .store = list_records};
 
-const vri_procedure vri_nls = {.name = "nls",
-                               .title = "Nonlinear regression",
-                               .summary = "nonlinear least squares",
-                               .usage = "'y ~ a * exp(b * x)', or 'y ~ x' with a model",
-                               .options = &option_rows,
-                               .shapes = VRI_OWN_FORMULA,
-                               .model = &model_type};
+const vri_procedure vri_nls_procedure = {.name = "nls",
+                                         .title = "Nonlinear regression",
+                                         .summary = "nonlinear least squares",
+                                         .usage = "'y ~ a * exp(b * x)', or 'y ~ x' with a model",
+                                         .options = &option_rows,
+                                         .shapes = VRI_OWN_FORMULA,
+                                         .model = &model_type};
 
 VRI_DEFINE_FIT(nls, curve)

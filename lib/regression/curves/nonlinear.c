@@ -145,7 +145,8 @@ static void evaluate(void *user, const double *b, size_t first, size_t count, do
     }
 }
 
-vr_status vri_nonlinear_descend(vr_context *ctx, vri_nonlinear *model, double *b, vri_minimum *out)
+vr_status vri_nonlinear_descend(vr_context *ctx, vri_nonlinear *model, double *b,
+                                vri_least_squares_minimum *out)
 {
     const vri_points *points = &model->points;
     model->room =
@@ -189,7 +190,7 @@ static vr_status refuse_start(vr_context *ctx, vri_nonlinear *model, const doubl
 vr_status vri_fit_nonlinear(vr_context *ctx, vri_nonlinear *model, vr_curve *curve)
 {
     const size_t p = model->p;
-    vri_minimum end;
+    vri_least_squares_minimum end;
     VRI_TRY(vri_nonlinear_descend(ctx, model, curve->estimates, &end));
     if (end.outcome == VRI_DESCENT_NOT_FINITE)
         return refuse_start(ctx, model, curve->estimates);

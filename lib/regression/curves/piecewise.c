@@ -220,12 +220,13 @@ static const vri_options option_rows = VRI_OPTION_ROWS(
 
 static const vri_model_type model_type = VRI_CURVE_TYPE(segments, fit, describe, list_records);
 
-const vri_procedure vri_piecewise = {.name = "piecewise",
-                                     .title = "Piecewise linear regression",
-                                     .summary = "lines in segments, with given or estimated breaks",
-                                     .usage = "'y ~ x'",
-                                     .options = &option_rows,
-                                     .shapes = VRI_ONE_BY_ONE,
-                                     .model = &model_type};
+const vri_procedure vri_piecewise_procedure = {
+    .name = "piecewise",
+    .title = "Piecewise linear regression",
+    .summary = "lines in segments, with given or estimated breaks",
+    .usage = "'y ~ x'",
+    .options = &option_rows,
+    .shapes = VRI_ONE_BY_ONE,
+    .model = &model_type};
 
 VRI_DEFINE_FIT(piecewise, curve)

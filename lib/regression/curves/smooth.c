@@ -1,5 +1,5 @@
 /* Kernel regression and density estimation. Wand and Jones (1995), "Kernel Smoothing". */
-#include "kernel/search.h"
+#include "kernel/optimise/search.h"
 #include "regression/curves/local.h"
 
 enum { EXACT_POINTS = 2000, SHORTEST_STRETCH = 6, GRID = 21 };
@@ -340,12 +340,12 @@ static const vri_options option_rows = VRI_OPTION_ROWS(
 
 static const vri_model_type model_type = VRI_CURVE_TYPE(smooth, fit, describe, list_records);
 
-const vri_procedure vri_smooth = {.name = "smooth",
-                                  .title = "Kernel smoothing",
-                                  .summary = "kernel regression and density estimation",
-                                  .usage = "'y ~ x', or 'x' for a density",
-                                  .options = &option_rows,
-                                  .shapes = VRI_ONE | VRI_ONE_BY_ONE,
-                                  .model = &model_type};
+const vri_procedure vri_smooth_procedure = {.name = "smooth",
+                                            .title = "Kernel smoothing",
+                                            .summary = "kernel regression and density estimation",
+                                            .usage = "'y ~ x', or 'x' for a density",
+                                            .options = &option_rows,
+                                            .shapes = VRI_ONE | VRI_ONE_BY_ONE,
+                                            .model = &model_type};
 
 VRI_DEFINE_FIT(smooth, curve)

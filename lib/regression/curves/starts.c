@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "kernel/sort.h"
+#include "kernel/sort/sort.h"
 
 enum { SAMPLE = 128, FINALISTS = 8, SEARCH_ITERATIONS = 400 };
 
@@ -244,7 +244,7 @@ static void one_shape(vri_seeker *s)
 }
 
 /* clang-format off */
-const vri_family
+const vri_curve_family
     vri_exponential_family = {"b1 + b2*exp(b3*x)", 3, VRI_X_CENTRED, exponential_shapes},
     vri_gauss_family = {"b1 + b2*exp(-b3*x^2)", 3, VRI_X_SCALED, gauss_shapes},
     vri_gompertz_family = {"b1*exp(-b2*exp(-b3*x))", 1, VRI_X_CENTRED, growth_shapes},
@@ -285,7 +285,7 @@ static vr_status take_sample(vr_context *ctx, const vri_points *points, vri_seek
     return VR_OK;
 }
 
-static double rescale(vri_seeker *s, vri_axis axis, double low, double high)
+static double rescale(vri_seeker *s, vri_x_transform axis, double low, double high)
 {
     const double origin = axis == VRI_X_CENTRED ? (low + high) / 2 : 0;
     const double unit = axis == VRI_X_SCALED ? fmax(fabs(low), fabs(high)) : 1;
@@ -306,7 +306,7 @@ static vr_status descend_from_best(vr_context *ctx, vri_seeker *s, candidate *be
     const bool may_have_rivals = s->model.p > 4 || (s->model.p == 4 && s->linear == 1);
     double least = INFINITY;
     for (candidate *c = best; c < best + FINALISTS && isfinite(c->rss); c++) {
-        vri_minimum end;
+        vri_least_squares_minimum end;
         VRI_TRY(vri_nonlinear_descend(ctx, &s->model, c->b, &end));
         const bool converged = end.outcome == VRI_DESCENT_CONVERGED;
         const bool agrees = converged && fabs(end.rss - least) <= 1e-9 * end.rss;
@@ -320,8 +320,8 @@ static vr_status descend_from_best(vr_context *ctx, vri_seeker *s, candidate *be
     return VR_OK;
 }
 
-vr_status vri_find_start(vr_context *ctx, const vri_family *family, const vri_nonlinear *model,
-                         const vr_curve *curve, double *b, double *unit)
+vr_status vri_find_start(vr_context *ctx, const vri_curve_family *family,
+                         const vri_nonlinear *model, const vr_curve *curve, double *b, double *unit)
 {
     vri_seeker *s = VRI_SCRATCH(ctx, vri_seeker, 1);
     VRI_ALLOCATED(s);

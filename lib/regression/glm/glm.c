@@ -255,18 +255,19 @@ static const vri_model_type model_type = {.size = sizeof(vr_glm),
                                           .cases = vri_glm_cases,
                                           .store = list_records};
 
-const vri_procedure vri_glm = {.name = "glm",
-                               .title = "Generalised linear model",
-                               .summary = "logistic, Poisson and other generalised linear models",
-                               .usage = "'y ~ a + b'",
-                               .options = &option_rows,
-                               .shapes = VRI_MODEL,
-                               .model = &model_type};
+const vri_procedure vri_glm_procedure = {
+    .name = "glm",
+    .title = "Generalised linear model",
+    .summary = "logistic, Poisson and other generalised linear models",
+    .usage = "'y ~ a + b'",
+    .options = &option_rows,
+    .shapes = VRI_MODEL,
+    .model = &model_type};
 
 VRI_DEFINE_HANDLE(glm)
 VRI_DEFINE_ROWS(glm, predict)
 VRI_DEFINE_ROWS(glm, cases)
-VRI_DEFINE_LOADING(glm, &vri_glm)
+VRI_DEFINE_LOADING(glm, &vri_glm_procedure)
 
 vr_status vr_glm_get_summary(vr_context *ctx, const vr_glm *glm, vr_glm_summary *summary)
 {

@@ -4,7 +4,7 @@
 #include "regression/glm/family.h"
 #include "regression/glm/likelihood.h"
 
-extern const vri_procedure vri_glm, vri_multinomial;
+extern const vri_procedure vri_glm_procedure, vri_multinomial_procedure;
 
 struct vr_glm {
     vri_likelihood_model core;

@@ -1,13 +1,12 @@
 sources += files(
+  'classify.c',
+  'compare.c',
   'family.c',
+  'fit.c',
   'glm.c',
-  'glm_classify.c',
-  'glm_compare.c',
-  'glm_response.c',
-  'glm_rows.c',
-  'glm_scoring.c',
   'likelihood.c',
   'multinomial.c',
-  'procedures.c',
+  'response.c',
+  'rows.c',
   'scoring.c',
 )

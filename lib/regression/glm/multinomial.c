@@ -347,17 +347,18 @@ static const vri_model_type model_type = {.size = sizeof(vr_multinomial),
                                           .predict = predict,
                                           .store = list_records};
 
-const vri_procedure vri_multinomial = {.name = "multinomial",
-                                       .title = "Multinomial logistic regression",
-                                       .summary = "logistic regression for more than two classes",
-                                       .usage = "'class ~ a + b'",
-                                       .options = &option_rows,
-                                       .shapes = VRI_MODEL,
-                                       .model = &model_type};
+const vri_procedure vri_multinomial_procedure = {
+    .name = "multinomial",
+    .title = "Multinomial logistic regression",
+    .summary = "logistic regression for more than two classes",
+    .usage = "'class ~ a + b'",
+    .options = &option_rows,
+    .shapes = VRI_MODEL,
+    .model = &model_type};
 
 VRI_DEFINE_HANDLE(multinomial)
 VRI_DEFINE_ROWS(multinomial, predict)
-VRI_DEFINE_LOADING(multinomial, &vri_multinomial)
+VRI_DEFINE_LOADING(multinomial, &vri_multinomial_procedure)
 
 vr_status vr_multinomial_get_summary(vr_context *ctx, const vr_multinomial *model,
                                      vr_glm_summary *summary)

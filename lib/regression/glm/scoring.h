@@ -6,7 +6,7 @@
 
 #include "analysis/inference.h"
 #include "formula/design.h"
-#include "kernel/least_squares.h"
+#include "kernel/linalg/least_squares.h"
 
 /* What one block found. A NaN deviance means that the coefficients are out of range. */
 typedef struct vri_tally {

@@ -1,0 +1,11 @@
+sources += files(
+  'batches.c',
+  'columns.c',
+  'dialect.c',
+  'end.c',
+  'interpret.c',
+  'read.c',
+  'scan.c',
+  'sums.c',
+  'write.c',
+)

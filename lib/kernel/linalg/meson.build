@@ -1,0 +1,9 @@
+sources += files(
+  'block.c',
+  'crossprod.c',
+  'cursor.c',
+  'least_squares.c',
+  'matrix.c',
+  'stored.c',
+  'triangle.c',
+)

@@ -1,0 +1,7 @@
+sources += files(
+  'bfgs.c',
+  'marquardt.c',
+  'optimum.c',
+  'peak.c',
+  'search.c',
+)

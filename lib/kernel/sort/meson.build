@@ -1,0 +1,5 @@
+sources += files(
+  'rank_rows.c',
+  'sort.c',
+  'values.c',
+)

@@ -1,0 +1,6 @@
+sources += files(
+  'convert.c',
+  'info.c',
+  'output.c',
+  'sample.c',
+)

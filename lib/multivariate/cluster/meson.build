@@ -1,0 +1,10 @@
+sources += files(
+  'agglomerate.c',
+  'dendrogram.c',
+  'divide.c',
+  'hclust.c',
+  'kmeans.c',
+  'kmeans_store.c',
+  'lloyd.c',
+  'silhouettes.c',
+)

@@ -1,0 +1,7 @@
+sources += files(
+  'classify.c',
+  'discriminant.c',
+  'report.c',
+  'select.c',
+  'store.c',
+)

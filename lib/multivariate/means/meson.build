@@ -1,0 +1,4 @@
+sources += files(
+  'hotelling.c',
+  'manova.c',
+)

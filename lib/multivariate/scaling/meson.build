@@ -1,0 +1,5 @@
+sources += files(
+  'charts.c',
+  'mds.c',
+  'smacof.c',
+)

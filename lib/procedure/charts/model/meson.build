@@ -1,7 +1,0 @@
-sources += files(
-  'curves.c',
-  'groups.c',
-  'means.c',
-  'paintings.c',
-  'ridge.c',
-)

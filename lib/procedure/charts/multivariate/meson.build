@@ -1,7 +1,0 @@
-sources += files(
-  'components.c',
-  'dendrogram.c',
-  'groups.c',
-  'paintings.c',
-  'scaling.c',
-)

@@ -1,7 +1,0 @@
-sources += files(
-  'counts.c',
-  'densities.c',
-  'paintings.c',
-  'pairs.c',
-  'shapes.c',
-)

@@ -1,6 +1,0 @@
-sources += files(
-  'control.c',
-  'lags.c',
-  'paintings.c',
-  'series.c',
-)

@@ -1,0 +1,15 @@
+sources += files(
+  'arrays.c',
+  'cases.c',
+  'checks.c',
+  'compare.c',
+  'cursor.c',
+  'diagnostics.c',
+  'durbin_watson.c',
+  'lm.c',
+  'predict.c',
+  'report.c',
+  'residual_tests.c',
+  'sandwich.c',
+  'store.c',
+)

@@ -1,0 +1,4 @@
+sources += files(
+  'charts.c',
+  'ridge.c',
+)

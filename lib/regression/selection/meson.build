@@ -1,0 +1,7 @@
+sources += files(
+  'candidates.c',
+  'load.c',
+  'selection.c',
+  'stepwise.c',
+  'subsets.c',
+)

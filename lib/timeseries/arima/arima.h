@@ -1,0 +1,160 @@
+/* Regression with seasonal ARIMA errors. */
+#ifndef VRI_ARIMA_H
+#define VRI_ARIMA_H
+
+#include "formula/design.h"
+#include "timeseries/arima/arma.h"
+#include "timeseries/forecast.h"
+
+enum { VRI_AR, VRI_MA, VRI_SAR, VRI_SMA, VRI_POLYNOMIALS };
+enum {
+    VRI_MOST_ORDER = 30,
+    VRI_MOST_SEASONAL_ORDER = 5,
+    VRI_MOST_DIFFERENCES = 3,
+    VRI_MOST_TERMS = 2 * (VRI_MOST_ORDER + VRI_MOST_SEASONAL_ORDER),
+    VRI_MOST_STATE = 1000
+};
+
+typedef struct vri_orders {
+    size_t of[VRI_POLYNOMIALS];
+    size_t d, seasonal_d, period; /* the period is 1 if there is none */
+} vri_orders;
+
+static inline size_t vri_term_count(const vri_orders *orders)
+{
+    return orders->of[VRI_AR] + orders->of[VRI_MA] + orders->of[VRI_SAR] + orders->of[VRI_SMA];
+}
+
+/* The longest lag of VRI_AR or VRI_MA, with its seasonal factor. */
+static inline size_t vri_reach(const vri_orders *orders, size_t polynomial)
+{
+    return orders->of[polynomial] + orders->period * orders->of[polynomial + VRI_SAR];
+}
+
+static inline size_t vri_differenced_steps(const vri_orders *orders)
+{
+    return orders->d + orders->period * orders->seasonal_d;
+}
+
+/* The size of the Kalman filter's state. */
+static inline size_t vri_state_size(const vri_orders *orders)
+{
+    return vri_max_size(vri_reach(orders, VRI_AR), vri_reach(orders, VRI_MA) + 1) +
+           vri_differenced_steps(orders);
+}
+
+/* After differencing: enough to define the AICc, and for each lag to pair some values. */
+static inline size_t vri_values_needed(const vri_orders *orders, size_t regressors)
+{
+    const size_t reach = vri_max_size(vri_reach(orders, VRI_AR), vri_reach(orders, VRI_MA));
+    return vri_max_size(vri_term_count(orders) + regressors + 3, reach + 1);
+}
+
+/* arima_data.c */
+
+typedef struct vri_arima_data {
+    vri_series y;
+    vri_series_table table; /* the regressors, and last the series */
+    bool intercept;
+} vri_arima_data;
+
+/* The data made ready for one differencing. The regressors that are kept are made orthonormal,
+ * and the series is replaced by its residuals over their SD, so nothing later loses digits. */
+typedef struct vri_arima_problem {
+    const vri_arima_data *data;
+    vri_series_table table; /* differenced already, unless there are gaps */
+    const double *sums;     /* as the Kalman filter wants them */
+    size_t lags, used;
+    vri_least_squares start; /* column 0 is the mean */
+    double scale;
+} vri_arima_problem;
+
+vr_status vri_arima_problem_of(vr_context *ctx, const vri_arima_data *data,
+                               const vri_orders *orders, vri_arima_problem *out);
+
+/* What undoes the differencing, as the Kalman filter wants it; NULL if memory is short. */
+const double *vri_arima_sums(vr_context *ctx, vri_pool *pool, const vri_orders *orders);
+
+/* vri_arma_whiten() for a table with gaps; `errors` gets a row for each value that is used. */
+double vri_whiten_with_gaps(vri_kalman *filter, vri_series_table table, double *errors);
+
+/* arima_likelihood.c */
+
+/* The search runs over partial autocorrelations, those of an autoregression as inverse hyperbolic
+ * tangents, so every point is stationary and invertible. */
+typedef struct vri_arima_estimate {
+    vri_orders orders;
+    double point[VRI_MOST_TERMS];
+    bool found;
+    bool rising; /* towards a unit root, so this is no maximum */
+    double log_likelihood, aicc;
+} vri_arima_estimate;
+
+typedef enum vri_effort {
+    VRI_FROM_ZERO = 1,
+    VRI_FROM_LEAST_SQUARES = 2,
+    VRI_FROM_EDGES = 4, /* where roots nearly cancel, or nearly reach the unit circle */
+    VRI_FROM_ESTIMATE = 8,
+    VRI_ROUGHLY = 16 /* well enough to compare models */
+} vri_effort;
+
+/* Climbs from each of these starts, and keeps the highest point, which may be the estimate as it
+ * was. */
+vr_status vri_arima_climb(vr_context *ctx, const vri_arima_problem *problem, unsigned effort,
+                          vri_arima_estimate *estimate);
+
+void vri_arima_coefficients(const vri_arima_estimate *estimate, double *coefficients);
+
+/* Multiplies the seasonal factors in. */
+void vri_arima_expand(const vri_orders *orders, const double *coefficients, vri_arma *arma);
+
+/* Whether every root of each factor is further than this from the origin. */
+bool vri_roots_beyond(const vri_arima_estimate *estimate, double radius);
+
+/* The ARMA coefficients, and then each column of the design. */
+typedef struct vri_arima_inference {
+    double *estimates, *std_errors; /* NaN for a column that is not used */
+    double sigma2;
+    bool curved; /* false if the likelihood is flat, which leaves no standard errors */
+} vri_arima_inference;
+
+vr_status vri_arima_infer(vr_context *ctx, const vri_arima_problem *problem,
+                          const vri_arima_estimate *estimate, vri_arima_inference *out);
+
+/* arima.c, arima_search.c, arima_report.c and arima_store.c */
+
+typedef struct vri_arima_trial {
+    vri_orders orders;
+    double aicc;
+    const char *verdict; /* NULL if it could be chosen */
+} vri_arima_trial;
+
+struct vr_arima {
+    vri_forecaster base;
+    vri_design design;
+    vri_orders orders;
+    bool has_mean, at_edge;
+    vri_arima_inference inference;
+    const char **names; /* of the coefficients */
+    vr_arima_summary summary;
+    vri_test ljung_box;
+    size_t ljung_box_lags;
+    vri_arima_trial *trials;
+    size_t trial_count;
+    vri_arma arma;
+    vri_kalman filter;
+};
+
+/* Chooses the orders that the options leave open, and lists the trials in the model. */
+vr_status vri_arima_search(vr_context *ctx, const vri_arima_data *data, vr_arima *model,
+                           vri_arima_problem *problem, vri_arima_estimate *best);
+
+/* Fills in what follows from the orders, design and estimates: the coefficients' names, the
+ * summary's orders, and a filter that has not started. */
+vr_status vri_arima_assemble(vr_context *ctx, vr_arima *model);
+
+vri_forecasting vri_arima_forecast;
+vr_status vri_arima_store(vri_store *store, vr_model *base);
+vr_status vri_arima_report(vr_context *ctx, const vr_model *base, vr_report *report);
+
+#endif

@@ -1,0 +1,158 @@
+/* Differencing and scaling, which are done once for all the models that are then tried. */
+#include <string.h>
+
+#include "timeseries/arima/arima.h"
+
+double vri_whiten_with_gaps(vri_kalman *filter, vri_series_table table, double *errors)
+{
+    double log_determinant = 0;
+    vri_kalman_start(filter);
+    for (size_t t = 0; t < table.rows; t++) {
+        const double variance = vri_kalman_step(filter, table.values + t * table.width, errors);
+        if (variance == 0)
+            continue;
+        if (!(variance > 1 - 1e-4))
+            return NAN;
+        log_determinant += log(variance);
+        for (size_t c = 0; c < table.width; c++)
+            *errors++ /= sqrt(variance);
+    }
+    return log_determinant;
+}
+
+/* Multiplies by (1 - B)^d (1 - B^period)^D, in place. */
+static void difference(const vri_orders *orders, vri_series_table table)
+{
+    for (size_t k = 0; k < orders->d + orders->seasonal_d; k++) {
+        const size_t back = (k < orders->d ? 1 : orders->period) * table.width;
+        for (size_t i = table.rows * table.width; i-- > back;)
+            table.values[i] -= table.values[i - back];
+    }
+}
+
+const double *vri_arima_sums(vr_context *ctx, vri_pool *pool, const vri_orders *orders)
+{
+    const size_t lags = vri_differenced_steps(orders);
+    double *sums = VRI_NEW(ctx, pool, double, lags + 1);
+    if (!sums)
+        return NULL;
+    sums[0] = -1;
+    difference(orders, (vri_series_table){sums, lags + 1, 1});
+    return sums + 1;
+}
+
+/* The differences of a table with gaps are its one-step errors as a random walk. */
+static vr_status difference_with_gaps(vr_context *ctx, const vri_arima_problem *p, double **out)
+{
+    const vri_series_table table = p->table;
+    vri_arma noise;
+    vri_kalman filter;
+    for (size_t i = table.rows * table.width; p->lags && i-- > 0;)
+        table.values[i] -= table.values[i % table.width];
+    *out = VRI_SCRATCH(ctx, double, table.rows *table.width);
+    VRI_ALLOCATED(*out);
+    VRI_TRY(vri_arma_new(ctx, &ctx->scratch, 0, 0, &noise));
+    VRI_TRY(vri_kalman_new(ctx, &ctx->scratch, &noise, p->sums, p->lags, table.width, &filter));
+    vri_arma_prepare(&noise);
+    if (isnan(vri_whiten_with_gaps(&filter, table, *out)) || filter.unknown)
+        return vri_fail(ctx, VR_ERROR_DATA,
+                        "the gaps in '%.120s' leave its differences undetermined, as when a season "
+                        "is missing in every cycle",
+                        p->data->y.name);
+    return VR_OK;
+}
+
+/* What differencing leaves of this column may be only the rounding of its values. */
+static double rounding_of(const vri_arima_problem *p, size_t column)
+{
+    const vri_series_table raw = p->data->table;
+    double largest = 0;
+    for (size_t t = 0; p->lags && t < raw.rows; t++)
+        largest = fmax(largest, fabs(raw.values[t * raw.width + column]));
+    return 1e-14 * largest;
+}
+
+static vr_status regress(vr_context *ctx, const double *differences, vri_arima_problem *p)
+{
+    const size_t width = p->table.width, n = p->used;
+    const double **columns = VRI_SCRATCH(ctx, const double *, width);
+    double *column = VRI_SCRATCH(ctx, double, width *n);
+    VRI_ALLOCATED(columns && column);
+    bool varies = false;
+    for (size_t c = 0; c < width; c++, column += n) {
+        const double rounding = rounding_of(p, c);
+        bool vanishes = true;
+        varies = false;
+        for (size_t t = 0; t < n; t++) {
+            column[t] = differences[t * width + c];
+            vanishes = vanishes && fabs(column[t]) <= rounding;
+            varies = varies || fabs(column[t] - column[0]) > rounding;
+        }
+        if (vanishes)
+            memset(column, 0, n * sizeof *column);
+        columns[c] = column;
+    }
+    if (!varies)
+        return vri_fail(ctx, VR_ERROR_DATA,
+                        "'%.120s' is constant after differencing, so it has no noise to model",
+                        p->data->y.name);
+    VRI_TRY(vri_regress_columns(ctx, columns, width, n, p->data->intercept && !p->lags, &p->start));
+    p->scale = sqrt(p->start.rss / (double)n);
+    if (p->scale <= rounding_of(p, width - 1) / 10)
+        return vri_fail(ctx, VR_ERROR_DATA,
+                        "the regressors give '%.120s' exactly, so it has no noise to model",
+                        p->data->y.name);
+    return VR_OK;
+}
+
+static vri_dd combine(const vri_dd *weights, size_t count, const double *regressors)
+{
+    vri_dd sum = weights[0];
+    for (size_t j = 1; j < count; j++)
+        sum = vri_dd_add(sum, vri_dd_scale(weights[j], regressors[j - 1]));
+    return sum;
+}
+
+static vr_status standardise(vr_context *ctx, vri_arima_problem *p)
+{
+    const vri_series_table from = p->table;
+    const vri_least_squares *fit = &p->start;
+    p->table.width = fit->rank + 1;
+    double *out = p->table.values = VRI_SCRATCH(ctx, double, from.rows * p->table.width);
+    VRI_ALLOCATED(out);
+    for (size_t t = 0; t < from.rows; t++) {
+        const double *row = from.values + t * from.width;
+        for (size_t j = 0; j < fit->p; j++)
+            if (fit->kept[j])
+                *out++ =
+                    combine(fit->basis + vri_upper(0, j), j + 1, row).hi * sqrt((double)p->used);
+        const vri_dd fitted = combine(fit->coefficients, fit->p, row);
+        *out++ = vri_dd_sub(vri_dd_of(row[from.width - 1]), fitted).hi / p->scale;
+    }
+    return VR_OK;
+}
+
+vr_status vri_arima_problem_of(vr_context *ctx, const vri_arima_data *data,
+                               const vri_orders *orders, vri_arima_problem *out)
+{
+    const size_t lags = vri_differenced_steps(orders), width = data->table.width;
+    const size_t regressors = width - 1 + (data->intercept && !lags);
+    VRI_TRY(vri_series_varies(ctx, &data->y, lags + vri_values_needed(orders, regressors),
+                              orders->period > 1 ? "this order and period" : "this order"));
+    *out = (vri_arima_problem){data, data->table, .lags = lags,
+                               .used = data->y.n - data->y.extent.gaps - lags};
+    out->table.values = VRI_COPY(ctx, &ctx->scratch, data->table.values, data->y.n * width);
+    out->sums = vri_arima_sums(ctx, &ctx->scratch, orders);
+    VRI_ALLOCATED(out->sums && out->table.values);
+
+    double *differences;
+    if (data->y.extent.gaps) {
+        VRI_TRY(difference_with_gaps(ctx, out, &differences));
+    } else {
+        difference(orders, out->table);
+        differences = out->table.values += lags * width;
+        out->table.rows -= lags;
+    }
+    VRI_TRY(regress(ctx, differences, out));
+    return standardise(ctx, out);
+}

@@ -1,0 +1,112 @@
+/* What can be read from a fitted ARIMA model. */
+#include "timeseries/arima/arima.h"
+
+size_t vr_arima_coefficient_count(const vr_arima *model)
+{
+    return model ? vri_term_count(&model->orders) + model->design.p - !model->has_mean : 0;
+}
+
+/* The model's arrays keep a place for the mean even if there is none. */
+static size_t index_of(const vr_arima *model, size_t place)
+{
+    return place + (place >= vri_term_count(&model->orders) && !model->has_mean);
+}
+
+const char *vr_arima_coefficient_name(const vr_arima *model, size_t place)
+{
+    return place < vr_arima_coefficient_count(model) ? model->names[index_of(model, place)] : NULL;
+}
+
+static vr_coefficient coefficient_at(const vr_arima *model, size_t place)
+{
+    const size_t j = index_of(model, place);
+    return vri_wald_test(model->inference.estimates[j], model->inference.std_errors[j], INFINITY,
+                         model->base.critical);
+}
+
+vr_status vr_arima_get_coefficient(vr_context *ctx, const vr_arima *model, size_t place,
+                                   vr_coefficient *coefficient)
+{
+    VRI_REQUIRE(ctx, model);
+    VRI_TRY(vri_check_place(ctx, place, vr_arima_coefficient_count(model)));
+    const vr_coefficient full = coefficient_at(model, place);
+    return vri_result_store(ctx, coefficient, &full, sizeof full);
+}
+
+vr_status vr_arima_get_summary(vr_context *ctx, const vr_arima *model, vr_arima_summary *summary)
+{
+    VRI_REQUIRE(ctx, model);
+    return vri_result_store(ctx, summary, &model->summary, sizeof model->summary);
+}
+
+static const char *name_of(vr_report *report, const vri_orders *o)
+{
+    const char *plain =
+        vri_report_text(report, "(%zu,%zu,%zu)", o->of[VRI_AR], o->d, o->of[VRI_MA]);
+    if (o->period == 1)
+        return plain;
+    return vri_report_text(report, "%s(%zu,%zu,%zu)[%zu]", plain, o->of[VRI_SAR], o->seasonal_d,
+                           o->of[VRI_SMA], o->period);
+}
+
+#define FIT(field, heading, kind) VRI_COLUMN(vr_arima_summary, field, heading, kind)
+static const vri_table fit_table =
+    VRI_TABLE("fit", "Fit", FIT(n, "N", VRI_COUNT), FIT(sigma2, "Error variance", VRI_REAL),
+              FIT(log_likelihood, "Log-likelihood", VRI_STATISTIC), FIT(aic, "AIC", VRI_STATISTIC),
+              FIT(aicc, "AICc", VRI_STATISTIC), FIT(bic, "BIC", VRI_STATISTIC));
+static const vri_table trial_table =
+    VRI_TABLE("search", "Models tried", VRI_COLUMN(vri_arima_trial, aicc, "AICc", VRI_STATISTIC),
+              VRI_COLUMN(vri_arima_trial, verdict, "Verdict", VRI_WORDS));
+
+static void report_orders(const vr_arima *model, vr_report *report)
+{
+    const char *const names[] = {"p", "d", "q", "seasonal_p", "seasonal_d", "seasonal_q"};
+    double values[VRI_COUNT_OF(names)];
+    for (size_t j = 0; j < 3; j++)
+        values[j] = model->summary.order[j], values[j + 3] = model->summary.seasonal[j];
+    vri_report_add_matrix(report, "order", "Order", (const char *[]){""}, 1, names,
+                          VRI_COUNT_OF(names), values, VRI_COUNT);
+    if (report->status == VR_OK)
+        vri_report_find(report, "order")->for_programs = true;
+    vri_report_lead(report, "model", "Model: %sARIMA%s%s, by exact maximum likelihood",
+                    model->design.p > 1 ? "regression with errors from " : "",
+                    name_of(report, &model->orders), model->has_mean ? " with a mean" : "");
+}
+
+vr_status vri_arima_report(vr_context *ctx, const vr_model *base, vr_report *report)
+{
+    const vr_arima *model = (const vr_arima *)base;
+    const vr_arima_options *opt = base->options;
+    vri_report_extent(report, &model->base.series.extent);
+    report_orders(model, report);
+    for (size_t place = 0; place < vr_arima_coefficient_count(model); place++) {
+        const char *name = vr_arima_coefficient_name(model, place);
+        const vr_coefficient row = coefficient_at(model, place);
+        vri_report_coefficient(report, name, row, INFINITY, model->base.conf_level);
+        if (isnan(row.estimate))
+            vri_report_note(
+                report, "aliased",
+                "%s is left out: earlier terms determine it, or differencing removes it.", name);
+    }
+    vri_report_add_row(report, &fit_table, "", &model->summary);
+    vri_report_test(report, "residuals",
+                    vri_report_text(report, "Autocorrelation of the residuals, to lag %zu",
+                                    model->ljung_box_lags),
+                    "Ljung-Box", model->ljung_box);
+    for (size_t i = 0; i < model->trial_count; i++)
+        vri_report_add_row(report, &trial_table, name_of(report, &model->trials[i].orders),
+                           &model->trials[i]);
+    if (model->at_edge)
+        vri_report_note(report, "unit_root",
+                        "A root is at the unit circle, so the standard errors are unreliable. The "
+                        "model may be differenced too much or too little, or have too many terms.");
+    if (!model->inference.curved)
+        vri_report_note(report, "flat",
+                        "The likelihood is flat at its maximum, so there are no standard errors; "
+                        "try a lower order.");
+    if (model->ljung_box.statistic > model->ljung_box.critical)
+        vri_report_note(report, "autocorrelated",
+                        "The residuals are autocorrelated, so the model misses some structure.");
+    return vri_report_forecasts(ctx, &model->base, model->design.p > 1 ? 0 : (size_t)opt->horizon,
+                                report);
+}

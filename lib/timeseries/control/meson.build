@@ -1,0 +1,6 @@
+sources += files(
+  'charts.c',
+  'control_chart.c',
+  'points.c',
+  'store.c',
+)

@@ -1,0 +1,10 @@
+sources += files(
+  'decompose.c',
+  'holt_winters.c',
+  'holt_winters_store.c',
+  'monotonic.c',
+  'moving.c',
+  'stl.c',
+  'trend.c',
+  'trend_store.c',
+)
