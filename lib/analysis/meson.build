@@ -1,4 +1,5 @@
 sources += files(
+  'adjust.c',
   'analysis.c',
   'chart_columns.c',
   'charts.c',

@@ -175,19 +175,3 @@ vr_status vri_levene(vr_context *ctx, const vri_sample *groups, size_t count, vr
                                    : VRI_UNDEFINED_TEST;
     return VR_OK;
 }
-
-/* Holm (1979), "A simple sequentially rejective multiple test procedure". */
-vr_status vri_holm(vr_context *ctx, const double *p, size_t count, double *adjusted)
-{
-    size_t *order, tests = 0;
-    VRI_TRY(vri_order(ctx, p, count, &order));
-    for (size_t i = 0; i < count; i++)
-        tests += !isnan(p[i]);
-    double largest = 0;
-    for (size_t i = 0; i < count; i++) {
-        largest = i < tests ? fmax(largest, fmin((double)(tests - i) * p[order[i]], 1)) : NAN;
-        adjusted[order[i]] = largest;
-    }
-    vri_free(&ctx->scratch, order);
-    return VR_OK;
-}

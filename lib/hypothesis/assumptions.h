@@ -3,6 +3,7 @@
 #ifndef VRI_ASSUMPTIONS_H
 #define VRI_ASSUMPTIONS_H
 
+#include "analysis/adjust.h"
 #include "analysis/inference.h"
 #include "formula/frame.h"
 
@@ -25,8 +26,5 @@ vr_status vri_bartlett(vr_context *ctx, const vri_sample *groups, size_t count, 
 typedef enum vri_centre { VRI_ABOUT_MEAN, VRI_ABOUT_MEDIAN } vri_centre;
 vr_status vri_levene(vr_context *ctx, const vri_sample *groups, size_t count, vri_centre centre,
                      double conf_level, vri_test *out);
-
-/* `adjusted` may be `p`. A NaN stays NaN and does not count as a test. */
-vr_status vri_holm(vr_context *ctx, const double *p, size_t count, double *adjusted);
 
 #endif
