@@ -228,30 +228,80 @@ static vr_status whole_column(const binder *b, const vri_node *node, const doubl
     return VR_OK;
 }
 
-static vr_status bind_lag(binder *b, const vri_node *node)
+/* The k of lag(x, k) or diff(x, k). */
+static vr_status read_distance(const binder *b, const vri_node *node, double *distance)
 {
-    double distance = 1;
+    *distance = 1;
     if (node->arity == 2) {
         const vri_program given = argument(b, 2, 1);
-        distance =
-            given.count == 1 && given.steps->kind == VRI_STEP_NUMBER ? given.steps->number : 0;
+        const bool is_number = given.count == 1 && given.steps->kind == VRI_STEP_NUMBER;
+        *distance = is_number ? given.steps->number : NAN;
     }
-    if (node->arity > 2 || !(distance >= 1 && distance == floor(distance)))
+
+    const bool is_whole = *distance >= 1 && *distance == floor(*distance);
+    if (node->arity > 2 || !is_whole)
         return vri_fail(b->ctx, VR_ERROR_FORMULA,
                         "'%.*s' takes a variable and then, if not 1, a whole number of rows",
                         VRI_QUOTED(node->source));
-    if (b->scope->check_steps)
-        VRI_TRY(b->scope->check_steps(b->ctx, b->scope->source));
+    return VR_OK;
+}
+
+/* Gives each row the x of the row `distance` above it, if there is one. */
+static vr_status lag_by_row(const binder *b, const double *x, double distance, double *lagged)
+{
+    const vri_scope *scope = b->scope;
+    if (scope->check_steps)
+        VRI_TRY(scope->check_steps(b->ctx, scope->source));
+
+    const size_t shift = (size_t)fmin(distance, (double)scope->rows);
+    for (size_t row = shift; row < scope->rows; row++)
+        lagged[row] = x[row - shift];
+    return VR_OK;
+}
+
+/* Gives each row the x of the row `distance` steps before it in time, if there is one. */
+static vr_status lag_by_time(const binder *b, const double *x, double distance, double *lagged)
+{
+    vri_time_order order;
+    VRI_TRY(b->scope->order_in_time(b->ctx, b->scope->timing, &order));
+
+    size_t earlier = 0;
+    for (size_t k = 0; k < order.count; k++) {
+        while (order.steps[k] - order.steps[earlier] > distance)
+            earlier++;
+        if (order.steps[k] - order.steps[earlier] == distance)
+            lagged[order.rows[k]] = x[order.rows[earlier]];
+    }
+    return VR_OK;
+}
+
+/* lag() and diff() become columns of their own, missing where there is no earlier value. */
+static vr_status bind_lag(binder *b, const vri_node *node)
+{
+    const size_t rows = b->scope->rows;
+    double distance;
     const double *x;
+    VRI_TRY(read_distance(b, node, &distance));
     VRI_TRY(whole_column(b, node, &x));
-    const size_t n = b->scope->rows, k = (size_t)fmin(distance, (double)n);
-    const bool difference = !strcmp(node->word, "diff");
-    double *moved = VRI_SCRATCH(b->ctx, double, n);
-    VRI_ALLOCATED(moved);
-    for (size_t row = 0; row < n; row++)
-        moved[row] = row < k ? NAN : difference ? x[row] - x[row - k] : x[row - k];
-    vri_step step = column_step(moved);
-    step.operand.meaning = difference ? VRI_PLAIN_NUMBER : meaning_of(b, node->arity);
+
+    double *values = VRI_SCRATCH(b->ctx, double, rows);
+    VRI_ALLOCATED(values);
+    for (size_t row = 0; row < rows; row++)
+        values[row] = NAN;
+
+    if (b->scope->order_in_time)
+        VRI_TRY(lag_by_time(b, x, distance, values));
+    else
+        VRI_TRY(lag_by_row(b, x, distance, values));
+
+    vri_step step = column_step(values);
+    if (!strcmp(node->word, "diff")) {
+        for (size_t row = 0; row < rows; row++)
+            values[row] = x[row] - values[row];
+    } else {
+        step.operand.meaning = meaning_of(b, node->arity);
+    }
+
     push(b, node->arity, step);
     return VR_OK;
 }

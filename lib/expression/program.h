@@ -38,6 +38,14 @@ typedef struct vri_binding {
 vr_status vri_binding_copy(vr_context *ctx, vri_pool *pool, const vri_binding *binding,
                            vri_binding *out);
 
+/* The rows that have a place in time, earliest first, and their steps: whole and all different. */
+typedef struct vri_time_order {
+    const size_t *rows;
+    const double *steps;
+    size_t count;
+} vri_time_order;
+
+/* The rows and names that an expression is bound to. */
 typedef struct vri_scope vri_scope;
 struct vri_scope {
     size_t rows;
@@ -49,6 +57,11 @@ struct vri_scope {
     /* Optional: refuses if the row above may not be the step before, as lag() takes it to be. */
     vr_status (*check_steps)(vr_context *ctx, const void *source);
     const void *source;
+
+    /* Optional: lag() follows this order and sees its gaps, and the order of the rows is ignored.
+     */
+    vr_status (*order_in_time)(vr_context *ctx, void *timing, vri_time_order *out);
+    void *timing;
 };
 
 typedef enum vri_step_kind {

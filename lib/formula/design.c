@@ -187,12 +187,19 @@ vr_status vri_design_new(vr_context *ctx, vri_pool *pool, const vri_frame *frame
 vr_status vri_design_frame(vr_context *ctx, const vri_design *design, const vr_dataset *data,
                            vri_frame *out)
 {
+    return vri_design_frame_in_time(ctx, design, &(vri_timing){.data = data}, out);
+}
+
+vr_status vri_design_frame_in_time(vr_context *ctx, const vri_design *design, vri_timing *timing,
+                                   vri_frame *out)
+{
+    const vr_dataset *data = timing->data;
     const size_t skipped = design->response_count, count = design->variable_count;
     vri_variable *variables = VRI_SCRATCH(ctx, vri_variable, count);
     VRI_ALLOCATED(variables);
     for (size_t v = skipped; v < count; v++) {
         const vri_coding *coding = &design->variables[v];
-        vri_scope scope = vri_dataset_scope(data);
+        vri_scope scope = vri_timed_scope(timing);
         scope.fitted = &coding->binding;
         variables[v] = (vri_variable){coding->name, coding->name, coding->source, .lowest_power = 1,
                                       .highest_power = 1};

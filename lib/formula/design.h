@@ -4,6 +4,7 @@
 #define VRI_DESIGN_H
 
 #include "formula/frame.h"
+#include "formula/timing.h"
 
 enum { VRI_MAX_DESIGN_COLUMNS = 5000 };
 
@@ -61,6 +62,10 @@ vr_status vri_design_new(vr_context *ctx, vri_pool *pool, const vri_frame *frame
 /* The rows of new data that have every predictor. The frame's responses are left unbound. */
 vr_status vri_design_frame(vr_context *ctx, const vri_design *design, const vr_dataset *data,
                            vri_frame *out);
+
+/* The same for the timing's data, in which lag() and diff() follow its time. */
+vr_status vri_design_frame_in_time(vr_context *ctx, const vri_design *design, vri_timing *timing,
+                                   vri_frame *out);
 
 /* A design's columns over a frame's rows, in blocks. The whole matrix never exists. */
 typedef struct vri_design_rows {

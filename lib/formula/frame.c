@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/parallel.h"
+#include "formula/timing.h"
 
 /* Why a row is left out, from UNDEFINED on. A later reason overrides an earlier, so an undefined
  * value is an error only in a row that would otherwise be used. */
@@ -287,35 +288,68 @@ static vr_status survey_on_threads(vr_context *ctx, const vri_frame *frame, bool
                                        vri_slots(ctx, count, 0), &s, survey_variable});
 }
 
+/* Binds a variable, and decides whether a bare column is a factor. */
+static vr_status bind_variable(vr_context *ctx, const vr_dataset *data, const vri_scope *scope,
+                               vri_variable *variable)
+{
+    VRI_TRY(vri_variable_bind(ctx, scope, variable));
+    if (!variable->column || variable->is_factor)
+        return VR_OK;
+
+    /* Every group of `by` must decide alike. */
+    const vr_dataset *whole = data->whole ? data->whole : data;
+    const vri_column *column;
+    VRI_TRY(vri_dataset_column(ctx, whole, variable->column->name, &column));
+
+    variable->is_factor = vri_column_is_factor(column, whole->rows);
+    return VR_OK;
+}
+
+/* What the lags of a variable follow. The time and the filter cannot depend on themselves. */
+static vri_timing timing_for(const vri_frame *frame, const char *role)
+{
+    return (vri_timing){
+        .data = frame->data,
+        .time = !strcmp(role, "time") ? NULL : vri_frame_extra(frame, "time"),
+        .filter = !strcmp(role, "filter") ? NULL : vri_frame_extra(frame, "filter"),
+        .clock = frame->clock,
+    };
+}
+
 vr_status vri_frame_select(vr_context *ctx, vri_frame *frame, bool keep_missing)
 {
-    const vr_dataset *data = frame->data, *whole = data->whole ? data->whole : data;
-    vri_scope scope = vri_dataset_scope(data);
-    unsigned char *reasons = NULL;
+    const vr_dataset *data = frame->data;
     frame->n = data->rows;
     frame->rows = NULL;
     frame->incomplete = 0;
     frame->counts = (vri_row_counts){.used = (double)data->rows};
+
     bool *is_finite = NULL;
     VRI_TRY(survey_on_threads(ctx, frame, &is_finite));
+
+    vri_timing formula_timing = timing_for(frame, "");
+    const double *frequencies = NULL;
+    unsigned char *reasons = NULL;
     for (size_t v = 0; v < variable_count(frame); v++) {
         vri_variable *variable = variable_at(frame, v);
+
         if (!variable->program.steps) {
-            VRI_TRY(vri_variable_bind(ctx, &scope, variable));
-            if (variable->column && !variable->is_factor) {
-                const vri_column *column; /* every group of `by` must decide alike */
-                VRI_TRY(vri_dataset_column(ctx, whole, variable->column->name, &column));
-                variable->is_factor = vri_column_is_factor(column, whole->rows);
-            }
+            vri_timing own_timing = timing_for(frame, variable->role ? variable->role : "");
+            vri_scope scope = vri_timed_scope(variable->role ? &own_timing : &formula_timing);
+            scope.frequencies = frequencies;
+            VRI_TRY(bind_variable(ctx, data, &scope, variable));
         }
+
         if (is_finite && is_finite[v] && vri_program_column(&variable->program))
             variable->program.steps->operand.complete = true;
         VRI_TRY(screen(ctx, variable, data->rows, keep_missing, &reasons));
+
         if (has_role(variable, "frequencies"))
-            VRI_TRY(values_in_role(ctx, frame, "frequencies", &scope.frequencies));
+            VRI_TRY(values_in_role(ctx, frame, "frequencies", &frequencies));
     }
+
     if (reasons)
-        VRI_TRY(keep_rows(ctx, frame, reasons, scope.frequencies));
+        VRI_TRY(keep_rows(ctx, frame, reasons, frequencies));
     VRI_TRY(values_in_role(ctx, frame, "weights", &frame->weights));
     return values_in_role(ctx, frame, "frequencies", &frame->frequencies);
 }

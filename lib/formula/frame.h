@@ -2,6 +2,7 @@
 #ifndef VRI_FRAME_H
 #define VRI_FRAME_H
 
+#include "formula/clock.h"
 #include "formula/formula.h"
 #include "kernel/sample.h"
 
@@ -19,7 +20,8 @@ typedef struct vri_frame {
     unsigned shape;       /* the vri_shape that the formula was accepted as */
     vri_variable *extras; /* variables that options named, each with its role */
     size_t extra_count;
-    bool is_matrix; /* then '.' passes over text, such as the rows' names */
+    bool is_matrix;         /* then '.' passes over text, such as the rows' names */
+    const vri_clock *clock; /* optional: these are new rows, of a series that had this */
 
     size_t n;
     const size_t *rows;                  /* their places in the data; NULL if all are used */
@@ -29,7 +31,8 @@ typedef struct vri_frame {
 } vri_frame;
 
 /* Adds the variable that an option names. The roles "filter", "weights", "frequencies" and
- * "trials" act on the rows; "label" may be missing; any other must just have a value. */
+ * "trials" act on the rows; "label" may be missing; any other must just have a value. lag() and
+ * diff() follow "time". */
 vr_status vri_frame_add_extra(vr_context *ctx, vri_frame *frame, const char *role,
                               const char *text);
 

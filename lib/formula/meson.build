@@ -1,4 +1,5 @@
 sources += files(
+  'clock.c',
   'design.c',
   'design_rows.c',
   'factor.c',
@@ -8,5 +9,6 @@ sources += files(
   'stored.c',
   'sums.c',
   'terms.c',
+  'timing.c',
   'variable.c',
 )

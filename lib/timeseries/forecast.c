@@ -63,54 +63,76 @@ vr_status vri_report_forecasts(vr_context *ctx, const vri_forecaster *model, siz
     return VR_OK;
 }
 
-/* New rows are the next steps, unless they have the variable that gives the time. */
-static vr_status find_steps(vr_context *ctx, const vri_forecaster *model, const vr_dataset *data,
-                            double **steps)
+vr_status vri_place_new_rows(vr_context *ctx, const vri_forecaster *model, const vr_dataset *data,
+                             vri_new_rows *out)
 {
     const vri_clock *clock = &model->series.extent.clock;
     const char *time;
     vri_frame frame;
     VRI_TRY(vri_new_times(ctx, &model->series.model, data, &time, &frame));
+
+    *out = (vri_new_rows){
+        .timing = {.data = data, .time = vri_frame_extra(&frame, "time"), .clock = clock},
+    };
+
     if (!time) {
-        *steps = VRI_SCRATCH(ctx, double, data->rows);
-        VRI_ALLOCATED(*steps);
+        out->steps = VRI_SCRATCH(ctx, double, data->rows);
+        VRI_ALLOCATED(out->steps);
         for (size_t i = 0; i < data->rows; i++)
-            (*steps)[i] = (double)(model->steps + i);
+            out->steps[i] = (double)(model->steps + i);
         return VR_OK;
     }
+
     if (frame.n < data->rows)
         return vri_fail(ctx, VR_ERROR_DATA, "'%.120s' is missing in a row of the new data", time);
-    VRI_TRY(vri_clock_steps(ctx, clock, &frame, steps));
-    for (size_t i = 0; i < data->rows; i++)
-        if ((*steps)[i] < (double)model->steps)
+    return vri_clock_steps(ctx, clock, &frame, &out->steps);
+}
+
+vr_status vri_require_future(vr_context *ctx, const vri_forecaster *model, const vri_new_rows *rows)
+{
+    const vri_clock *clock = &model->series.extent.clock;
+
+    for (size_t i = 0; i < rows->timing.data->rows; i++)
+        if (!vri_is_future(model, rows->steps[i]))
             return vri_fail(ctx, VR_ERROR_DATA,
                             "row %zu of the new data is not in the future; the series ends at %s",
                             i + 1, vri_clock_label(clock, NULL, model->steps - 1).text);
     return VR_OK;
 }
 
-vr_status vri_forecast_rows(vr_context *ctx, const vri_forecaster *model, const vr_dataset *data,
+vr_status vri_forecast_rows(vr_context *ctx, const vri_forecaster *model, const vri_new_rows *rows,
                             const double *effects, vr_dataset *out)
 {
-    double *steps, horizon = 0, *columns[4];
+    const double *steps = rows->steps;
+    const double next_step = (double)model->steps;
+
+    /* A horizon past the limit is refused, so one step past it will do. */
+    double horizon = 0;
+    for (size_t i = 0; i < out->rows; i++)
+        horizon = fmax(horizon, steps[i] + 1 - next_step);
+    horizon = fmin(horizon, VRI_MAX_HORIZON + 1);
+
     vr_forecast *forecasts;
-    VRI_TRY(find_steps(ctx, model, data, &steps));
-    for (size_t i = 0; i < data->rows; i++)
-        horizon = fmax(horizon, steps[i] + 1 - (double)model->steps);
-    VRI_TRY(
-        forecast_in_scratch(ctx, model, (size_t)fmin(horizon, VRI_MAX_HORIZON + 1), &forecasts));
-    for (size_t j = 0; j < VRI_COUNT_OF(columns); j++) {
+    VRI_TRY(forecast_in_scratch(ctx, model, (size_t)horizon, &forecasts));
+
+    enum { FORECAST, STD_ERROR, LOWER, UPPER, COLUMNS };
+    double *columns[COLUMNS];
+    for (size_t j = 0; j < COLUMNS; j++) {
         const vri_table_column *column = &forecast_table.columns[j];
         columns[j] = vri_dataset_add_result(ctx, out, column->name, column->heading);
         VRI_ALLOCATED(columns[j]);
     }
-    for (size_t i = 0; i < data->rows; i++) {
-        const vr_forecast f = forecasts[(size_t)(steps[i] - (double)model->steps)];
+
+    for (size_t i = 0; i < out->rows; i++) {
+        if (!vri_is_future(model, steps[i]))
+            continue;
+
+        const vr_forecast *forecast = &forecasts[(size_t)(steps[i] - next_step)];
         const double effect = effects ? effects[i] : 0;
-        columns[0][i] = f.forecast + effect;
-        columns[1][i] = f.std_error;
-        columns[2][i] = f.pred_low + effect;
-        columns[3][i] = f.pred_high + effect;
+        columns[FORECAST][i] = forecast->forecast + effect;
+        columns[STD_ERROR][i] = forecast->std_error;
+        columns[LOWER][i] = forecast->pred_low + effect;
+        columns[UPPER][i] = forecast->pred_high + effect;
     }
     return vri_add_times(ctx, &model->series.extent.clock, steps, out);
 }
@@ -118,5 +140,10 @@ vr_status vri_forecast_rows(vr_context *ctx, const vri_forecaster *model, const 
 vr_status vri_series_predict(vr_context *ctx, const vr_model *model, const vr_dataset *data,
                              vr_dataset *out)
 {
-    return vri_forecast_rows(ctx, (const vri_forecaster *)model, data, NULL, out);
+    const vri_forecaster *forecaster = (const vri_forecaster *)model;
+
+    vri_new_rows rows;
+    VRI_TRY(vri_place_new_rows(ctx, forecaster, data, &rows));
+    VRI_TRY(vri_require_future(ctx, forecaster, &rows));
+    return vri_forecast_rows(ctx, forecaster, &rows, NULL, out);
 }

@@ -3,6 +3,7 @@
 #ifndef VRI_FORECAST_H
 #define VRI_FORECAST_H
 
+#include "formula/timing.h"
 #include "timeseries/series.h"
 
 typedef struct vri_forecaster vri_forecaster;
@@ -40,8 +41,27 @@ vr_status vri_check_forecast(vr_context *ctx, const void *model, size_t horizon,
 vr_status vri_report_forecasts(vr_context *ctx, const vri_forecaster *model, size_t horizon,
                                vr_report *report);
 
-/* Adds a forecast for each row of `data`, moved by that row's effect unless `effects` is NULL. */
-vr_status vri_forecast_rows(vr_context *ctx, const vri_forecaster *model, const vr_dataset *data,
+/* The rows of new data, placed on a model's steps. They live in scratch. */
+typedef struct vri_new_rows {
+    vri_timing timing;
+    double *steps; /* of each row */
+} vri_new_rows;
+
+static inline bool vri_is_future(const vri_forecaster *model, double step)
+{
+    return step >= (double)model->steps;
+}
+
+/* New rows are the next steps, unless they have the variable that gives the time. */
+vr_status vri_place_new_rows(vr_context *ctx, const vri_forecaster *model, const vr_dataset *data,
+                             vri_new_rows *out);
+
+/* Refuses a row that is not after the series. */
+vr_status vri_require_future(vr_context *ctx, const vri_forecaster *model,
+                             const vri_new_rows *rows);
+
+/* Adds a forecast for each row in the future, moved by its effect unless `effects` is NULL. */
+vr_status vri_forecast_rows(vr_context *ctx, const vri_forecaster *model, const vri_new_rows *rows,
                             const double *effects, vr_dataset *out);
 
 /* A vri_model_type's `predict`, for a model with no regressors. */

@@ -1,5 +1,4 @@
 sources += files(
-  'clock.c',
   'correlation.c',
   'detrend.c',
   'forecast.c',
@@ -12,6 +11,7 @@ sources += files(
   'series_store.c',
   'spectrum.c',
   'stationarity.c',
+  'steps.c',
 )
 subdir('smoothing')
 subdir('control')

@@ -8,7 +8,7 @@
 #include "analysis/handle.h"
 #include "analysis/inference.h"
 #include "kernel/linalg/least_squares.h"
-#include "timeseries/clock.h"
+#include "timeseries/steps.h"
 
 enum { VRI_MAX_HORIZON = 10000, VRI_MAX_PERIOD = 1000000 };
 #define VRI_LARGEST_VALUE 1e100

@@ -27,12 +27,18 @@ vr_status vri_new_times(vr_context *ctx, const vr_model *model, const vr_dataset
 {
     *time = vri_option_text(model->procedure->options, model->options, "time");
     *out = (vri_frame){.data = data};
-    vr_status found = *time ? vri_frame_add_extra(ctx, out, "time", *time) : VR_ERROR_FORMULA;
-    if (found == VR_OK)
-        found = vri_frame_select(ctx, out, false);
-    if (found != VR_ERROR_FORMULA)
-        return found;
+    if (!*time)
+        return VR_OK;
+
+    vr_status status = vri_frame_add_extra(ctx, out, "time", *time);
+    if (status == VR_OK)
+        status = vri_frame_select(ctx, out, false);
+    if (status != VR_ERROR_FORMULA)
+        return status;
+
+    /* The new data lack the variable. */
     *time = NULL;
+    *out = (vri_frame){.data = data};
     return VR_OK;
 }
 

@@ -181,6 +181,34 @@ TEST(a_run_carries_on_unless_a_step_is_skipped)
                    "mean()");
 }
 
+TEST(lags_in_new_rows_take_the_steps_of_a_loaded_clock)
+{
+    /* Every other year alone would pass for a series with steps of two. */
+    const saved_case changes = {"", "control-chart", NILE, "diff(flow)", "", {"time=year"}};
+    const vr_model *chart = reloaded(fitted(&changes));
+    const vr_dataset *rows = predicted(chart, "year,flow\n1972,700\n1974,10\n1971,900\n");
+    assert_near(value_of(rows, "statistic", 0), -200, 0);
+    require(isnan(value_of(rows, "statistic", 1)));
+
+    rows = predicted(chart, "year,flow\n1972,700\n1974,10\n");
+    require(isnan(value_of(rows, "statistic", 1)));
+
+    /* R 4.2.2: coef(lm(Nile[-1] ~ Nile[-100])) */
+    const saved_case lagged = {
+        "", "arima", NILE, "flow ~ lag(flow)", "", {"time=year", "order=0,0,0"}};
+    const vr_model *arima = reloaded(fitted(&lagged));
+    const double intercept = 452.76675076073656;
+    const double slope = 0.50431593480659098;
+    rows = predicted(arima, "year,flow\n1972,\n1970,740\n1971,1000\n");
+    assert_relative(value_of(rows, "forecast", 0), intercept + slope * 1000, 1e-12);
+    assert_relative(value_of(rows, "forecast", 2), intercept + slope * 740, 1e-12);
+    require(isnan(value_of(rows, "forecast", 1)));
+
+    vr_dataset *none;
+    assert_refused(vr_model_predict(ctx, arima, csv("year,flow\n1971,1\n"), &none), VR_ERROR_DATA,
+                   "add the earlier rows");
+}
+
 typedef struct streams {
     vr_arima *arima;
     vr_holt_winters *smoother;
@@ -293,6 +321,7 @@ RUN_TESTS(CASE(a_trend_gives_dated_forecasts), CASE(smoothing_keeps_its_seasons)
           CASE(each_chart_judges_new_readings),
           CASE(a_chart_of_subgroups_takes_new_ones_of_any_size),
           CASE(a_loaded_clock_dates_new_rows_or_refuses_them),
-          CASE(a_run_carries_on_unless_a_step_is_skipped), CASE(updates_carry_on_bit_for_bit),
-          CASE(a_long_silence_is_refused_until_the_next_value),
+          CASE(a_run_carries_on_unless_a_step_is_skipped),
+          CASE(lags_in_new_rows_take_the_steps_of_a_loaded_clock),
+          CASE(updates_carry_on_bit_for_bit), CASE(a_long_silence_is_refused_until_the_next_value),
           CASE(a_loader_takes_only_its_own_kind))

@@ -131,7 +131,73 @@ TEST(new_rows_are_placed_by_their_time_if_they_have_one)
     vr_arima_free(model);
 }
 
+/* Squares at steps 1 to 9 but for 5, in no order, with their lags and changes written out. */
+#define SHUFFLED_SQUARES                                                                           \
+    "t,x,lagged,change,second\n7,49,36,13,\n2,4,1,3,\n9,81,64,17,2\n1,1,,,\n4,16,9,7,2\n"          \
+    "6,36,,,\n3,9,4,5,2\n8,64,49,15,2\n"
+
+TEST(lags_follow_the_time_and_see_its_gaps)
+{
+    const vr_dataset *data = csv(SHUFFLED_SQUARES);
+    const char *const twins[][2] = {
+        {"lag(x)", "lagged"},
+        {"diff(x)", "change"},
+        {"I(t + diff(diff(x)))", "I(t + second)"},
+    };
+
+    for (size_t i = 0; i < VRI_COUNT_OF(twins); i++)
+        assert_same_table(run("trend", data, twins[i][0], "time=t"),
+                          run("trend", data, twins[i][1], "time=t"), "fit", 0);
+
+    /* Two steps back from 6 is 4, across the gap. */
+    const vr_report *cases = run("trend", data, "lag(x, 2)", "time=t", "cases");
+    assert_near(cell(cases, "cases", "6", "observed"), 16, 0);
+
+    assert_same_table(run("trend", data, "x", "time=t", "filter=diff(x) > 4"),
+                      run("trend", data, "x", "time=t", "filter=change > 4"), "fit", 0);
+    assert_same_table(run("arima", data, "x ~ lag(x)", "time=t", "order=0,0,0"),
+                      run("arima", data, "x ~ lagged", "time=t", "order=0,0,0"), "fit", 0);
+    assert_survives_faults("trend", data, "diff(x)", "time=t", "filter=lag(x) > 1");
+}
+
+TEST(a_filtered_row_lends_its_value_only_to_its_own_series)
+{
+    const vr_report *later = run("trend", csv(SHUFFLED_SQUARES), "diff(x)", "time=t", "filter=t>2");
+    assert_near(cell(later, "fit", NULL, "n"), 5, 0);
+
+    /* Site 1 lacks step 4, and changes by 2, 3, 5 and 7. */
+    const vr_dataset *sites = csv("site,t,x\n1,7,32\n2,4,90\n1,1,1\n2,3,70\n1,3,6\n1,2,3\n"
+                                  "2,2,75\n1,5,20\n1,6,25\n2,1,60\n2,5,81\n");
+    const vr_report *first = run("trend", sites, "diff(x)", "time=t", "filter=site == 1");
+    const vr_report *wanted = run("trend", csv("t,x\n2,2\n3,3\n6,5\n7,7\n"), "x", "time=t");
+    assert_same_table(first, wanted, "coefficients", 0);
+
+    const vr_report *groups = run("trend", sites, "diff(x)", "time=t", "by=site");
+    assert_same_table(vr_report_group(groups, 0), wanted, "coefficients", 0);
+
+    assert_refused(attempt("trend", sites, "x", "time=t", "filter=site == 1 & diff(x) > 0"),
+                   VR_ERROR_DATA, "duplicate");
+}
+
+TEST(lags_count_months_and_working_days)
+{
+    const char *const calendars[] = {
+        "2024-01-31 2024-02-29 2024-03-31 2024-04-30 2024-05-31 2024-06-30",
+        "2024-01-04 2024-01-05 2024-01-08 2024-01-09 2024-01-10 2024-01-11",
+    };
+
+    /* The changes in the squares are 3, 5, 7, 9 and 11. */
+    for (size_t i = 0; i < VRI_COUNT_OF(calendars); i++) {
+        const vr_report *r = run("trend", dated(calendars[i], VRI_DATE), "diff(x)", "time=when");
+        assert_near(cell(r, "fit", NULL, "n"), 5, 0);
+        assert_relative(cell(r, "coefficients", "t", "estimate"), 2, 1e-14);
+    }
+}
+
 RUN_TESTS(CASE(forecasts_carry_on_the_calendar), CASE(working_days_skip_weekends_but_not_holidays),
           CASE(months_and_quarters_may_be_text), CASE(times_that_fit_no_grid_are_refused),
           CASE(a_gap_is_the_same_however_it_arises),
-          CASE(new_rows_are_placed_by_their_time_if_they_have_one))
+          CASE(new_rows_are_placed_by_their_time_if_they_have_one),
+          CASE(lags_follow_the_time_and_see_its_gaps),
+          CASE(a_filtered_row_lends_its_value_only_to_its_own_series),
+          CASE(lags_count_months_and_working_days))

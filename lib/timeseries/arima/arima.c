@@ -287,30 +287,72 @@ static vr_status fit(vr_context *ctx, const vri_frame *frame, vr_model *base)
     return run_filter(ctx, &problem, model);
 }
 
+/* What the regressors add to each row of the frame's data; NaN in a row that the frame lacks. */
+static vr_status find_effects(vr_context *ctx, const vr_arima *model, const vri_frame *frame,
+                              double **effects)
+{
+    const size_t rows = frame->data->rows;
+    const size_t width = model->design.p - 1;
+    const vri_series_table table = {
+        .values = VRI_SCRATCH(ctx, double, rows *width),
+        .rows = rows,
+        .width = width,
+    };
+    *effects = VRI_SCRATCH(ctx, double, rows);
+    VRI_ALLOCATED(table.values && *effects);
+
+    const vri_clock row_counter = {.timed = false};
+    double *places;
+    VRI_TRY(vri_clock_steps(ctx, &row_counter, frame, &places));
+    VRI_TRY(read_regressors(ctx, &model->design, frame, places, table));
+
+    for (size_t row = 0; row < rows; row++)
+        (*effects)[row] = NAN;
+    for (size_t i = 0; i < frame->n; i++) {
+        const size_t row = vri_frame_row(frame, i);
+        (*effects)[row] = effect_of(model, table.values + row * width, false);
+    }
+    return VR_OK;
+}
+
 static vr_status predict(vr_context *ctx, const vr_model *base, const vr_dataset *data,
                          vr_dataset *out)
 {
     const vr_arima *model = (const vr_arima *)base;
     const vr_arima_options *opt = base->options;
-    const size_t horizon = base->has_newdata ? (size_t)opt->horizon : 0;
-    const size_t n = data->rows, width = model->design.p - 1;
-    if (!width)
+    if (model->design.p == 1)
         return vri_series_predict(ctx, base, data, out);
+
+    vri_new_rows rows;
     vri_frame frame;
-    VRI_TRY(vri_design_frame(ctx, &model->design, data, &frame));
-    if (frame.n < n || (horizon && horizon != n))
+    double *effects;
+    VRI_TRY(vri_place_new_rows(ctx, &model->base, data, &rows));
+    VRI_TRY(vri_design_frame_in_time(ctx, &model->design, &rows.timing, &frame));
+    VRI_TRY(find_effects(ctx, model, &frame, &effects));
+
+    size_t future = 0;
+    size_t complete = 0;
+    for (size_t row = 0; row < data->rows; row++) {
+        if (vri_is_future(&model->base, rows.steps[row])) {
+            future++;
+            complete += !isnan(effects[row]);
+        }
+    }
+
+    /* Rows of the past are welcome only to lend their values to lag() and diff(). */
+    const bool has_lags = rows.timing.order.rows != NULL;
+    if (!has_lags || !future)
+        VRI_TRY(vri_require_future(ctx, &model->base, &rows));
+
+    const size_t wanted = base->has_newdata && opt->horizon ? (size_t)opt->horizon : future;
+    if (complete < future || wanted != future)
         return vri_fail(ctx, VR_ERROR_DATA,
                         "the new data must have the future regressors for %zu steps, with none "
-                        "missing, but have them for %zu",
-                        horizon ? horizon : n, frame.n);
-    double *effects;
-    const vri_series_table table = {VRI_SCRATCH(ctx, double, n *width), n, width};
-    VRI_ALLOCATED(table.values);
-    VRI_TRY(vri_clock_steps(ctx, &(vri_clock){0}, &frame, &effects));
-    VRI_TRY(read_regressors(ctx, &model->design, &frame, effects, table));
-    for (size_t i = 0; i < n; i++)
-        effects[i] = effect_of(model, table.values + i * width, false);
-    return vri_forecast_rows(ctx, &model->base, data, effects, out);
+                        "missing, but have them for %zu%s",
+                        wanted, complete,
+                        has_lags ? "; add the earlier rows that lag() and diff() need" : "");
+
+    return vri_forecast_rows(ctx, &model->base, &rows, effects, out);
 }
 
 static const vri_options option_rows = VRI_OPTION_ROWS(

@@ -286,25 +286,49 @@ static vr_status cases(vr_context *ctx, const vr_model *model, const vri_frame *
 
 /* New rows carry on from the last point, under the same limits. They are in order of time, if they
  * have that variable. */
-static vr_status predict(vr_context *ctx, const vr_model *model, const vr_dataset *data,
-                         vr_dataset *out)
+/* The chart's formula in new rows, whose lags take the steps of the chart's own clock. */
+static vr_status open_new_rows(vr_context *ctx, const vr_model *model, const vr_dataset *data,
+                               vri_frame *frame)
 {
-    const vr_control_chart *c = (const vr_control_chart *)model;
-    vr_control_chart_options opt = {.size = sizeof opt};
-    vri_frame frame;
-    vri_control_points points;
-    vri_monitor m = c->now;
-    vri_charted *results;
-    VRI_TRY(vri_new_times(ctx, model, data, &opt.time, &frame));
-    VRI_TRY(vri_frame_open(ctx, model->procedure, data, model->formula, &opt, &frame));
-    if (frame.formula.variables[0].program.binding.summary_count)
+    const vr_control_chart *chart = (const vr_control_chart *)model;
+    const char *time;
+    VRI_TRY(vri_require_unweighted(ctx, data, NULL));
+    VRI_TRY(vri_new_times(ctx, model, data, &time, frame));
+    VRI_TRY(vri_frame_parse(ctx, frame, model->formula, NULL));
+
+    if (frame->formula.variable_count != (chart->has_subgroups ? 2U : 1U))
+        return vri_fail(ctx, VR_ERROR_FORMULA, "'%.200s' means other variables in the new data",
+                        model->formula);
+    frame->shape = chart->has_subgroups ? VRI_ONE_BY_ONE : VRI_ONE;
+    frame->clock = chart->extent.clock.timed ? &chart->extent.clock : NULL;
+
+    VRI_TRY(vri_frame_select(ctx, frame, true));
+    if (!frame->n)
+        return vri_fail(ctx, VR_ERROR_DATA, "too few rows: the new data have none%s",
+                        data->rows ? " with a time" : "");
+
+    if (frame->formula.variables[0].program.binding.summary_count)
         return vri_fail(ctx, VR_ERROR_FORMULA,
                         "mean() or sd() of the new rows would move them against the limits; write "
                         "the number in the formula");
-    const double steps = (double)(c->extent.n + c->updates);
-    VRI_TRY(vri_control_points_after(ctx, &frame, &c->extent.clock, steps, &points));
-    VRI_TRY(chart_all(ctx, &ctx->scratch, &points, &m, &results));
-    return list_points(ctx, c, &frame, &points, results, out);
+    return VR_OK;
+}
+
+static vr_status predict(vr_context *ctx, const vr_model *model, const vr_dataset *data,
+                         vr_dataset *out)
+{
+    const vr_control_chart *chart = (const vr_control_chart *)model;
+    vri_frame frame;
+    VRI_TRY(open_new_rows(ctx, model, data, &frame));
+
+    const double steps = (double)(chart->extent.n + chart->updates);
+    vri_control_points points;
+    VRI_TRY(vri_control_points_after(ctx, &frame, &chart->extent.clock, steps, &points));
+
+    vri_monitor monitor = chart->now;
+    vri_charted *results;
+    VRI_TRY(chart_all(ctx, &ctx->scratch, &points, &monitor, &results));
+    return list_points(ctx, chart, &frame, &points, results, out);
 }
 
 static const vri_options option_rows = VRI_OPTION_ROWS(

@@ -28,22 +28,26 @@ double vri_expected_range(double n)
 /* In order of first appearance, in time if the rows have one. */
 static vr_status place_subgroups(vr_context *ctx, const vri_frame *frame, vri_control_points *out)
 {
-    const vri_variable *time = vri_frame_extra(frame, "time");
     vri_factor factor;
-    size_t *order = NULL;
     VRI_TRY(vri_frame_factor(ctx, frame, &frame->formula.variables[1], &factor));
-    if (time) {
+
+    const vri_timed_rows source = vri_timed_rows_of(frame);
+    size_t *order = NULL;
+    if (source.time) {
         vri_sample times;
-        VRI_TRY(vri_read_times(ctx, frame, true, &times));
+        VRI_TRY(vri_read_times(ctx, &source, &times));
         VRI_TRY(vri_order(ctx, times.values, times.n, &order));
     }
-    size_t *numbers = VRI_SCRATCH(ctx, size_t, factor.levels.count);
+
+    size_t *numbers = VRI_SCRATCH(ctx, size_t, factor.levels.count); /* from 1, once seen */
     out->places = VRI_SCRATCH(ctx, double, frame->n);
     out->groups = VRI_SCRATCH(ctx, vri_subgroup, factor.levels.count);
     VRI_ALLOCATED(numbers && out->places && out->groups);
+
     for (size_t k = 0; k < frame->n; k++) {
         const size_t i = order ? order[k] : k;
         const int32_t level = factor.codes[i];
+
         if (level >= 0 && !numbers[level]) {
             out->groups[out->extent.n].name = factor.levels.names[level];
             numbers[level] = ++out->extent.n;
@@ -63,26 +67,35 @@ static vr_status place_values(vr_context *ctx, const vri_frame *frame, vri_contr
     return vri_clock_steps(ctx, &x.extent.clock, frame, &out->places);
 }
 
+/* `last` is the step of the chart's last point. */
 static vr_status place_later_values(vr_context *ctx, const vri_frame *frame, const vri_clock *clock,
                                     double last, vri_control_points *out)
 {
+    const vri_timed_rows source = vri_timed_rows_of(frame);
     vri_sample times;
     size_t *order = NULL;
-    if (vri_frame_extra(frame, "time")) {
-        VRI_TRY(vri_clock_read(ctx, clock, frame, &times));
+    if (source.time) {
+        VRI_TRY(vri_clock_read(ctx, clock, &source, &times));
         VRI_TRY(vri_order(ctx, times.values, times.n, &order));
     }
+
     out->places = VRI_SCRATCH(ctx, double, frame->n);
     out->groups = VRI_SCRATCH(ctx, vri_subgroup, 2 * frame->n);
     VRI_ALLOCATED(out->places && out->groups);
+
     for (size_t k = 0; k < frame->n; k++) {
         const size_t i = order ? order[k] : k;
         if (order && k && times.values[i] == times.values[order[k - 1]])
             return vri_fail(ctx, VR_ERROR_DATA,
                             "'%.120s' has a duplicate in row %zu; keep one row for each time",
                             times.name, vri_frame_row_number(frame, i));
+
+        /* One empty point stands for any number of skipped steps. */
         const double step = order ? vri_clock_place(clock, times.values[i]) : last + 1;
-        out->extent.n += fabs(step - last) > 1.5;
+        const bool skips_a_step = fabs(step - last) > 1.5;
+        if (skips_a_step)
+            out->extent.n++;
+
         out->places[i] = (double)out->extent.n++;
         last = isnan(step) ? last : step;
     }

@@ -1,4 +1,4 @@
-#include "timeseries/clock.h"
+#include "formula/clock.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -6,6 +6,15 @@
 
 #include "expression/calendar.h"
 #include "kernel/sort/sort.h"
+
+/* Times that were rounded, such as 1949.08, may be this share of a step off the grid. */
+static const double slack = 0.1;
+
+/* Any others are on the grid if they are within this share of a step of it. */
+static const double grid_rounding = 1e-6;
+
+/* A series may have this many steps for each of its rows. */
+static const double most_steps_per_row = 4;
 
 typedef struct moment {
     double month, time_of_day; /* months count from the year 0 */
@@ -163,7 +172,7 @@ static bool fit_working_days(vri_clock *clock, const double *times, size_t n)
     return true;
 }
 
-static vri_number_text time_text(const vri_clock *clock, double time)
+vri_number_text vri_clock_text(const vri_clock *clock, double time)
 {
     vri_number_text label;
     if (clock->meaning != VRI_PLAIN_NUMBER)
@@ -195,32 +204,6 @@ static bool is_text(const vri_variable *time)
     return time->column && time->column->is_text;
 }
 
-vr_status vri_read_times(vr_context *ctx, const vri_frame *frame, bool accept_text, vri_sample *out)
-{
-    const vri_variable *time = vri_frame_extra(frame, "time");
-    if (!is_text(time) || !accept_text)
-        return vri_frame_sample(ctx, frame, time, out);
-    double *days = VRI_SCRATCH(ctx, double, frame->n);
-    VRI_ALLOCATED(days);
-    *out = (vri_sample){.name = time->name, .n = frame->n};
-    VRI_TRY(vri_evaluate_all(ctx, &time->program, frame->rows, frame->n, &out->values));
-    for (size_t i = 0; i < frame->n; i++) {
-        vri_number_text room;
-        const char *text = vri_value_text(time->column, out->values[i], &room);
-        days[i] = first_day_of(text);
-        if (isnan(days[i]))
-            return vri_fail(ctx, VR_ERROR_DATA,
-                            "'%.120s' has '%.40s' in row %zu, but a time must be a number, a date, "
-                            "a month such as 2020-01 or a quarter such as 2020Q1",
-                            time->name, text, vri_frame_row_number(frame, i));
-    }
-    out->values = days;
-    return VR_OK;
-}
-
-/* Times that were rounded, such as 1949.08, may be this share of a step off the grid. */
-static const double slack = 0.1;
-
 static vri_meaning meaning_of(const vri_variable *time)
 {
     if (is_text(time))
@@ -228,41 +211,109 @@ static vri_meaning meaning_of(const vri_variable *time)
     return time->column ? time->column->meaning : VRI_PLAIN_NUMBER;
 }
 
-vr_status vri_clock_of(vr_context *ctx, const vri_frame *frame, vri_clock *out)
+/* Replaces the codes of months and quarters by their first days. */
+static vr_status read_periods(vr_context *ctx, const vri_timed_rows *source, vri_sample *times)
 {
-    const vri_variable *time = vri_frame_extra(frame, "time");
-    *out = (vri_clock){.timed = time != NULL, .spacing = 1};
-    if (!time)
-        return vri_require_unbroken_rows(ctx, frame->data);
-    vri_sample sample;
+    double *days = VRI_SCRATCH(ctx, double, times->n);
+    VRI_ALLOCATED(days);
+
+    for (size_t i = 0; i < times->n; i++) {
+        vri_number_text room;
+        const char *text = vri_value_text(source->time->column, times->values[i], &room);
+        const size_t row = source->rows ? source->rows[i] : i;
+
+        days[i] = first_day_of(text);
+        if (isnan(days[i]))
+            return vri_fail(ctx, VR_ERROR_DATA,
+                            "'%.120s' has '%.40s' in row %zu, but a time must be a number, a date, "
+                            "a month such as 2020-01 or a quarter such as 2020Q1",
+                            times->name, text, vri_row_number(source->data, row));
+    }
+
+    times->values = days;
+    return VR_OK;
+}
+
+/* A variable such as I(t^2) keeps its power apart from its program. */
+static vr_status raise_to_power(vr_context *ctx, const vri_variable *time, vri_sample *times)
+{
+    if (time->lowest_power != time->highest_power)
+        return vri_fail(ctx, VR_ERROR_FORMULA, "'%.120s' can only be a term of a model",
+                        time->name);
+
+    double *powers = VRI_SCRATCH(ctx, double, times->n);
+    VRI_ALLOCATED(powers);
+    for (size_t i = 0; i < times->n; i++)
+        powers[i] = pow(times->values[i], time->highest_power);
+
+    times->values = powers;
+    return VR_OK;
+}
+
+vr_status vri_read_times(vr_context *ctx, const vri_timed_rows *source, vri_sample *out)
+{
+    const vri_variable *time = source->time;
+
+    *out = (vri_sample){.name = time->name, .n = source->n};
+    VRI_TRY(vri_evaluate_all(ctx, &time->program, source->rows, source->n, &out->values));
+
+    if (is_text(time))
+        return read_periods(ctx, source, out);
+    return time->highest_power == 1 ? VR_OK : raise_to_power(ctx, time, out);
+}
+
+/* Tries months, working days, a plain grid, and last months whose day wanders. The times are in
+ * order and all different. False if nothing fits. */
+static bool fit_spacing(vri_clock *clock, const double *times, size_t n)
+{
+    if (fit_months(clock, times, n, true) || fit_working_days(clock, times, n))
+        return true;
+
+    const double off_grid = fit_grid(clock, times, n);
+    if (off_grid <= grid_rounding || fit_months(clock, times, n, false))
+        return true;
+
+    return clock->meaning != VRI_DATE && off_grid <= slack;
+}
+
+vr_status vri_clock_fit(vr_context *ctx, const vri_timed_rows *source, vri_clock *out)
+{
+    const char *name = source->time->name;
+    const size_t n = source->n;
+
+    vri_sample unsorted;
     double *times;
-    const size_t n = frame->n;
-    out->meaning = meaning_of(time);
-    VRI_TRY(vri_read_times(ctx, frame, true, &sample));
-    VRI_TRY(vri_sorted(ctx, sample.values, n, &times));
+    VRI_TRY(vri_read_times(ctx, source, &unsorted));
+    VRI_TRY(vri_sorted(ctx, unsorted.values, n, &times));
+
+    *out = (vri_clock){
+        .timed = true,
+        .meaning = meaning_of(source->time),
+        .origin = n ? times[0] : 0,
+        .spacing = 1,
+    };
+    if (n < 2)
+        return VR_OK;
+
     for (size_t i = 1; i < n; i++)
         if (times[i] == times[i - 1])
             return vri_fail(ctx, VR_ERROR_DATA,
                             "'%.120s' has the duplicate %s; keep one row for each time, or "
                             "separate the series with 'by' or 'filter'",
-                            time->name, time_text(out, times[i]).text);
-    out->origin = times[0];
-    if (n < 2 || fit_months(out, times, n, true))
-        return VR_OK;
-    const double off = fit_working_days(out, times, n) ? 0 : fit_grid(out, times, n);
-    if (off > 1e-6 && fit_months(out, times, n, false))
-        return VR_OK;
-    if (off > (out->meaning == VRI_DATE ? 1e-6 : slack))
+                            name, vri_clock_text(out, times[i]).text);
+
+    if (!fit_spacing(out, times, n))
         return vri_fail(ctx, VR_ERROR_DATA,
                         "'%.120s' is not evenly spaced; each interval must be a multiple of the "
                         "shortest",
-                        time->name);
-    const double steps = round((reading(out, times[n - 1]) - out->origin) / out->spacing) + 1;
-    if (steps > 4 * (double)n)
+                        name);
+
+    const double steps = round(vri_clock_place(out, times[n - 1])) + 1;
+    if (steps > most_steps_per_row * (double)n)
         return vri_fail(ctx, VR_ERROR_DATA,
                         "'%.120s' is mostly gaps, with %zu rows over %.0f steps; look for a stray "
                         "time, or dates written as plain numbers",
-                        time->name, n, steps);
+                        name, n, steps);
     return VR_OK;
 }
 
@@ -277,46 +328,39 @@ vr_status vri_clock_check_period(vr_context *ctx, const vri_clock *clock, size_t
 }
 
 /* New data may have dates where the series had dates with times, or the reverse. */
-vr_status vri_clock_read(vr_context *ctx, const vri_clock *clock, const vri_frame *frame,
+vr_status vri_clock_read(vr_context *ctx, const vri_clock *clock, const vri_timed_rows *source,
                          vri_sample *out)
 {
     static const char *const kinds[] = {"plain numbers", "dates", "times of day",
                                         "dates with times"};
-    const vri_clock given = {.meaning = meaning_of(vri_frame_extra(frame, "time"))};
-    VRI_TRY(vri_read_times(ctx, frame, counts_days(clock), out));
+    const vri_clock given = {.meaning = meaning_of(source->time)};
+
+    if (is_text(source->time) && !counts_days(clock))
+        return vri_fail(ctx, VR_ERROR_DATA, "'%.120s' is text, but numbers are needed",
+                        source->time->name);
+
+    VRI_TRY(vri_read_times(ctx, source, out));
     if (given.meaning == clock->meaning)
         return VR_OK;
     if (!counts_days(clock) || !counts_days(&given))
         return vri_fail(ctx, VR_ERROR_DATA, "'%.120s' has %s here, but had %s in the fit",
                         out->name, kinds[given.meaning], kinds[clock->meaning]);
+
     double *times = VRI_SCRATCH(ctx, double, out->n);
     VRI_ALLOCATED(times);
     for (size_t i = 0; i < out->n; i++)
         times[i] = out->values[i] * units_in_day(clock) / units_in_day(&given);
+
     out->values = times;
     return VR_OK;
 }
 
-vr_status vri_clock_steps(vr_context *ctx, const vri_clock *clock, const vri_frame *frame,
-                          double **steps)
+double vri_clock_step(const vri_clock *clock, double time)
 {
-    vri_sample times = {0};
-    if (clock->timed)
-        VRI_TRY(vri_clock_read(ctx, clock, frame, &times));
-    *steps = VRI_SCRATCH(ctx, double, frame->n);
-    VRI_ALLOCATED(*steps);
-    for (size_t i = 0; i < frame->n; i++) {
-        if (!times.values) {
-            (*steps)[i] = (double)vri_frame_row(frame, i) - clock->origin;
-            continue;
-        }
-        const double step = vri_clock_place(clock, times.values[i]);
-        (*steps)[i] = round(step);
-        if (!(fabs(step - round(step)) <= slack))
-            return vri_fail(ctx, VR_ERROR_DATA, "the time %s falls between the steps of the series",
-                            time_text(clock, times.values[i]).text);
-    }
-    return VR_OK;
+    const double place = vri_clock_place(clock, time);
+    const double step = round(place);
+
+    return fabs(place - step) <= slack ? step : NAN;
 }
 
 double vri_clock_time(const vri_clock *clock, uint64_t step)
@@ -336,6 +380,6 @@ double vri_clock_time(const vri_clock *clock, uint64_t step)
 vri_number_text vri_clock_label(const vri_clock *clock, const vr_dataset *data, uint64_t step)
 {
     const double time = vri_clock_time(clock, step);
-    return clock->timed ? time_text(clock, time)
+    return clock->timed ? vri_clock_text(clock, time)
                         : vri_number_exact((double)vri_row_number(data, (size_t)time));
 }

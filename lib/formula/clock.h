@@ -2,7 +2,8 @@
 #ifndef VRI_CLOCK_H
 #define VRI_CLOCK_H
 
-#include "formula/frame.h"
+#include "formula/formula.h"
+#include "kernel/sample.h"
 
 typedef struct vri_clock {
     bool timed; /* false if it counts rows */
@@ -13,26 +14,35 @@ typedef struct vri_clock {
     double time_of_day;
 } vri_clock;
 
-/* The values of the frame's `time`. Text, if accepted, is months or quarters, and gives dates. */
-vr_status vri_read_times(vr_context *ctx, const vri_frame *frame, bool accept_text,
-                         vri_sample *out);
+/* Some rows of a dataset, each of which has a value of the variable that gives the time. */
+typedef struct vri_timed_rows {
+    const vr_dataset *data;
+    const vri_variable *time; /* bound to the data */
+    const size_t *rows;       /* their places in the data; NULL for the first n */
+    size_t n;
+} vri_timed_rows;
 
-/* Finds the spacing of the frame's `time`. Refuses times that repeat or are unevenly spaced. */
-vr_status vri_clock_of(vr_context *ctx, const vri_frame *frame, vri_clock *out);
+/* The rows' times. Text is months or quarters, and gives dates. */
+vr_status vri_read_times(vr_context *ctx, const vri_timed_rows *source, vri_sample *out);
+
+/* Finds the spacing of the rows' times. Refuses times that repeat or are unevenly spaced. */
+vr_status vri_clock_fit(vr_context *ctx, const vri_timed_rows *source, vri_clock *out);
 
 /* Refuses a period of 7 where a week has fewer steps. */
 vr_status vri_clock_check_period(vr_context *ctx, const vri_clock *clock, size_t period);
 
-/* The step of each of the frame's rows, in scratch: whole, and perhaps negative. */
-vr_status vri_clock_steps(vr_context *ctx, const vri_clock *clock, const vri_frame *frame,
-                          double **steps);
-
-/* The frame's times, in the clock's units. */
-vr_status vri_clock_read(vr_context *ctx, const vri_clock *clock, const vri_frame *frame,
+/* The rows' times, in the clock's units. */
+vr_status vri_clock_read(vr_context *ctx, const vri_clock *clock, const vri_timed_rows *source,
                          vri_sample *out);
 
 /* Where a time falls, in steps that need not be whole; NaN on a day of rest. */
 double vri_clock_place(const vri_clock *clock, double time);
+
+/* The step of a time: whole, and perhaps negative. NaN if it falls between steps. */
+double vri_clock_step(const vri_clock *clock, double time);
+
+/* A time as the user would write it. */
+vri_number_text vri_clock_text(const vri_clock *clock, double time);
 
 /* A step's value of the time variable; without one, its place in the data. */
 double vri_clock_time(const vri_clock *clock, uint64_t step);
