@@ -199,8 +199,6 @@ VR_API vr_status vr_ridge_fit(vr_context *ctx, const vr_dataset *data, const cha
 VR_API void vr_ridge_free(vr_ridge *ridge);
 
 /** Loads what vr_model_save() wrote of a vr_ridge. Free *ridge with vr_ridge_free(). */
-
-/** Loads what vr_model_save() wrote of a vr_ridge. Free *ridge with vr_ridge_free(). */
 VR_API vr_status vr_ridge_load(vr_context *ctx, const char *path, vr_ridge **ridge);
 VR_API vr_status vr_ridge_load_bytes(vr_context *ctx, const void *bytes, size_t size,
                                      vr_ridge **ridge);

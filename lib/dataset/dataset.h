@@ -115,6 +115,9 @@ const char *vri_value_text(const vri_column *column, double value, vri_number_te
 
 bool vri_is_user_missing(const vri_column *column, double value);
 
+/* Whether every valid value has a label that does more than spell its number. */
+bool vri_column_is_fully_labelled(const vri_column *column, size_t rows);
+
 /* Whether a model treats the variable as a factor without being told to. */
 bool vri_column_is_factor(const vri_column *column, size_t rows);
 

@@ -126,18 +126,54 @@ const char *vri_value_text(const vri_column *column, double value, vri_number_te
     return room->text;
 }
 
+/* Whether a label only spells the number that it stands for, as "12" does for 12 years. */
+static bool spells_number(const char *label, double value)
+{
+    double number;
+    return vri_parse_number(vri_trim(vri_span_of(label)), '.', &number) && number == value;
+}
+
+/* Whether valid values have labels, and all of those only spell their numbers. */
+static bool has_only_spelt_labels(const vri_column *column)
+{
+    bool has_any = false;
+    for (size_t i = 0; i < column->label_count; i++) {
+        const vri_label *label = &column->labels[i];
+        if (vri_is_user_missing(column, label->value))
+            continue;
+        if (!spells_number(label->text, label->value))
+            return false;
+        has_any = true;
+    }
+    return has_any;
+}
+
+bool vri_column_is_fully_labelled(const vri_column *column, size_t rows)
+{
+    if (!column->label_count)
+        return false;
+
+    for (size_t row = 0; row < rows; row++) {
+        const double value = column->values[row];
+        if (isnan(value) || vri_is_user_missing(column, value))
+            continue;
+
+        const char *label = vri_value_label(column, value);
+        if (!label || spells_number(label, value))
+            return false;
+    }
+    return true;
+}
+
 bool vri_column_is_factor(const vri_column *column, size_t rows)
 {
     if (column->is_text)
         return true;
     if (!column->label_count || column->level == VR_LEVEL_SCALE)
         return false;
-    for (size_t row = 0; column->level == VR_LEVEL_NONE && row < rows; row++) {
-        const double value = column->values[row];
-        if (!isnan(value) && !vri_is_user_missing(column, value) && !vri_value_label(column, value))
-            return false;
-    }
-    return true;
+    if (column->level == VR_LEVEL_NONE)
+        return vri_column_is_fully_labelled(column, rows);
+    return !has_only_spelt_labels(column);
 }
 
 vr_status vri_dataset_view(vr_context *ctx, const vr_dataset *data, const size_t *rows,

@@ -8,7 +8,59 @@ typedef struct builder {
     const vri_formula *formula;
     vri_design *design;
     vri_string_set sources; /* numbers the families */
+    bool rows_are_cells;
 } builder;
+
+/* A model of counts may have a parameter for each cell of a table up to these sizes. */
+enum { MOST_SATURATED_CELLS = 30, MOST_ONE_WAY_CELLS = 200 };
+
+vr_status vri_refuse_identifier(vr_context *ctx, const char *factor, size_t levels,
+                                double observations)
+{
+    const double most_levels = 0.9 * observations;
+    if ((double)levels <= most_levels)
+        return VR_OK;
+
+    return vri_fail(ctx, VR_ERROR_DATA,
+                    "'%.120s' has %zu levels in %.0f rows, so it looks like an ID and not a "
+                    "factor; leave it out of the formula (after '.', subtract it with '-')",
+                    factor, levels, observations);
+}
+
+/* How many observations the frame's rows stand for: a row of several trials is that many. */
+static vr_status count_observations(vr_context *ctx, const vri_frame *frame, double *observations)
+{
+    const vri_variable *variable = vri_frame_extra(frame, "trials");
+    *observations = frame->counts.used;
+    if (!variable)
+        return VR_OK;
+
+    vri_sample trials;
+    VRI_TRY(vri_frame_sample(ctx, frame, variable, &trials));
+
+    double total = 0;
+    for (size_t i = 0; i < trials.n; i++)
+        total += trials.values[i] * (trials.frequencies ? trials.frequencies[i] : 1);
+    *observations = fmax(*observations, total);
+    return VR_OK;
+}
+
+static vr_status check_not_identifier(const builder *b, const vri_frame *frame,
+                                      const vri_factor *factor)
+{
+    /* Such a frame only lists levels, and whoever made it knows the rows. */
+    if (frame->counts.used == 0)
+        return VR_OK;
+
+    const bool is_only_term = frame->formula.term_count == 1;
+    const size_t most_cells = is_only_term ? MOST_ONE_WAY_CELLS : MOST_SATURATED_CELLS;
+    if (b->rows_are_cells && factor->levels.count <= most_cells)
+        return VR_OK;
+
+    double observations;
+    VRI_TRY(count_observations(b->ctx, frame, &observations));
+    return vri_refuse_identifier(b->ctx, factor->name, factor->levels.count, observations);
+}
 
 static vr_status code_variable(const builder *b, const vri_frame *frame, size_t v)
 {
@@ -46,6 +98,7 @@ static vr_status code_variable(const builder *b, const vri_frame *frame, size_t 
         return vri_fail(ctx, VR_ERROR_DATA,
                         "the factor '%.120s' has only one level in the rows used; leave it out",
                         variable->name);
+    VRI_TRY(check_not_identifier(b, frame, &factor));
     if (factor.levels.count > VRI_MAX_DESIGN_COLUMNS)
         return vri_fail(ctx, VR_ERROR_LIMIT,
                         "the factor '%.120s' has %zu levels, and a model has at most %d columns",
@@ -160,7 +213,7 @@ vr_status vri_design_new(vr_context *ctx, vri_pool *pool, const vri_frame *frame
                          vri_design *out)
 {
     const vri_formula *formula = &frame->formula;
-    *out = (vri_design){.flags = flags,
+    *out = (vri_design){.flags = flags & (VRI_SUM_TO_ZERO | VRI_WITHOUT_RESPONSES),
                         .intercept = formula->intercept,
                         .variables = VRI_NEW(ctx, pool, vri_coding, formula->variable_count),
                         .variable_count = formula->variable_count,
@@ -168,7 +221,7 @@ vr_status vri_design_new(vr_context *ctx, vri_pool *pool, const vri_frame *frame
                         .terms = VRI_NEW(ctx, pool, vri_design_term, formula->term_count),
                         .term_count = formula->term_count};
     VRI_ALLOCATED(out->variables && out->terms);
-    builder b = {ctx, pool, formula, out, {0}};
+    builder b = {ctx, pool, formula, out, {0}, flags & VRI_ROWS_ARE_CELLS};
     for (size_t v = 0; v < formula->variable_count; v++)
         VRI_TRY(code_variable(&b, frame, v));
 

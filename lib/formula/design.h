@@ -9,8 +9,9 @@
 enum { VRI_MAX_DESIGN_COLUMNS = 5000 };
 
 typedef enum vri_design_flags {
-    VRI_SUM_TO_ZERO = 1,      /* a factor's first level is -1 in each of its columns, not 0 */
-    VRI_WITHOUT_RESPONSES = 2 /* the responses are not columns: they may be classes */
+    VRI_SUM_TO_ZERO = 1,       /* a factor's first level is -1 in each of its columns, not 0 */
+    VRI_WITHOUT_RESPONSES = 2, /* the responses are not columns: they may be classes */
+    VRI_ROWS_ARE_CELLS = 4     /* each row counts events, so a small model may be saturated */
 } vri_design_flags;
 
 typedef struct vri_coding {
@@ -55,9 +56,15 @@ typedef struct vri_design {
     size_t *families; /* as vri_regression wants them */
 } vri_design;
 
-/* Codes factors as R does: in full, unless the term without the factor is in the model. */
+/* Codes factors as R does: in full, unless the term without the factor is in the model.
+ * Refuses a factor that is an identifier. */
 vr_status vri_design_new(vr_context *ctx, vri_pool *pool, const vri_frame *frame, unsigned flags,
                          vri_design *out);
+
+/* Fails, naming the factor, if it has a level for nearly every observation, as an ID does. Such a
+ * factor explains nothing, and would make a design with as many columns as rows. */
+vr_status vri_refuse_identifier(vr_context *ctx, const char *factor, size_t levels,
+                                double observations);
 
 /* The rows of new data that have every predictor. The frame's responses are left unbound. */
 vr_status vri_design_frame(vr_context *ctx, const vri_design *design, const vr_dataset *data,

@@ -265,6 +265,23 @@ static vr_status assemble(const expander *e, const term_list *responses, const t
     return VR_OK;
 }
 
+/* Other programs write a random effect as (x | g). Read as a logical or, that would be fitted
+ * without complaint, so '|' is allowed only among a function's arguments. */
+static vr_status refuse_random_effects(vr_context *ctx, const vri_syntax *syntax)
+{
+    for (size_t at = syntax->root + 1; at-- > 0;) {
+        const vri_node *node = &syntax->nodes[at];
+        if (node->kind == VRI_NODE_CALL)
+            at = node->first; /* passes over its arguments */
+        else if (vri_node_is(node, "|", 2))
+            return vri_fail(ctx, VR_ERROR_FORMULA,
+                            "'%.*s' looks like a random effect of a mixed model, which this "
+                            "analysis does not fit; for a logical or, write I(a | b)",
+                            VRI_QUOTED(node->source));
+    }
+    return VR_OK;
+}
+
 vr_status vri_formula_parse(vr_context *ctx, const vr_dataset *data, const char *text,
                             const bool *reserved, vri_formula *out)
 {
@@ -276,6 +293,8 @@ vr_status vri_formula_parse(vr_context *ctx, const vr_dataset *data, const char 
     const size_t root = e.syntax.root;
     const bool has_tilde = vri_node_is(&e.syntax.nodes[root], "~", 2);
     const size_t left = has_tilde ? vri_operand_at(&e.syntax, root, 0) : root;
+    if (has_tilde)
+        VRI_TRY(refuse_random_effects(ctx, &e.syntax));
 
     term_list responses, terms = {0};
     if (has_tilde)

@@ -5,6 +5,7 @@ sources += files(
   'factor.c',
   'formula.c',
   'frame.c',
+  'labelled.c',
   'rounding.c',
   'stored.c',
   'sums.c',

@@ -183,6 +183,20 @@ static vr_status refuse_width(const streamed_lm *s, const vri_frame *frame, vri_
                : status;
 }
 
+/* Only the last batch can show an ID: until then, the levels so far may yet come again. */
+static vr_status check_not_identifiers(const streamed_lm *s, const vri_frame *frame,
+                                       const vri_levels *levels)
+{
+    const vri_stream *stream = s->stream;
+    for (size_t v = 0; v < frame->formula.variable_count; v++) {
+        const size_t used_levels = levels[v].count - 1;
+        if (is_factor(frame, v) && used_levels > 1)
+            VRI_TRY(vri_refuse_identifier(stream->ctx, frame->formula.variables[v].name,
+                                          used_levels, stream->counts.used));
+    }
+    return VR_OK;
+}
+
 static vr_status admit_levels(streamed_lm *s, const vri_frame *frame)
 {
     vr_context *ctx = s->stream->ctx;
@@ -192,6 +206,8 @@ static vr_status admit_levels(streamed_lm *s, const vri_frame *frame)
     for (size_t v = 0; v < frame->formula.variable_count; v++)
         if (is_factor(frame, v))
             VRI_TRY(unite_levels(s, frame, v, &levels[v], &has_grown));
+    if (!vri_batches_go_on(&s->stream->batches))
+        VRI_TRY(check_not_identifiers(s, frame, levels));
     if (!has_grown)
         return VR_OK;
     tally *new = vri_handle_new(ctx, sizeof *new);
@@ -292,6 +308,7 @@ static vr_status start_model(streamed_lm *s)
     VRI_ALLOCATED(levels);
     for (size_t v = 0; v < working->variable_count; v++)
         levels[v] = working->variables[v].levels;
+    VRI_TRY(check_not_identifiers(s, frame, levels));
     drop_unused_level(levels, working->variable_count);
     VRI_TRY(design_with(ctx, &model->pool, frame, levels, false, &lm->design));
     const size_t *places = find_columns(ctx, &lm->design, working);

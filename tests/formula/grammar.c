@@ -58,4 +58,27 @@ TEST(mistakes_are_pointed_out)
     assert_refused(attempt("lm", data, memset(deep, '(', 999)), VR_ERROR_LIMIT, "nested");
 }
 
-RUN_TESTS(CASE(terms_expand_as_in_r), CASE(expressions_evaluate), CASE(mistakes_are_pointed_out))
+TEST(random_effects_are_refused)
+{
+    const vr_dataset *data = file("examples/data/mtcars.csv");
+    const char *const procedures[] = {"lm", "anova", "glm"};
+    const char *const formulas[] = {
+        "am ~ wt + (1 | cyl)",     "am ~ wt + (wt | cyl)",  "am ~ (wt || cyl) + log(hp)",
+        "am ~ wt | cyl",           "am ~ (1 | gear / cyl)", "am ~ wt * (0 + hp | model)",
+        "am ~ wt + (!(vs | cyl))", "am | cyl ~ wt",
+    };
+
+    for (size_t i = 0; i < VRI_COUNT_OF(procedures); i++)
+        for (size_t j = 0; j < VRI_COUNT_OF(formulas); j++)
+            assert_refused(attempt(procedures[i], data, formulas[j]), VR_ERROR_FORMULA,
+                           "mixed model");
+}
+
+TEST(a_function_may_hold_a_logical_or)
+{
+    assert_columns("mpg ~ I(vs | am) + ifelse(vs | am, wt, 0)",
+                   "(Intercept) I(vs | am) ifelse(vs | am, wt, 0)");
+}
+
+RUN_TESTS(CASE(random_effects_are_refused), CASE(a_function_may_hold_a_logical_or),
+          CASE(terms_expand_as_in_r), CASE(expressions_evaluate), CASE(mistakes_are_pointed_out))

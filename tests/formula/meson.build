@@ -1,4 +1,6 @@
 names += [
   'grammar',
+  'identifiers',
+  'labelled',
   'levels',
 ]

@@ -48,12 +48,41 @@ TEST(an_empty_cell_leaves_what_can_be_estimated)
     assert_refused(attempt("anova", file(MTCARS), formula, "type=3"), VR_ERROR_DATA, "empty cell");
 }
 
-TEST(a_redundant_term_is_dropped)
+/* drop1(lm(mpg ~ wt + drat + I(wt + drat) + factor(am))), and anova() of that fit. */
+TEST(terms_that_determine_one_another_are_not_tested)
 {
-    const vr_report *r = run("anova", file(MTCARS), "mpg ~ wt + drat + I(wt + drat) + factor(am)");
-    assert_true(has_note(r, "aliased"));
-    assert_relative(cell(r, "anova", "wt", "sum_sq"), 306.65282370664556, 1e-12);
-    assert_relative(cell(r, "means", "am: 1", "estimate"), 19.59717574842459, 1e-12);
+    const char *formula = "mpg ~ wt + drat + I(wt + drat) + factor(am)";
+    const char *const types[] = {"type=2", "type=3"};
+
+    for (size_t i = 0; i < VRI_COUNT_OF(types); i++) {
+        const vr_report *r = run("anova", file(MTCARS), formula, types[i]);
+        assert_true(has_note(r, "aliased"));
+        assert_near(cell(r, "anova", "wt", "df"), 0, 0);
+        assert_near(cell(r, "anova", "drat", "df"), 0, 0);
+        assert_relative(cell(r, "anova", "am", "sum_sq"), 2.2537230075404295, 1e-11);
+        assert_relative(cell(r, "means", "am: 1", "estimate"), 19.59717574842459, 1e-12);
+    }
+
+    const vr_report *sequential = run("anova", file(MTCARS), formula, "type=1");
+    assert_relative(cell(sequential, "anova", "drat", "sum_sq"), 9.0806432554904628, 1e-11);
+}
+
+/* Each a has one row at b = v, so b:z is confounded with a:b. car::Anova(lm(y ~ (a + b + z)^2)). */
+TEST(type_2_tests_a_term_after_those_confounded_with_it)
+{
+    const vr_dataset *data = csv("y,a,b,z\n3,p,u,1\n5,p,u,2\n4,p,u,4\n9,p,u,7\n8,p,v,2\n"
+                                 "2,q,u,1\n7,q,u,3\n6,q,u,4\n5,q,u,8\n1,q,v,5\n");
+    const char *const formulas[] = {"y ~ a + b + z + a:b + a:z + b:z",
+                                    "y ~ a + b + z + b:z + a:z + a:b"};
+
+    for (size_t i = 0; i < VRI_COUNT_OF(formulas); i++) {
+        const vr_report *r = run("anova", data, formulas[i], "type=2");
+        assert_near(cell(r, "anova", "a:b", "df"), 0, 0);
+        assert_near(cell(r, "anova", "b:z", "df"), 0, 0);
+        assert_relative(cell(r, "anova", "a", "sum_sq"), 0.53773796192609424, 1e-11);
+        assert_relative(cell(r, "anova", "b", "sum_sq"), 0.06493234760775124, 1e-11);
+        assert_relative(cell(r, "anova", "a:z", "sum_sq"), 4.347128049255705, 1e-11);
+    }
 }
 
 TEST(checks_agree_with_r)
@@ -169,9 +198,24 @@ TEST(a_subject_that_lacks_a_measure_is_left_out)
     const vr_report *r = run("anova", file(ORTHODONT), formula, "subject=Subject",
                              "filter=Subject != 'M03' | age != 10");
     assert_true(has_note(r, "incomplete"));
+
+    /* Of 108 rows, the filter takes one, and M03's other three go with it. */
+    assert_near(cell(r, "rows", NULL, "used"), 104, 0);
+    assert_near(cell(r, "rows", NULL, "missing"), 3, 0);
+    assert_near(cell(r, "rows", NULL, "filtered"), 1, 0);
+    assert_contains(rendered(r, VR_FORMAT_TEXT), "Rows: 104 used; left out: 3");
+
     assert_same_table(
         r, run("anova", file(ORTHODONT), formula, "subject=Subject", "filter=Subject != 'M03'"),
         "anova", 1e-14);
+}
+
+TEST(repeated_factors_are_named)
+{
+    const vr_report *r = run("anova", two_within(), "y ~ g * a * b", "subject=s");
+
+    assert_contains(rendered(r, VR_FORMAT_TEXT), "Repeated within subjects: a, b\n");
+    assert_true(has_note(r, "subject-names"));
 }
 
 /* Enough columns that the rows are summed by cells; lm sums them one by one. */
@@ -237,9 +281,12 @@ TEST(faults_leave_nothing_behind)
 
 RUN_TESTS(CASE(three_types_agree_with_r_whatever_the_reference),
           CASE(only_a_covariate_whose_origin_does_not_matter_is_centred),
-          CASE(an_empty_cell_leaves_what_can_be_estimated), CASE(a_redundant_term_is_dropped),
-          CASE(checks_agree_with_r), CASE(comparisons_agree_with_r),
-          CASE(dunnett_agrees_with_quadrature), CASE(repeated_measures_agree_with_r),
+          CASE(an_empty_cell_leaves_what_can_be_estimated),
+          CASE(terms_that_determine_one_another_are_not_tested),
+          CASE(type_2_tests_a_term_after_those_confounded_with_it),
+          CASE(repeated_factors_are_named), CASE(checks_agree_with_r),
+          CASE(comparisons_agree_with_r), CASE(dunnett_agrees_with_quadrature),
+          CASE(repeated_measures_agree_with_r),
           CASE(how_much_subjects_differ_does_not_touch_the_tests_within_them),
           CASE(repeated_levels_weight_the_groups_equally_without_an_interaction),
           CASE(a_subject_that_lacks_a_measure_is_left_out), CASE(many_groups_agree_with_regression),

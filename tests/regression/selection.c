@@ -109,7 +109,7 @@ TEST(bad_requests_are_refused_with_the_cause)
     assert_refused(attempt("stepwise", d, "mpg ~ 0 + factor(am) + factor(cyl)"), VR_ERROR_FORMULA,
                    "force");
     assert_refused(attempt("stepwise", d, "am ~ wt", "filter=am == 1"), VR_ERROR_DATA, "constant");
-    assert_refused(attempt("subsets", d, "mpg ~ (.)^2"), VR_ERROR_LIMIT, "40 terms");
+    assert_refused(attempt("subsets", d, "mpg ~ (. - model)^2"), VR_ERROR_LIMIT, "40 terms");
     assert_refused(attempt("subsets", csv(FEW), "y ~ ."), VR_ERROR_DATA, "too few rows");
     assert_refused(attempt("ridge", csv(FEW), "y ~ ."), VR_ERROR_DATA, "give lambda");
     assert_refused(attempt("ridge", d, "mpg ~ wt + I(2 * wt)", "lambda=0"), VR_ERROR_DATA,

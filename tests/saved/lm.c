@@ -37,7 +37,7 @@ TEST(robust_errors_and_getters_survive)
 /* R 4.2.2: predict(lm(mpg ~ wt + cyl, mtcars), data.frame(wt = 2.5, cyl = 6)) */
 TEST(a_chosen_model_needs_only_its_own_terms)
 {
-    const saved_case c = {"stepwise", "stepwise", MTCARS, "mpg ~ .", "wt,cyl\n2.5,6\n"};
+    const saved_case c = {"stepwise", "stepwise", MTCARS, "mpg ~ . - model", "wt,cyl\n2.5,6\n"};
     const vr_model *model = assert_saves(&c);
     assert_relative(value_of(predicted(model, c.newdata), "fitted", 0), 22.662061323234798, 1e-13);
     require(vr_report_table(reported(model), "steps"));

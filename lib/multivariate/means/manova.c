@@ -1,5 +1,6 @@
 /* Multivariate analysis of variance: four functions of the roots of E^-1 H, with the F
  * approximations in Rencher (2002), "Methods of Multivariate Analysis", section 6.1. */
+#include "formula/labelled.h"
 #include "multivariate/footprint.h"
 #include "multivariate/group_sums.h"
 #include "multivariate/scatter.h"
@@ -131,9 +132,13 @@ static vr_status require_memory(vr_context *ctx, const vri_frame *frame)
     return vri_require_footprint(ctx, frame, NULL, footprint);
 }
 
-static vr_status run(vr_context *ctx, const vri_frame *frame, const void *options,
+static vr_status run(vr_context *ctx, const vri_frame *given, const void *options,
                      vr_report *report)
 {
+    vri_frame grouped;
+    VRI_TRY(vri_frame_with_labelled_factors(ctx, given, &grouped));
+    const vri_frame *frame = &grouped;
+
     const vr_manova_options *opt = options;
     const vri_frame listed = vri_responses_of(frame);
     vri_sums_of_squares m;

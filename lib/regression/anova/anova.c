@@ -1,6 +1,8 @@
 /* Analysis of variance and covariance: the table of effects. */
 #include "regression/anova/anova.h"
 
+#include "formula/labelled.h"
+
 typedef struct effect_row {
     double sum_sq, df, mean_sq, statistic, p_value, critical;
     double eta_squared, partial_eta_squared, omega_squared;
@@ -142,9 +144,13 @@ static vr_status analyse_independent(vri_anova_call *call, const vri_frame *fram
     return VR_OK;
 }
 
-static vr_status run(vr_context *ctx, const vri_frame *frame, const void *options,
+static vr_status run(vr_context *ctx, const vri_frame *given, const void *options,
                      vr_report *report)
 {
+    vri_frame grouped;
+    VRI_TRY(vri_frame_with_labelled_factors(ctx, given, &grouped));
+    const vri_frame *frame = &grouped;
+
     vri_anova_call call = {.ctx = ctx, .options = options, .report = report};
     VRI_TRY(check_request(ctx, &frame->formula, call.options));
     name_covariates(report, &frame->formula);

@@ -3,6 +3,7 @@
 #include <variate/regression.h>
 
 #include "analysis/charts.h"
+#include "formula/labelled.h"
 
 enum { MOST_LEVELS = 26, MOST_LINES = 8 };
 
@@ -81,8 +82,12 @@ static vr_status draw_term(vr_context *ctx, const vri_subject *subject, vr_repor
     return VR_OK;
 }
 
-static vr_status paint_anova(vr_context *ctx, const vri_subject *subject, vr_report *report)
+static vr_status paint_anova(vr_context *ctx, const vri_subject *given, vr_report *report)
 {
+    vri_frame grouped;
+    VRI_TRY(vri_frame_with_labelled_factors(ctx, given->frame, &grouped));
+    const vri_subject *subject = &(vri_subject){.frame = &grouped, .options = given->options};
+
     const vri_formula *f = &subject->frame->formula;
     const vr_table *means = vr_report_table(report, "means");
     size_t drawn[3] = {0}; /* by order */

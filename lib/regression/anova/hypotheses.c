@@ -18,7 +18,6 @@ typedef struct tester {
     vri_sums_of_squares *model;
     const double *noise;
     size_t p;
-    bool *dropped;   /* by column: its whole term is aliased */
     vri_dd *vectors; /* p apart */
     size_t *pivots;  /* by vector: the aliased column that it clears from later ones; or 0 */
     size_t count;
@@ -52,7 +51,7 @@ static size_t eliminate_aliased(const tester *s, vri_dd *u)
     double largest = VRI_UNDETERMINED;
     for (size_t k = 1; k < s->p; k++) {
         const double size = fabs(u[k].hi) / (m->norms[k] > 0 ? m->norms[k] : 1);
-        if (!m->fit.kept[k] && !s->dropped[k] && size > largest)
+        if (!m->fit.kept[k] && size > largest)
             largest = size, pivot = k;
     }
     return pivot;
@@ -94,7 +93,7 @@ static vr_status add_column(tester *s, size_t j, vri_hypothesis *h)
 
 static vr_status add_term(tester *s, const vri_design_term *term, vri_hypothesis *h)
 {
-    for (size_t j = term->first; j < term->first + term->count && !s->dropped[j]; j++)
+    for (size_t j = term->first; j < term->first + term->count; j++)
         VRI_TRY(add_column(s, j, h));
     return VR_OK;
 }
@@ -133,19 +132,10 @@ vr_status vri_test_terms(vr_context *ctx, vri_sums_of_squares *model, const doub
                 .model = model,
                 .noise = noise,
                 .p = design->p,
-                .dropped = VRI_SCRATCH(ctx, bool, design->p),
                 .pivots = VRI_SCRATCH(ctx, size_t, design->p),
                 .scores = VRI_SCRATCH(ctx, double, model->error.sums.rows)};
     model->terms = VRI_SCRATCH(ctx, vri_hypothesis, design->term_count);
-    VRI_ALLOCATED(s.dropped && s.pivots && s.scores && model->terms);
-    for (size_t t = 0; t < design->term_count; t++) {
-        const size_t first = design->terms[t].first, count = design->terms[t].count;
-        bool any_kept = false;
-        for (size_t j = first; j < first + count; j++)
-            any_kept |= model->fit.kept[j];
-        for (size_t j = first; j < first + count; j++)
-            s.dropped[j] = !any_kept;
-    }
+    VRI_ALLOCATED(s.pivots && s.scores && model->terms);
     for (size_t t = 0; t < design->term_count; t++)
         VRI_TRY(test_term(&s, &design->terms[t], &model->terms[t]));
     return test_term(&s, &(vri_design_term){.name = design->names[0], .count = 1},

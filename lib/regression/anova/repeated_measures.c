@@ -189,6 +189,11 @@ static vr_status test_stratum(analysis *a, const stratum *s)
             vri_report_note(report, "few-subjects",
                             "There are too few subjects for Mauchly's test of %s.", s->name);
     }
+    if (s->within.order && model.constant.df == 0)
+        vri_report_note(report, "aliased",
+                        "%s cannot be tested with type 3 sums of squares, because terms between "
+                        "subjects determine one another; leave one out, or use type 2.",
+                        s->name);
     for (size_t t = !s->within.order; t <= model.design.term_count; t++) {
         vri_variation effect = t ? variation_of(s->terms[t - 1]->name, &model.terms[t - 1])
                                  : variation_of(s->name, &model.constant);
@@ -295,6 +300,44 @@ static vr_status check_margins(vr_context *ctx, const vri_repeated *data)
     return VR_OK;
 }
 
+/* The names of the factors that vary within subjects, with commas between. */
+static const char *list_repeated_factors(vr_report *report, const vri_repeated *data)
+{
+    const char *list = "";
+    for (uint32_t k = 0; k < data->within.order; k++) {
+        const char *name = data->design.variables[data->within.variables[k]].name;
+        list = vri_report_text(report, "%s%s%s", list, k ? ", " : "", name);
+    }
+    return list;
+}
+
+/* Says who was measured and how, and counts the rows of incomplete subjects as left out. */
+static void describe_subjects(vr_report *report, const vri_frame *frame, const vri_repeated *data)
+{
+    const size_t subjects = data->measures.rows;
+    const size_t conditions = data->measures.columns;
+    const size_t rows_used = subjects * conditions;
+
+    vri_report_lead(report, "subjects", "Subjects: %zu, each measured %zu times", subjects,
+                    conditions);
+    vri_report_lead(report, "repeated", "Repeated within subjects: %s",
+                    list_repeated_factors(report, data));
+
+    if (data->incomplete) {
+        vri_recount_rows(report, (double)rows_used);
+        vri_report_lead(report, "incomplete",
+                        "Subjects left out for lack of a measure: %zu, whose %zu other rows count "
+                        "as missing",
+                        data->incomplete, frame->n - rows_used);
+    }
+
+    /* Numbers that restart in each group look just like a factor that is repeated. */
+    vri_report_note(report, "subject-names",
+                    "A factor is taken as repeated if it varies within a value of %s. If those "
+                    "values restart in each group, give every subject a value of its own.",
+                    vri_frame_extra(frame, "subject")->name);
+}
+
 vr_status vri_anova_repeated(vri_anova_call *call, const vri_frame *frame)
 {
     vr_context *ctx = call->ctx;
@@ -312,12 +355,7 @@ vr_status vri_anova_repeated(vri_anova_call *call, const vri_frame *frame)
     call->total = all.n * all.m2;
     a.rounding = DBL_EPSILON * DBL_EPSILON * all.n * (all.m2 + all.mean * all.mean);
 
-    vri_report_lead(call->report, "subjects", "Subjects: %zu, each measured %zu times", y.rows,
-                    y.columns);
-    if (a.data.incomplete)
-        vri_report_lead(call->report, "incomplete",
-                        "Left out for lack of a measure: %zu subjects, with %zu more rows",
-                        a.data.incomplete, frame->n - y.rows * y.columns);
+    describe_subjects(call->report, frame, &a.data);
     VRI_TRY(for_each_stratum(&a, test_stratum));
     vri_anova_add_total(call, all.n - 1, a.type);
     return for_each_stratum(&a, add_means);

@@ -33,8 +33,9 @@ typedef struct vri_sums_of_squares {
 
 /* `type` is 1, 2 or 3; or 0 for type 3, unless an empty cell leaves only type 2 defined. A
  * covariate that interacts with a factor is centred, where that leaves the model the same. A term
- * that earlier ones wholly determine is dropped. Refuses a model with no intercept or no error df,
- * a constant response, and type 3 with an empty cell. The frame's weights and frequencies count. */
+ * that those it is tested after determine has no df. Refuses a model with no intercept or no error
+ * df, a constant response, and type 3 with an empty cell. The frame's weights and frequencies
+ * count. */
 vr_status vri_sums_of_squares_of(vr_context *ctx, const vri_frame *frame, int32_t type,
                                  vri_sums_of_squares *out);
 

@@ -144,7 +144,10 @@ static vr_status fit(vr_context *ctx, const vri_frame *frame, vr_model *model)
     fitting f = {ctx, glm};
     vri_scoring s;
     VRI_TRY(settle_options(ctx, glm));
-    VRI_TRY(vri_design_new(ctx, &model->pool, frame, VRI_WITHOUT_RESPONSES, &m->design));
+    const bool has_counts =
+        glm->family == VR_FAMILY_POISSON || (glm->family == VR_FAMILY_BINOMIAL && frame->weights);
+    const unsigned flags = VRI_WITHOUT_RESPONSES | (has_counts ? VRI_ROWS_ARE_CELLS : 0);
+    VRI_TRY(vri_design_new(ctx, &model->pool, frame, flags, &m->design));
     VRI_TRY(vri_glm_rows_open(ctx, glm, frame, &f.rows));
     VRI_TRY(vri_glm_maximise(ctx, &model->pool, glm, &f.rows, NULL, &s));
     const double rank = (double)s.fit.rank;
