@@ -52,7 +52,8 @@ typedef struct vr_correlation_result {
 } vr_correlation_result;
 
 /** The correlation of x[0..n) and y[0..n) with its test, as R's cor.test(). It needs three complete
- *  pairs, in which both vary. O(n) memory at most. */
+ *  pairs, in which both vary. Spearman's test is exact below 10 pairs, ties included. O(n) memory
+ * at most. */
 VR_API vr_status vr_correlation(vr_context *ctx, const double *x, const double *y, size_t n,
                                 const vr_correlation_options *options,
                                 vr_correlation_result *result);

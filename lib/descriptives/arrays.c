@@ -58,7 +58,9 @@ static vr_status correlation(vr_context *ctx, const double *x, const double *y, 
     const vri_association *pair = &pairs[vri_upper(0, 1)];
     if (!vri_association_is_testable(pair))
         return vri_refuse_association(ctx, pair, "x", "y");
-    const vr_correlation_result full = vri_correlation_test(&tester, pair);
+
+    vr_correlation_result full;
+    VRI_TRY(vri_correlation_test(ctx, &tester, pair, &full));
     return vri_result_store(ctx, result, &full, sizeof full);
 }
 

@@ -43,7 +43,8 @@ vr_status vri_correlation_gather(vr_context *ctx, const vri_frame *frame, int32_
 static void report_hypothesis(vr_report *report, const vr_correlate_options *opt)
 {
     static const char *const methods[] = {
-        "Pearson's r; t test", "Spearman's rho; approximate t test",
+        "Pearson's r; t test",
+        "Spearman's rho; exact test below 10 rows without controls, else approximate t",
         "Kendall's tau-b; exact test below 50 rows without ties, else normal"};
     static const char *const alternatives[] = {"is not 0", "is negative", "is positive"};
     vri_report_lead(report, "method", "Method: %s", methods[opt->method]);
@@ -124,9 +125,12 @@ static vr_status report_tests(vr_context *ctx, const vri_correlation_problem *p,
         VRI_TRY(vri_progress(ctx, "testing", (double)i / (double)p->variables));
         for (size_t j = i + 1; j < p->variables; j++) {
             const vri_association *pair = &pairs[vri_upper(i, j)];
-            const vr_correlation_result row = vri_correlation_test(&tester, pair);
+            vr_correlation_result row;
+            VRI_TRY(vri_correlation_test(ctx, &tester, pair, &row));
+
             const bool tested = vri_association_is_testable(pair);
-            found.tested += tested, found.untested += !tested;
+            found.tested += tested;
+            found.untested += !tested;
             found.perfect += fabs(row.estimate) == 1;
             found.small += tested && isnan(row.conf_low + row.conf_high + row.critical);
             found.aliased += tested && pair->controls < (double)p->controls;

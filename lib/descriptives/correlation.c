@@ -85,6 +85,22 @@ vr_status vri_pairs_from_sums(vr_context *ctx, const vri_correlation_problem *p,
     return VR_OK;
 }
 
+/* Marks the pairs for the exact test of Spearman's rho. */
+static vr_status add_tie_patterns(vr_context *ctx, const vri_correlation_problem *p,
+                                  vri_association *pairs)
+{
+    for (size_t j = 0; j < p->variables; j++) {
+        vri_tie_pattern ties;
+        VRI_TRY(vri_tie_pattern_of(ctx, p->samples[p->controls + j], &ties));
+
+        for (size_t i = 0; i <= j; i++)
+            pairs[vri_upper(i, j)].y_ties = ties;
+        for (size_t later = j; later < p->variables; later++)
+            pairs[vri_upper(j, later)].x_ties = ties;
+    }
+    return VR_OK;
+}
+
 /* Pearson's or Spearman's, for columns with no missing value. */
 static vr_status complete_pairs(vr_context *ctx, const vri_correlation_problem *p,
                                 vri_association *pairs)
@@ -95,9 +111,15 @@ static vr_status complete_pairs(vr_context *ctx, const vri_correlation_problem *
     VRI_ALLOCATED(names);
     for (size_t j = 0; j < count; j++)
         names[j + 1] = p->samples[j].name;
+
     VRI_TRY(sum_products(ctx, p, &sums));
     VRI_TRY(vri_crossprod_check(ctx, &sums, names));
-    return vri_pairs_from_sums(ctx, p, &sums, pairs);
+    VRI_TRY(vri_pairs_from_sums(ctx, p, &sums, pairs));
+
+    /* With a control in use, the orders of a variable are not equally likely. */
+    const bool is_exact =
+        p->method == VR_SPEARMAN && pairs->n < VRI_SPEARMAN_EXACT_BELOW && pairs->controls == 0;
+    return is_exact ? add_tie_patterns(ctx, p, pairs) : VR_OK;
 }
 
 /* The values in the rows where neither x nor y is missing. */

@@ -5,6 +5,7 @@
 #include <variate/descriptives.h>
 
 #include "analysis/analysis.h"
+#include "descriptives/spearman.h"
 #include "kernel/linalg/crossprod.h"
 
 #define VRI_CORRELATION_METHODS "pearson|spearman|kendall"
@@ -28,9 +29,12 @@ typedef struct vri_association {
     double unexplained; /* 1 - r^2, with its own digits */
     double covariance;
     double controls; /* those that are not aliased */
+    /* Spearman's, if its test is exact; else 0: */
+    vri_tie_pattern x_ties;
+    vri_tie_pattern y_ties;
     /* Kendall's: */
-    double null_sd; /* of r, under independence */
     bool tied;
+    double null_sd; /* of r, under independence */
 } vri_association;
 
 typedef struct vri_correlation_problem {
@@ -70,10 +74,13 @@ bool vri_kendall_is_exact(const vri_association *pair);
  * and zeros. */
 typedef struct vri_correlation_tester {
     vr_correlation_options options;
-    double df, critical_t;
+    double df;
+    double critical_t;
+    vri_spearman_cache spearman;
 } vri_correlation_tester;
 
-vr_correlation_result vri_correlation_test(vri_correlation_tester *tester,
-                                           const vri_association *pair);
+/* All but n and the covariance are NaN if the pair is not testable. */
+vr_status vri_correlation_test(vr_context *ctx, vri_correlation_tester *tester,
+                               const vri_association *pair, vr_correlation_result *out);
 
 #endif

@@ -68,28 +68,74 @@ static double fisher_variance(int32_t method, double n)
                      : NAN;
 }
 
-vr_correlation_result vri_correlation_test(vri_correlation_tester *tester,
-                                           const vri_association *pair)
+static double critical_t(vri_correlation_tester *tester, double df)
 {
-    const vr_correlation_options *opt = &tester->options;
-    vr_correlation_result out = {sizeof out, pair->n, NAN, NAN, NAN,
-                                 NAN,        NAN,     NAN, NAN, pair->covariance};
+    if (df != tester->df) {
+        tester->df = df;
+        tester->critical_t =
+            vri_t_critical(df, tester->options.conf_level, tester->options.alternative);
+    }
+    return tester->critical_t;
+}
+
+/* For Pearson's r and Spearman's rho: t = r sqrt(df / (1 - r^2)). */
+static void test_by_t(vri_correlation_tester *tester, const vri_association *pair,
+                      vr_correlation_result *out)
+{
+    const double df = pair->n - 2 - pair->controls;
+    const double t = critical_t(tester, df);
+
+    out->statistic = pair->r * sqrt(df / pair->unexplained);
+    out->df = df;
+    out->p_value = vri_p_value(vri_t_tails(out->statistic, df), tester->options.alternative);
+    out->critical = t / sqrt(df + t * t);
+}
+
+/* For Kendall's tau: z is tau over its SD under independence. */
+static void test_by_z(vri_correlation_tester *tester, const vri_association *pair,
+                      vr_correlation_result *out)
+{
+    out->statistic = pair->r / pair->null_sd;
+    out->p_value = vri_p_value(vri_t_tails(out->statistic, INFINITY), tester->options.alternative);
+    out->critical = critical_t(tester, INFINITY) * pair->null_sd;
+}
+
+vr_status vri_correlation_test(vr_context *ctx, vri_correlation_tester *tester,
+                               const vri_association *pair, vr_correlation_result *out)
+{
+    *out = (vr_correlation_result){
+        .size = sizeof *out,
+        .n = pair->n,
+        .estimate = NAN,
+        .conf_low = NAN,
+        .conf_high = NAN,
+        .statistic = NAN,
+        .df = NAN,
+        .p_value = NAN,
+        .critical = NAN,
+        .covariance = pair->covariance,
+    };
     if (!vri_association_is_testable(pair))
-        return out;
-    const bool kendall = opt->method == VR_KENDALL;
-    const double r = pair->r, df = kendall ? INFINITY : pair->n - 2 - pair->controls;
-    if (df != tester->df)
-        tester->df = df, tester->critical_t = vri_t_critical(df, opt->conf_level, opt->alternative);
-    const double t = tester->critical_t;
-    const vri_interval z =
-        vri_t_interval(atanh(r), sqrt(fisher_variance(opt->method, pair->n - pair->controls)),
-                       INFINITY, opt->conf_level, opt->alternative);
-    out.estimate = r, out.conf_low = tanh(z.low), out.conf_high = tanh(z.high);
-    out.statistic = kendall ? r / pair->null_sd : r * sqrt(df / pair->unexplained);
-    out.df = kendall ? NAN : df;
-    out.p_value = vri_p_value(vri_t_tails(out.statistic, df), opt->alternative);
-    out.critical = kendall ? t * pair->null_sd : t / sqrt(df + t * t);
-    if (kendall && vri_kendall_is_exact(pair))
-        test_tau_exactly(opt, &out);
-    return out;
+        return VR_OK;
+
+    const vr_correlation_options *options = &tester->options;
+    const double z_error = sqrt(fisher_variance(options->method, pair->n - pair->controls));
+    const vri_interval z = vri_t_interval(atanh(pair->r), z_error, INFINITY, options->conf_level,
+                                          options->alternative);
+    out->estimate = pair->r;
+    out->conf_low = tanh(z.low);
+    out->conf_high = tanh(z.high);
+
+    if (options->method == VR_KENDALL) {
+        test_by_z(tester, pair, out);
+        if (vri_kendall_is_exact(pair))
+            test_tau_exactly(options, out);
+        return VR_OK;
+    }
+
+    test_by_t(tester, pair, out);
+    if (pair->x_ties)
+        return vri_test_spearman_exactly(ctx, &tester->spearman, pair->x_ties, pair->y_ties,
+                                         options, out);
+    return VR_OK;
 }

@@ -13,4 +13,5 @@ sources += files(
   'frequencies.c',
   'kendall.c',
   'shape_charts.c',
+  'spearman.c',
 )

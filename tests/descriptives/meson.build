@@ -2,4 +2,5 @@ names += [
   'arrays',
   'procedures',
   'samples',
+  'spearman',
 ]
