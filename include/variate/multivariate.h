@@ -6,6 +6,7 @@
  *
  * Each _predict function gives a row for each row of newdata, missing where a variable is. Each
  * _cases function takes the data that the model was fitted to, and begins with the column "row".
+ * It fails with VR_ERROR_DATA for other data, or for the same rows in another order.
  * Each _load function reads what vr_model_save() wrote of its own kind of model.
  *
  * An analysis that would pass the memory limit fails at once with VR_ERROR_MEMORY, and its message

@@ -1,6 +1,7 @@
 sources += files(
   'common.c',
   'common_store.c',
+  'fingerprint.c',
   'footprint.c',
   'group_charts.c',
   'group_sums.c',

@@ -83,6 +83,19 @@ TEST(parallel_analysis_has_the_right_mean)
     assert_near(cell(r, "parallel", "1", "random_mean"), 1 + sqrt(2 / M_PI) / 20, 0.01);
 }
 
+/* Two pairs of variables. Two factors would have 7 free parameters for 6 correlations. */
+TEST(no_more_factors_are_suggested_than_are_identified)
+{
+    const vr_dataset *matrix = csv("a,b,c,d\n1,.7,.1,.1\n.7,1,.1,.1\n.1,.1,1,.7\n.1,.1,.7,1\n");
+
+    const char *text = rendered(run("factor", matrix, ".", "n=500"), VR_FORMAT_TEXT);
+    assert_contains(text, "suggests: 1.");
+    assert_contains(text, "4 variables identify only 1");
+
+    text = rendered(run("factor", matrix, ".", "n=500", "method=pc"), VR_FORMAT_TEXT);
+    assert_contains(text, "suggests: 2.");
+}
+
 TEST(units_and_counts_change_nothing)
 {
     assert_invariant("factor", "a + b + c + d", "cases", "loadings", "cases");
@@ -105,4 +118,5 @@ TEST(bad_input_and_faults)
 RUN_TESTS(CASE(maximum_likelihood_agrees_with_r), CASE(rotations_agree_with_r),
           CASE(an_exact_matrix_gives_back_its_loadings), CASE(the_highest_peak_is_found),
           CASE(a_heywood_case_is_named), CASE(parallel_analysis_has_the_right_mean),
+          CASE(no_more_factors_are_suggested_than_are_identified),
           CASE(units_and_counts_change_nothing), CASE(bad_input_and_faults))

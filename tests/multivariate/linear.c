@@ -176,7 +176,23 @@ TEST(large_whole_numbers_are_exact)
                    "linear combination");
 }
 
-RUN_TESTS(CASE(large_whole_numbers_are_exact), CASE(components_agree_with_r),
+/* eigen(cor(mtcars[c("mpg", "disp", "hp", "drat", "wt")]))$vectors[, 1] has the signs + - - + -. */
+TEST(reversed_items_are_found_by_the_first_component)
+{
+    const vr_report *report = run("reliability", file(MTCARS), "mpg + disp + hp + drat + wt");
+    const char *text = rendered(report, VR_FORMAT_TEXT);
+    assert_contains(text, "mpg runs against");
+    assert_contains(text, "drat runs against");
+
+    /* The item of largest variance turns the total against the others. */
+    text = rendered(run("reliability", file(MTCARS), "mpg + drat + disp"), VR_FORMAT_TEXT);
+    assert_contains(text, "disp runs against");
+    require(!strstr(text, "mpg runs against"));
+    require(!strstr(text, "drat runs against"));
+}
+
+RUN_TESTS(CASE(reversed_items_are_found_by_the_first_component),
+          CASE(large_whole_numbers_are_exact), CASE(components_agree_with_r),
           CASE(wide_and_nearly_singular_components_agree_with_r),
           CASE(components_of_a_given_matrix), CASE(canonical_correlations_agree_with_r),
           CASE(alpha_agrees_with_psych), CASE(t_squared_agrees_with_r), CASE(manova_agrees_with_r),

@@ -1,1 +1,1 @@
-names += ['discriminant', 'linear', 'factor', 'clusters', 'mds', 'memory', 'long_runs']
+names += ['discriminant', 'linear', 'factor', 'clusters', 'mds', 'memory', 'long_runs', 'cases']

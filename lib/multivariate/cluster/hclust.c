@@ -3,12 +3,14 @@
 #include "multivariate/cluster/linkage.h"
 
 enum { LEFT, RIGHT, HEIGHT, SIZE, MERGE_FIELDS };
+#include "multivariate/fingerprint.h"
 
 struct vr_hclust {
     vr_model model;
     vri_space space;
     vri_matrix merges;  /* a column a merge, with clusters numbered as SciPy does */
     const char **names; /* of the rows; NULL unless the option label is set */
+    vri_fingerprint fingerprint;
 };
 
 static size_t child(const vr_hclust *h, size_t merge, size_t side)
@@ -94,6 +96,8 @@ static vr_status fit(vr_context *ctx, const vri_frame *frame, vr_model *model)
         return vri_fail(ctx, VR_ERROR_DATA, "cannot make %d clusters of %zu rows",
                         (int)opt->clusters, frame->n);
     VRI_TRY(require_memory(ctx, frame, model, &how));
+    VRI_TRY(vri_fingerprint_of(ctx, frame, SIZE_MAX, &h->fingerprint));
+
     VRI_TRY(vri_space_open(ctx, &model->pool, frame, &how, &h->space));
     VRI_TRY(vri_matrix_keep(ctx, &model->pool, &h->space.points));
     if (opt->label)
@@ -255,14 +259,21 @@ static vr_status list_cases(vr_context *ctx, const vr_model *model, const vri_fr
     const size_t count = (size_t)((const vr_hclust_options *)model->options)->clusters;
     if (!count)
         return vri_fail(ctx, VR_ERROR_ARGUMENT, "cases needs the option clusters, to cut the tree");
-    double *numbers = vri_dataset_add_result(ctx, out, "cluster", "Cluster"), *widths;
+    VRI_TRY(vri_require_same_data(ctx, frame, h->fingerprint));
+
+    double *numbers = vri_dataset_add_result(ctx, out, "cluster", "Cluster");
     double *silhouettes = vri_dataset_add_result(ctx, out, "silhouette", "Silhouette");
-    int32_t *clusters;
     VRI_ALLOCATED(numbers && silhouettes);
+
+    int32_t *clusters;
+    double *widths;
     VRI_TRY(cut(ctx, h, count, &clusters));
     VRI_TRY(vri_silhouettes(ctx, &h->space, clusters, count, &widths));
-    for (size_t i = 0; i < frame->n; i++)
-        numbers[i] = clusters[i] + 1, silhouettes[i] = widths[i];
+
+    for (size_t i = 0; i < frame->n; i++) {
+        numbers[i] = clusters[i] + 1;
+        silhouettes[i] = widths[i];
+    }
     return VR_OK;
 }
 

@@ -179,6 +179,8 @@ static vr_status fit(vr_context *ctx, const vri_frame *frame, vr_model *model)
                         frame->n);
     const vri_space_options how = {opt->variable_weights, .standardize = opt->standardize};
     VRI_TRY(require_memory(ctx, frame, model, &how));
+    VRI_TRY(vri_fingerprint_of(ctx, frame, SIZE_MAX, &m->fingerprint));
+
     VRI_TRY(vri_space_open(ctx, &model->pool, frame, &how, &m->space));
     VRI_TRY(vri_matrix_new(ctx, &model->pool, m->space.points.rows, count, &m->centres));
     VRI_TRY(vri_matrix_new(ctx, &model->pool, count, m->space.points.rows, &m->means));
@@ -264,11 +266,16 @@ static vr_status list_cases(vr_context *ctx, const vr_model *model, const vri_fr
                             vr_dataset *out)
 {
     const vr_kmeans *m = (const vr_kmeans *)model;
+    VRI_TRY(vri_require_same_data(ctx, frame, m->fingerprint));
+
     VRI_TRY(assign(ctx, m, frame, m->clusters, out));
     if (is_sampled(m))
         return VR_OK;
-    double *silhouettes = vri_dataset_add_result(ctx, out, "silhouette", "Silhouette"), *widths;
+
+    double *silhouettes = vri_dataset_add_result(ctx, out, "silhouette", "Silhouette");
     VRI_ALLOCATED(silhouettes);
+
+    double *widths;
     VRI_TRY(vri_silhouettes(ctx, &m->space, m->clusters, m->centres.columns, &widths));
     memcpy(silhouettes, widths, frame->n * sizeof *widths);
     return VR_OK;

@@ -85,6 +85,8 @@ static vr_status fit(vr_context *ctx, const vri_frame *frame, vr_model *model)
     if (!frame->formula.intercept || !frame->formula.term_count)
         return vri_fail(ctx, VR_ERROR_FORMULA,
                         "canonical needs one term or more after '~', and no '0 +' or '- 1'");
+
+    VRI_TRY(vri_scoring_remember_data(ctx, frame, &c->scoring));
     VRI_TRY(vri_joint_design(ctx, pool, frame, &c->scoring.design, &first_response));
     VRI_TRY(require_memory(ctx, frame, c));
     VRI_TRY(vri_scatter_of(ctx, pool, &c->scoring.design, frame, VRI_DOUBLE_DOUBLE, &all));

@@ -56,7 +56,10 @@ static vr_status parallel_analysis(vr_context *ctx, vr_factor_analysis *f, vri_m
         VRI_TRY(vri_sorted(ctx, &VRI_AT(draws, 0, j), SIMULATIONS, &sorted));
         VRI_AT(f->parallel, j, OBSERVED) = values[j];
         VRI_AT(f->parallel, j, RANDOM_PERCENTILE) = sorted[PERCENTILE - 1];
-        f->suggested += f->suggested == j && values[j] > sorted[PERCENTILE - 1];
+
+        const bool all_before_were_above = f->above_chance == j;
+        if (all_before_were_above && values[j] > sorted[PERCENTILE - 1])
+            f->above_chance++;
     }
     return VR_OK;
 }
@@ -66,15 +69,30 @@ static double model_df(size_t p, size_t factors)
     return (pow((double)p - (double)factors, 2) - (double)(p + factors)) / 2;
 }
 
+/* A common-factor model must not have more parameters than there are correlations. Principal
+ * components have no such limit. */
+static size_t most_identified(const vr_factor_analysis *f, size_t p)
+{
+    const vr_factor_analysis_options *options = f->scoring.model.options;
+    size_t most = p;
+    while (options->method != VR_EXTRACTION_PC && model_df(p, most) < 0)
+        most--;
+    return most;
+}
+
+static size_t suggested_factors(const vr_factor_analysis *f, size_t p)
+{
+    return vri_min_size(f->above_chance, most_identified(f, p));
+}
+
 static vr_status count_factors(vr_context *ctx, const vr_factor_analysis *f, size_t p,
                                size_t *count)
 {
-    const vr_factor_analysis_options *opt = f->scoring.model.options;
-    size_t most = p;
-    while (opt->method != VR_EXTRACTION_PC && model_df(p, most) < 0)
-        most--;
-    *count =
-        opt->factors ? (size_t)opt->factors : vri_max_size(vri_min_size(f->suggested, most), 1);
+    const vr_factor_analysis_options *options = f->scoring.model.options;
+    const size_t by_default = vri_max_size(suggested_factors(f, p), 1);
+    *count = options->factors ? (size_t)options->factors : by_default;
+
+    const size_t most = most_identified(f, p);
     if (*count > most)
         return vri_fail(ctx, VR_ERROR_DATA,
                         "too many factors: %zu variables have the degrees of freedom to identify "
@@ -160,6 +178,8 @@ static vr_status fit(vr_context *ctx, const vri_frame *frame, vr_model *model)
     if (frame->formula.response_count < 2)
         return vri_fail(ctx, VR_ERROR_FORMULA, "factor needs two variables or more");
     VRI_TRY(require_memory(ctx, frame, model));
+    VRI_TRY(vri_scoring_remember_data(ctx, frame, &f->scoring));
+
     VRI_TRY(vri_joint_design(ctx, &model->pool, frame, design, NULL));
     VRI_TRY(opt->n ? vri_scatter_of_matrix(ctx, &model->pool, design, frame, opt->n, &s)
                    : vri_scatter_of(ctx, &model->pool, design, frame, VRI_DOUBLE_DOUBLE, &s));
@@ -252,8 +272,15 @@ static void add_parallel_analysis(const vr_factor_analysis *f, vr_report *report
                       VRI_FRACTION);
     for (size_t j = 0; j < PARALLEL_COLUMNS; j++)
         vri_report_retitle(report, "parallel", names[j], "%s", headings[j]);
-    vri_report_note(report, "parallel", "Factors that parallel analysis suggests: %zu.",
-                    f->suggested);
+
+    const size_t p = f->loadings.rows;
+    const size_t suggested = suggested_factors(f, p);
+    vri_report_note(report, "parallel", "Factors that parallel analysis suggests: %zu.", suggested);
+    if (suggested < f->above_chance)
+        vri_report_note(report, "unidentified",
+                        "%zu eigenvalues are above chance, but %zu variables identify only %zu "
+                        "factor%s. More factors need more variables.",
+                        f->above_chance, p, suggested, suggested == 1 ? "" : "s");
 }
 
 static const char rotations[] = "varimax|quartimax|promax|oblimin|none";
@@ -274,8 +301,9 @@ static vr_status describe(vr_context *ctx, const vr_model *model, vr_report *rep
         if (f->variables[j].heywood)
             vri_report_note(report, "heywood",
                             "Heywood case: the factors leave %s no variance of its own. The "
-                            "solution is improper; try fewer factors, or more rows.",
-                            variables[j]);
+                            "solution is improper; try %s, or more rows.",
+                            variables[j],
+                            f->loadings.columns > 1 ? "fewer factors" : "more variables");
     }
     const vri_table kmo_table = VRI_TABLE("adequacy", "Sampling adequacy", VARIABLE(kmo, "KMO"));
     vri_report_add_row(report, &kmo_table, "", &(variable_row){.kmo = f->kmo});

@@ -9,7 +9,7 @@ struct vr_factor_analysis {
     double n, log_det, kmo, discrepancy;
     struct vri_factor_variable *variables;
     vri_matrix parallel; /* a row an eigenvalue */
-    size_t suggested;
+    size_t above_chance; /* the leading eigenvalues that pass their percentile */
     vri_matrix loadings, structure, correlations, score_coefficients;
 };
 

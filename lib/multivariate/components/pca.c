@@ -120,6 +120,8 @@ static vr_status fit(vr_context *ctx, const vri_frame *frame, vr_model *model)
     const size_t p = m->design.p - 1;
     const bool is_wide = !opt->n && frame->n > 1 && frame->n <= p;
     VRI_TRY(require_memory(ctx, frame, model, is_wide));
+    VRI_TRY(vri_scoring_remember_data(ctx, frame, m));
+
     axes a = {.scales = VRI_SCRATCH(ctx, double, p)};
     VRI_ALLOCATED(a.scales);
     VRI_TRY((is_wide ? wide_axes : tall_axes)(ctx, frame, m, &a));

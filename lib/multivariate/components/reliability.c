@@ -56,18 +56,84 @@ static void add_items(const vri_scatter *s, item_sums all, vr_report *report)
     for (size_t j = 0; j < s->p; j++) {
         const vri_dd own = s->products[vri_upper(j, j)];
         const vri_dd with_rest = vri_dd_sub(product_with_total(s, j), own);
-        const item_sums rest = {all.count - 1, vri_dd_sub(all.separate, own),
-                                vri_dd_sub(vri_dd_sub(all.total, own), vri_dd_scale(with_rest, 2))};
-        const double r =
-            total_varies(rest) ? with_rest.hi / (sqrt(own.hi) * sqrt(rest.total.hi)) : NAN;
-        vri_report_add_row(report, &item_table, s->names[j],
-                           &(item_row){s->means[j].hi, vri_scatter_sd(s, j), r, alpha_of(rest)});
-        if (r < 0)
+        const item_sums rest = {
+            .count = all.count - 1,
+            .separate = vri_dd_sub(all.separate, own),
+            .total = vri_dd_sub(vri_dd_sub(all.total, own), vri_dd_scale(with_rest, 2)),
+        };
+
+        const item_row row = {
+            .mean = s->means[j].hi,
+            .sd = vri_scatter_sd(s, j),
+            .item_total =
+                total_varies(rest) ? with_rest.hi / (sqrt(own.hi) * sqrt(rest.total.hi)) : NAN,
+            .alpha_if_deleted = alpha_of(rest),
+        };
+        vri_report_add_row(report, &item_table, s->names[j], &row);
+    }
+}
+
+/* A loading, or a sum of them, that is smaller than this has no sign but that of its rounding. */
+static const double least_loading = 1e-8;
+
+static int sign_of(double loading)
+{
+    if (fabs(loading) < least_loading)
+        return 0;
+    return loading > 0 ? 1 : -1;
+}
+
+/* The sign of the loadings that point the way the scale does: that of most items; or else that of
+ * their sum; or else that of the first. */
+static int direction_of_scale(const double *loadings, size_t count)
+{
+    int majority = 0;
+    int first = 0;
+    double sum = 0;
+    for (size_t j = 0; j < count; j++) {
+        majority += sign_of(loadings[j]);
+        sum += loadings[j];
+        if (!first)
+            first = sign_of(loadings[j]);
+    }
+
+    if (majority)
+        return sign_of(majority);
+    return sign_of(sum) ? sign_of(sum) : first;
+}
+
+static bool has_negative_correlation(const vri_scatter *s)
+{
+    for (size_t j = 0; j < s->p; j++)
+        for (size_t i = 0; i < j; i++)
+            if (s->products[vri_upper(i, j)].hi < 0)
+                return true;
+    return false;
+}
+
+/* Names the items that load against the others on the first principal component of the
+ * correlations. An item's correlation with the total cannot tell: reversed items are part of that
+ * total, and can turn it against a sound item. */
+static vr_status note_reversed_items(vr_context *ctx, const vri_scatter *s, vr_report *report)
+{
+    if (!has_negative_correlation(s))
+        return VR_OK; /* by the Perron-Frobenius theorem, the loadings all have one sign */
+
+    vri_matrix correlations;
+    vri_matrix components;
+    double *variances;
+    VRI_TRY(vri_scatter_matrix(ctx, s, vri_scatter_correlation, &correlations));
+    VRI_TRY(vri_eigen(ctx, correlations, &variances, &components));
+
+    const double *loadings = &VRI_AT(components, 0, 0);
+    const int direction = direction_of_scale(loadings, s->p);
+    for (size_t j = 0; j < s->p; j++)
+        if (sign_of(loadings[j]) == -direction)
             vri_report_note(report, "negative-item",
                             "%s runs against the other items. If it is worded the other way "
                             "round, reverse it first.",
                             s->names[j]);
-    }
+    return VR_OK;
 }
 
 static vr_status run(vr_context *ctx, const vri_frame *frame, const void *options,
@@ -107,8 +173,9 @@ static vr_status run(vr_context *ctx, const vri_frame *frame, const void *option
     row.conf_high = 1 - (1 - row.alpha) * vri_f_quantile(tail, s.df, s.df * (k - 1), VRI_LOWER);
     vri_report_add_row(report, &scale_table, "", &row);
     vri_report_interval_level(report, "alpha", conf_level);
+
     add_items(&s, all, report);
-    return VR_OK;
+    return note_reversed_items(ctx, &s, report);
 }
 
 static const vri_options option_rows =

@@ -322,6 +322,8 @@ vr_status vri_discriminant_cases(vr_context *ctx, const vr_model *model, const v
                                  vr_dataset *out)
 {
     const vr_discriminant *d = (const vr_discriminant *)model;
+    VRI_TRY(vri_require_same_data(ctx, frame, d->fingerprint));
+
     vri_column *column;
     int32_t *actual;
     VRI_TRY(actual_classes(ctx, d, frame, &actual));

@@ -176,6 +176,8 @@ static vr_status fit(vr_context *ctx, const vri_frame *frame, vr_model *model)
     if (!frame->formula.intercept || !frame->formula.term_count)
         return vri_fail(ctx, VR_ERROR_FORMULA,
                         "discriminant needs one term or more after '~', and no '0 +' or '- 1'");
+    VRI_TRY(vri_fingerprint_of(ctx, frame, SIZE_MAX, &d->fingerprint));
+
     VRI_TRY(vri_frame_select(ctx, &complete, false));
     model->counts = complete.counts;
     VRI_TRY(vri_frame_factor(ctx, &complete, complete.formula.variables, &classes));

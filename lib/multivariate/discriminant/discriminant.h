@@ -1,6 +1,7 @@
 #ifndef VRI_DISCRIMINANT_H
 #define VRI_DISCRIMINANT_H
 
+#include "multivariate/fingerprint.h"
 #include "multivariate/scatter.h"
 
 /* How a variable stands: its F-to-remove if it is in the model, and otherwise its F-to-enter. */
@@ -36,6 +37,8 @@ struct vr_discriminant {
 
     /* Actual by predicted class. The last row of the first is for rows that have no class. */
     vri_matrix confusion, cross_validated;
+
+    vri_fingerprint fingerprint;
 };
 
 static inline const vr_discriminant_options *vri_discriminant_options(const vr_discriminant *d)

@@ -1,0 +1,20 @@
+/* Knowing again the data that a model was fitted to, without keeping them. */
+#ifndef VRI_FINGERPRINT_H
+#define VRI_FINGERPRINT_H
+
+#include "formula/frame.h"
+
+/* A hash of the formula's variables and the frequencies, in the order of the frame's rows. */
+typedef struct vri_fingerprint {
+    uint64_t hash;
+    size_t stride; /* it covers one row in this many */
+} vri_fingerprint;
+
+/* Covers every row, or if there are more than `most_rows`, that many at even steps. */
+vr_status vri_fingerprint_of(vr_context *ctx, const vri_frame *frame, size_t most_rows,
+                             vri_fingerprint *out);
+
+/* Fails with VR_ERROR_DATA unless the frame has this fingerprint. */
+vr_status vri_require_same_data(vr_context *ctx, const vri_frame *frame, vri_fingerprint fitted);
+
+#endif
