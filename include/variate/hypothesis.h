@@ -142,8 +142,8 @@ typedef struct vr_proportion_test_options {
     int32_t reserved2;
 } vr_proportion_test_options;
 
-/** The exact binomial test on "x", whose statistic is the count of ones; or the pooled z-test on "x
- *  ~ g". x must be 0 or 1. effect_size is Cohen's h. */
+/** The exact binomial test on "x", whose statistic is the count of ones; or the pooled z-test on
+ *  "x ~ g". x must be 0 or 1. effect_size is Cohen's h. */
 VR_API vr_status vr_proportion_test(vr_context *ctx, const vr_dataset *data, const char *formula,
                                     const vr_proportion_test_options *options, vr_report **report);
 
@@ -168,7 +168,7 @@ typedef struct vr_chisq_test_options {
 } vr_chisq_test_options;
 
 /** Pearson's test of fit of the levels of "x" to the expected shares. Fails with VR_ERROR_ARGUMENT
- *  unless they are as many as the levels, and sum to 1. */
+ *  unless they are as many as the levels, and sum to 1. vr_run() also takes "level=share". */
 VR_API vr_status vr_chisq_test(vr_context *ctx, const vr_dataset *data, const char *formula,
                                const vr_chisq_test_options *options, vr_report **report);
 
@@ -179,10 +179,13 @@ typedef struct vr_crosstab_options {
     const void *reserved;
     int32_t alternative; /* of Fisher's test in a 2 x 2 table */
     int32_t exact;       /* a vr_switch: Fisher's test; by default, where it is quick */
+    int32_t paired;      /* a vr_switch: add McNemar's test and kappa; default no */
+    int32_t reserved2;
 } vr_crosstab_options;
 
-/** The table of "a + b", with tests and measures of association. Each needs two levels. Fails with
- *  VR_ERROR_LIMIT for more than 1,000,000 cells. */
+/** The table of "a + b", with tests and measures of association. Each needs two levels, or with
+ *  `paired` one of them does. Paired levels are matched by label. Fails with VR_ERROR_DATA if none
+ *  match, and with VR_ERROR_LIMIT for more than 1,000,000 cells. */
 VR_API vr_status vr_crosstab(vr_context *ctx, const vr_dataset *data, const char *formula,
                              const vr_crosstab_options *options, vr_report **report);
 
@@ -231,13 +234,13 @@ typedef struct vr_rank_anova_options {
     const char *frequencies, *filter;
 } vr_rank_anova_options;
 
-/** That the groups of "x ~ g" have one distribution, with Dunn's comparisons of up to 100 groups.
- *  */
+/** That the groups of "x ~ g" have one distribution. Up to 100 groups, the report has Dunn's
+ *  comparisons too. */
 VR_API vr_status vr_kruskal_wallis(vr_context *ctx, const vr_dataset *data, const char *formula,
                                    const vr_rank_anova_options *options, vr_report **report);
 
-/** That the conditions "a + b + c" rank alike, where each row is a subject. It needs two of each.
- *  */
+/** That the conditions "a + b + c" rank alike, where each row is a subject. It needs two
+ *  conditions and two subjects. */
 VR_API vr_status vr_friedman(vr_context *ctx, const vr_dataset *data, const char *formula,
                              const vr_rank_anova_options *options, vr_report **report);
 
@@ -246,12 +249,12 @@ VR_API vr_status vr_friedman(vr_context *ctx, const vr_dataset *data, const char
 typedef struct vr_normality_options {
     uint64_t size; /* sizeof this struct; VR_OPTIONS() sets it */
     const char *frequencies, *filter;
-    int32_t shapiro_wilk; /* a vr_switch; turn it off to test more than 5,000 values */
+    int32_t shapiro_wilk; /* a vr_switch; default yes */
     int32_t cases;        /* non-zero: add the Q-Q points */
 } vr_normality_options;
 
-/** Seven tests of the normality of "x", which needs three values, not all equal. Fails with
- *  VR_ERROR_LIMIT for more than 5,000, unless shapiro_wilk is off. */
+/** Seven tests of the normality of "x", which needs three values, not all equal. Above 5,000
+ *  values, Shapiro-Wilk is left out, with a note. */
 VR_API vr_status vr_normality(vr_context *ctx, const vr_dataset *data, const char *formula,
                               const vr_normality_options *options, vr_report **report);
 

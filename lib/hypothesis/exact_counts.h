@@ -2,19 +2,10 @@
 #ifndef VRI_EXACT_COUNTS_H
 #define VRI_EXACT_COUNTS_H
 
-#include <variate/analysis.h>
-
-#include "core/context.h"
+#include "hypothesis/contingency.h"
 
 /* Outcomes whose probabilities agree to this share are equally likely. */
 #define VRI_EQUALLY_LIKELY 1e-7
-
-/* Counts by columns: cell (i, j) is counts[i + j * rows]. No total is zero. */
-typedef struct vri_counts {
-    size_t rows, columns;
-    double *counts, *row_totals, *column_totals;
-    double n;
-} vri_counts;
 
 /* The work of the next two grows as the root of the count. */
 #define VRI_MOST_EXACT_COUNT 1e12

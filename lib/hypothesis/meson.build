@@ -1,8 +1,10 @@
 sources += files(
+  'agreement.c',
   'association.c',
   'assumptions.c',
   'chisq.c',
   'cohens_d.c',
+  'contingency.c',
   'crosstab.c',
   'exact_counts.c',
   'fisher.c',
@@ -18,6 +20,7 @@ sources += files(
   'rank_tests.c',
   'reporting.c',
   'samples.c',
+  'shares.c',
   'variances.c',
   'wilcoxon.c',
 )

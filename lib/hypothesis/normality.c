@@ -202,7 +202,7 @@ static vr_status shapiro_wilk(vr_context *ctx, const vri_samples *s, const void 
     if (m.n > VRI_SHAPIRO_WILK_MOST)
         return vri_fail(ctx, VR_ERROR_LIMIT,
                         "the Shapiro-Wilk test is limited to %d values, and '%.120s' has %.0f; "
-                        "normality with shapiro_wilk=false gives the other tests",
+                        "normality gives the other tests",
                         VRI_SHAPIRO_WILK_MOST, s->name, m.n);
     VRI_TRY(vri_shapiro_wilk(ctx, s->x, &test));
     *out = vri_result_of(m.n, test);
@@ -224,7 +224,11 @@ static vr_status run(vr_context *ctx, const vri_frame *frame, const void *option
     vri_report_hypotheses(report,
                           vri_report_text(report, "%s comes from a normal distribution", s.name),
                           "it does not", "every p is an approximation");
-    if (opt->shapiro_wilk != VR_NO) {
+    if (opt->shapiro_wilk != VR_NO && m.n > VRI_SHAPIRO_WILK_MOST) {
+        vri_report_note(report, "no-shapiro-wilk",
+                        "Shapiro-Wilk is left out, as its p-value holds for up to %d values.",
+                        VRI_SHAPIRO_WILK_MOST);
+    } else if (opt->shapiro_wilk != VR_NO) {
         vr_test_result w;
         VRI_TRY(shapiro_wilk(ctx, &s, NULL, &w));
         add_test(report, "Shapiro-Wilk", (test_row){w.statistic, NAN, w.p_value}, m.n, 3);
@@ -234,11 +238,12 @@ static vr_status run(vr_context *ctx, const vri_frame *frame, const void *option
     return opt->cases ? add_points(ctx, report, tally, m.n) : VR_OK;
 }
 
-static const vri_options option_rows = VRI_OPTION_ROWS(
-    vr_normality_options,
-    VRI_SWITCH(vr_normality_options, shapiro_wilk, "turn it off to test more than 5000 values"),
-    VRI_FLAG(vr_normality_options, cases, "add the Q-Q points"),
-    VRI_FREQUENCIES(vr_normality_options), VRI_FILTER(vr_normality_options));
+static const vri_options option_rows =
+    VRI_OPTION_ROWS(vr_normality_options,
+                    VRI_SWITCH(vr_normality_options, shapiro_wilk,
+                               "that test, for up to 5000 values; on by default"),
+                    VRI_FLAG(vr_normality_options, cases, "add the Q-Q points"),
+                    VRI_FREQUENCIES(vr_normality_options), VRI_FILTER(vr_normality_options));
 
 const vri_procedure vri_normality_procedure = {.name = "normality",
                                                .title = "Tests of normality",

@@ -197,6 +197,19 @@ TEST(a_table_is_tested_without_its_empty_levels)
                    VR_ERROR_ARGUMENT, "'frequencies'");
 }
 
+/* psych::cohen.kappa() of table(mtcars$am, mtcars$vs) */
+TEST(a_table_of_pairs_gives_kappa)
+{
+    vr_accumulator *a = filled(new_table("am", 2, "vs", 2), file(MTCARS), NULL, NULL);
+    const vr_crosstab_options *options = VR_OPTIONS(vr_crosstab_options, .paired = VR_YES);
+    vr_report *report;
+
+    held(vr_accumulator_crosstab(ctx, a, options, &report), &report);
+
+    assert_relative(cell(report, "measures", "Kappa", "estimate"), 0.168, 1e-13);
+    assert_same_table(run_on("crosstab", a, "am + vs", "paired"), report, "tests", 0);
+}
+
 /* R: cov(mtcars[c("wt", "mpg", "hp", "qsec")]), below the diagonal. */
 #define COVARIANCES                                                                                \
     "name,wt,mpg,hp,qsec\n"                                                                        \
@@ -259,6 +272,6 @@ RUN_TESTS(CASE(reports_are_those_of_the_rows), CASE(a_weighted_model_predicts_an
           CASE(typed_functions_agree_with_r), CASE(few_rows_give_few_components),
           CASE(what_needs_rows_is_refused_by_name), CASE(a_fit_is_accurate_or_refused),
           CASE(a_residual_lost_in_cancellation_is_not_called_zero),
-          CASE(a_table_is_tested_without_its_empty_levels),
+          CASE(a_table_is_tested_without_its_empty_levels), CASE(a_table_of_pairs_gives_kappa),
           CASE(a_matrix_gives_slopes_and_no_intercept),
           CASE(correlations_give_betas_and_bad_matrices_are_refused))

@@ -1,6 +1,7 @@
 names += [
   'arrays',
   'assumptions',
+  'counts',
   'procedures',
   'properties',
   'rejection_rates',

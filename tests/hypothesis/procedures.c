@@ -55,11 +55,11 @@ TEST(cohens_d_has_an_interval)
 /* cohen.kappa(); and the delta method on the definitions, differentiated numerically */
 TEST(measures_of_association_have_intervals)
 {
-    const vr_report *r = run("crosstab", CARS, "gear + carb");
+    const vr_report *r = run("crosstab", CARS, "gear + carb", "paired");
     assert_interval(r, "measures", "Kappa", -0.053308061487472524, 0.1906770952476588);
     assert_interval(r, "measures", "Gamma", -0.30656195631603667, 0.5875536918532267);
     assert_interval(r, "measures", "Tau-b", -0.21726463960269077, 0.41329437529558205);
-    r = run("crosstab", csv("a,b,f\n1,1,3\n2,2,7\n3,3,1\n"), "a + b", "frequencies=f");
+    r = run("crosstab", csv("a,b,f\n1,1,3\n2,2,7\n3,3,1\n"), "a + b", "frequencies=f", "paired");
     require(isnan(cell(r, "measures", "Gamma", "conf_low")) &&
             isnan(cell(r, "measures", "Tau-b", "conf_low")) &&
             isnan(cell(r, "measures", "Kappa", "conf_low")));
@@ -123,10 +123,19 @@ TEST(normality_agrees_with_r)
 
     r = run("normality", csv("x\n1\n2\n5\n9\n"), "x");
     require(isnan(cell(r, "tests", "Skewness", "p_value")) && has_note(r, "undefined"));
-    const vr_dataset *many = csv("x,f\n1,3000\n2,3000\n9,1\n");
-    assert_refused(attempt("normality", many, "x", "frequencies=f"), VR_ERROR_LIMIT, "5000");
-    require(
-        has_note(run("normality", many, "x", "frequencies=f", "shapiro_wilk=false"), "p-bound"));
+}
+
+/* The skewness is m3 / m2^1.5, from the central moments. */
+TEST(above_5000_values_only_shapiro_wilk_is_left_out)
+{
+    const vr_report *r = run("normality", csv("x,f\n0,4500\n1,1500\n"), "x", "frequencies=f");
+    require(has_note(r, "no-shapiro-wilk"));
+    require(has_note(r, "p-bound"));
+    assert_relative(cell(r, "tests", "Skewness", "statistic"), 2 / sqrt(3), 1e-14);
+
+    r = run("normality", csv("x,f\n0,3500\n1,1500\n"), "x", "frequencies=f");
+    require(!has_note(r, "no-shapiro-wilk"));
+    require(cell(r, "tests", "Shapiro-Wilk", "p_value") < 1e-10);
 }
 
 /* ks.test(); and Grubbs' p from the largest externally studentised residual */
@@ -152,7 +161,7 @@ TEST(distances_agree_with_r)
 /* chisq.test(), fisher.test(), mcnemar.test(), cor() and cohen.kappa() */
 TEST(tables_agree_with_r)
 {
-    const vr_report *r = run("crosstab", CARS, "am + vs", "alternative=greater");
+    const vr_report *r = run("crosstab", CARS, "am + vs", "alternative=greater", "paired");
     assert_relative(cell(r, "tests", "Yates", "p_value"), 0.55551154701314953, 1e-12);
     assert_relative(cell(r, "tests", "Fisher (odds ratio > 1)", "p_value"), 0.27763086198836046,
                     1e-12);
@@ -165,7 +174,7 @@ TEST(tables_agree_with_r)
     assert_relative(cell(r, "tests", "Fisher", "p_value"), 0.11457720220624845, 1e-9);
     r = run("crosstab",
             csv("a,b,f\nx,x,9\nx,y,4\nx,z,1\ny,x,2\ny,y,7\ny,z,6\nz,x,3\nz,y,1\nz,z,8\n"), "a + b",
-            "frequencies=f", "reference=b=z");
+            "frequencies=f", "reference=b=z", "paired");
     assert_relative(cell(r, "tests", "McNemar-Bowker", "p_value"), 0.15517011215558282, 1e-12);
 
     const vr_dataset *large =
@@ -245,5 +254,6 @@ TEST(bad_input_is_refused_by_its_cause)
 RUN_TESTS(CASE(means_and_variances_agree_with_r), CASE(cohens_d_has_an_interval),
           CASE(measures_of_association_have_intervals), CASE(proportions_agree_with_r),
           CASE(rank_tests_agree_with_r), CASE(normality_agrees_with_r),
-          CASE(distances_agree_with_r), CASE(tables_agree_with_r), CASE(power_agrees_with_r),
+          CASE(above_5000_values_only_shapiro_wilk_is_left_out), CASE(distances_agree_with_r),
+          CASE(tables_agree_with_r), CASE(power_agrees_with_r),
           CASE(bad_input_is_refused_by_its_cause))
