@@ -166,7 +166,8 @@ VR_API vr_status vr_curve_report(vr_context *ctx, const vr_curve *curve, vr_repo
 VR_API vr_status vr_curve_get_summary(vr_context *ctx, const vr_curve *curve,
                                       vr_curve_summary *summary);
 
-/** Coefficients are in the report's order. A smooth has none. */
+/** Coefficients are in the report's order. A smooth has none. Intervals are Wald's, but that an
+ *  estimated join has its profile interval. */
 VR_API size_t vr_curve_coefficient_count(const vr_curve *curve);
 VR_API const char *vr_curve_coefficient_name(const vr_curve *curve, size_t place);
 VR_API vr_status vr_curve_get_coefficient(vr_context *ctx, const vr_curve *curve, size_t place,

@@ -58,6 +58,29 @@ TEST(segments_are_kept)
     assert_relative(first_fitted(&joined), 24.84566009265464, 1e-4);
 }
 
+static vr_coefficient first_break(const vr_model *model)
+{
+    vr_coefficient join = {.size = sizeof join};
+    assert_ok(vr_curve_get_coefficient(ctx, (const vr_curve *)model, 4, &join));
+    return join;
+}
+
+TEST(a_loaded_break_has_the_interval_of_its_report)
+{
+    const saved_case joined = {"piecewise-joined", "piecewise", CARS, "dist ~ speed", SPEEDS};
+    const vr_model *original = fitted(&joined);
+    const saved_bytes bytes = saved(original);
+    vr_model *copy;
+    held_model(vr_model_load_bytes(ctx, bytes.bytes, bytes.size, &copy), &copy);
+
+    assert_near(first_break(copy).conf_low, first_break(original).conf_low, 0);
+    assert_near(first_break(copy).conf_high, first_break(original).conf_high, 0);
+
+    const vr_model *fixture = loaded_fixture(&joined, original);
+    assert_near(first_break(fixture).conf_low,
+                cell(reported(fixture), "coefficients", "break 1", "conf_low"), 0);
+}
+
 /* R 4.2.2: lm(dist ~ speed, cars, weights = dnorm(speed, 10.5, 2)); mean(dnorm(10.5, speed, 2)) */
 TEST(a_smoother_keeps_its_points)
 {
@@ -125,6 +148,6 @@ TEST(a_date_is_its_midnight)
 
 RUN_TESTS(CASE(a_date_is_its_midnight), CASE(the_best_curve_is_kept),
           CASE(an_expression_and_a_named_model_are_kept_but_not_a_function),
-          CASE(segments_are_kept), CASE(a_smoother_keeps_its_points),
-          CASE(a_calibration_turns_new_responses_into_amounts),
+          CASE(segments_are_kept), CASE(a_loaded_break_has_the_interval_of_its_report),
+          CASE(a_smoother_keeps_its_points), CASE(a_calibration_turns_new_responses_into_amounts),
           CASE(dates_are_not_taken_for_seconds))

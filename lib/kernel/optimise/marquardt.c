@@ -3,6 +3,8 @@
 #include <float.h>
 #include <string.h>
 
+#include "kernel/optimise/optimum.h"
+
 enum { POLISH_STEPS = 300 };
 
 /* Parameters, and the triangular factor of [J r] there. */
@@ -20,6 +22,7 @@ typedef struct descent {
     double *scale, *step, *work, *block;
     bool *held;
     double radius, damping;
+    double last_rise; /* in the RSS, at the last step that was accepted */
 } descent;
 
 static inline double dot(const double *a, const double *b, size_t n)
@@ -162,6 +165,7 @@ static double try_step(descent *d)
 static void accept(descent *d)
 {
     const point old = d->here;
+    d->last_rise = d->trial.rss - old.rss;
     d->here = d->trial;
     d->trial = old;
 }
@@ -249,6 +253,23 @@ static double invert(const descent *d, vri_least_squares_minimum *out)
     return worst;
 }
 
+/* The test that every iterative fit shares. Newton's decrement is |Q'r|^2 over the variance. */
+static bool is_optimum(const descent *d, double offset)
+{
+    const double residual_error = 16 * noise(d);
+    const double rss_error = residual_error * (residual_error + 2 * sqrt(d->here.rss));
+
+    /* An exact fit has no variance but that of rounding. */
+    const double df = fmax(d->problem->observations - (double)d->p, 1);
+    const double variance = fmax(fmax(d->here.rss, rss_error) / df, DBL_MIN);
+
+    return vri_is_optimum((vri_search_end){
+        .decrement = offset * offset / variance,
+        .last_rise = d->last_rise / variance,
+        .rounding = rss_error / variance,
+    });
+}
+
 vr_status vri_marquardt(vr_context *ctx, const vri_residuals *problem, double *b,
                         vri_least_squares_minimum *out)
 {
@@ -277,7 +298,8 @@ vr_status vri_marquardt(vr_context *ctx, const vri_residuals *problem, double *b
     if (isinf(d.here.rss))
         return VR_OK;
     VRI_TRY(descend(ctx, &d));
-    const bool level = polish(&d) <= 1e-6 * sqrt(d.here.rss) + 16 * noise(&d);
+    const double offset = polish(&d);
+    const bool level = offset <= 1e-6 * sqrt(d.here.rss) + 16 * noise(&d) && is_optimum(&d, offset);
     memcpy(b, d.here.b, p * sizeof *b);
     out->rss = d.here.rss;
     out->outcome = invert(&d, out) > 1e10 ? VRI_DESCENT_UNIDENTIFIED

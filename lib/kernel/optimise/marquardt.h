@@ -7,6 +7,7 @@
 
 typedef struct vri_residuals {
     size_t rows, p;
+    double observations;         /* the rows, as often as each counts */
     const double *lower, *upper; /* each may be NULL */
     double size;                 /* the norm of the response, which sets the rounding noise */
     size_t max_iterations;

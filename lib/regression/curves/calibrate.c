@@ -1,5 +1,6 @@
 /* Calibration as a procedure: the fit to the standards, and its report. */
 #include "regression/curves/calibration.h"
+#include "regression/curves/models.h"
 
 static vr_status apply_weighting(vr_context *ctx, const vr_calibrate_options *opt, vr_curve *curve,
                                  vri_points *points)
@@ -121,6 +122,41 @@ static void add_standards(const vri_calibration *c, vr_report *report)
                         lost);
 }
 
+/* A reading that gives no x, or several, has blank cells and a note that says why. */
+static void add_unknowns(vr_context *ctx, const vr_curve *curve, vr_report *report)
+{
+    const vr_calibrate_options *options = curve->model.options;
+
+    for (size_t k = 0; k < options->response.count; k++) {
+        const double response = options->response.values[k];
+        vr_curve_inverse x = {
+            .size = sizeof x,
+            .estimate = NAN,
+            .std_error = NAN,
+            .conf_low = NAN,
+            .conf_high = NAN,
+        };
+        const char *range = NULL;
+
+        if (vr_curve_invert(ctx, curve, response, (size_t)options->replicates,
+                            options->response_weight, &x) == VR_OK)
+            range = x.extrapolated ? "extrapolated" : "within";
+        else
+            vri_report_note(report, "off-curve", "Reading %zu has no estimate: %s.", k + 1,
+                            ctx->error);
+
+        const report_row row = {
+            .response = response,
+            .estimate = x.estimate,
+            .std_error = x.std_error,
+            .conf_low = x.conf_low,
+            .conf_high = x.conf_high,
+            .range = range,
+        };
+        vri_report_add_row(report, &unknown_table, "", &row);
+    }
+}
+
 static vr_status describe(vr_context *ctx, const vr_model *model, vr_report *report)
 {
     const vri_calibration *c = (const vri_calibration *)model;
@@ -130,18 +166,7 @@ static vr_status describe(vr_context *ctx, const vr_model *model, vr_report *rep
     vri_curve_report_fit(curve, report);
     vri_report_add_row(report, &limit_table, "", &curve->summary);
     add_standards(c, report);
-    for (size_t k = 0; k < opt->response.count; k++) {
-        vr_curve_inverse x = {.size = sizeof x};
-        VRI_TRY(vr_curve_invert(ctx, curve, opt->response.values[k], (size_t)opt->replicates,
-                                opt->response_weight, &x));
-        vri_report_add_row(report, &unknown_table, "",
-                           &(report_row){.response = opt->response.values[k],
-                                         .estimate = x.estimate,
-                                         .std_error = x.std_error,
-                                         .conf_low = x.conf_low,
-                                         .conf_high = x.conf_high,
-                                         .range = x.extrapolated ? "extrapolated" : "within"});
-    }
+    add_unknowns(ctx, curve, report);
     vri_report_interval_level(report, "unknowns", opt->conf_level);
     if (c->stretches > 1)
         vri_report_note(report, "not-monotone", "The curve turns at %g, within the standards.",

@@ -204,7 +204,7 @@ static vr_status draw_all(vr_context *ctx, const vri_subject *subject, vr_report
     }
     vr_dataset *cases;
     VRI_TRY(vri_dataset_new(ctx, s.frame.n, &cases));
-    VRI_TRY(vri_curve_cases(ctx, subject->model, &s.frame, cases));
+    VRI_TRY(vri_curve_residuals(ctx, subject->model, &s.frame, cases));
     const double *fitted = cases->columns[0]->values, *residuals = cases->columns[1]->values;
     if (!s.x)
         vri_draw_scatter(report, "observed fitted", "Observed against fitted", (vri_axis){"Fitted"},

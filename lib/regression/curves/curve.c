@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "core/string_set.h"
 #include "kernel/sort/sort.h"
 
 void vri_points_weigh(vri_points *points, const double *w)
@@ -18,6 +19,39 @@ void vri_points_weigh(vri_points *points, const double *w)
         const double deviation = (points->y[i] - points->y[0]) - sum / total;
         points->tss += vri_weight_at(points, i) * deviation * deviation;
     }
+}
+
+static void mix_into_hashes(uint64_t *hashes, const double *values, size_t n)
+{
+    for (size_t i = 0; values && i < n; i++) {
+        const double value = values[i] + 0.0; /* -0 becomes 0 */
+        uint64_t bits;
+        memcpy(&bits, &value, sizeof bits);
+        hashes[i] = vri_mix_bits(hashes[i] + bits + 1);
+    }
+}
+
+vr_status vri_hash_rows(vr_context *ctx, const vri_frame *frame, uint64_t *hash)
+{
+    const vri_mark mark = vri_scratch_mark(ctx);
+    uint64_t *row_hashes = VRI_SCRATCH(ctx, uint64_t, frame->n);
+    VRI_ALLOCATED(row_hashes);
+
+    for (size_t v = 0; v < frame->formula.variable_count; v++) {
+        const vri_program *program = &frame->formula.variables[v].program;
+        const double *values;
+        VRI_TRY(vri_evaluate_all(ctx, program, frame->rows, frame->n, &values));
+        mix_into_hashes(row_hashes, values, frame->n);
+    }
+    mix_into_hashes(row_hashes, frame->weights, frame->n);
+    mix_into_hashes(row_hashes, frame->frequencies, frame->n);
+
+    *hash = 0;
+    for (size_t i = 0; i < frame->n; i++)
+        *hash += row_hashes[i];
+
+    vri_scratch_release(ctx, mark);
+    return VR_OK;
 }
 
 vr_status vri_curve_response(vr_context *ctx, const vri_frame *frame, double conf_level,
@@ -37,7 +71,7 @@ vr_status vri_curve_response(vr_context *ctx, const vri_frame *frame, double con
         vri_option_text(curve->model.procedure->options, curve->model.options, "weights");
     curve->y_name = vri_text_copy(ctx, &curve->model.pool, y.name);
     VRI_ALLOCATED(curve->y_name);
-    return VR_OK;
+    return vri_hash_rows(ctx, frame, &curve->data_hash);
 }
 
 vr_status vri_curve_predictor(vr_context *ctx, const vri_frame *frame, vr_curve *curve,
@@ -178,8 +212,12 @@ vr_coefficient vri_curve_coefficient(const vr_curve *curve, size_t j)
     double se = 0;
     for (size_t k = 0; k < curve->p; k++)
         se = hypot(se, curve->root[j * curve->p + k]);
-    return vri_wald_test(curve->estimates[j], se, curve->summary.df_residual,
-                         vri_curve_critical(curve));
+
+    vr_coefficient coefficient = vri_wald_test(curve->estimates[j], se, curve->summary.df_residual,
+                                               vri_curve_critical(curve));
+    if (curve->refine_interval)
+        curve->refine_interval(curve, j, &coefficient);
+    return coefficient;
 }
 
 #define FIT(field, heading, kind) VRI_COLUMN(vr_curve_summary, field, heading, kind)
@@ -210,6 +248,13 @@ void vri_curve_report_fit(const vr_curve *curve, vr_report *report)
                         "The curve is not clearly better than a flat line (p = %.2g), so its shape "
                         "is less certain than the intervals suggest.",
                         curve->flat_p);
+    if (curve->runaway.exists)
+        vri_report_note(
+            report, "local-minimum",
+            "This is the lowest minimum, but the residual sum of squares falls to %.6g "
+            "or less as a parameter runs off. That is not significantly better, but the "
+            "estimates are less certain than the intervals suggest.",
+            curve->runaway.rss);
 }
 
 VRI_DEFINE_FREE_AND_REPORT(curve)

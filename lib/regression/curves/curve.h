@@ -40,6 +40,12 @@ struct vri_basis {
     size_t break_count;
 };
 
+/* A fall in the RSS below the fit's, as a parameter runs off. */
+typedef struct vri_runaway {
+    bool exists;
+    double rss; /* the lowest that was reached */
+} vri_runaway;
+
 struct vr_curve {
     vr_model model;
     const char *x_name, *y_name, *weights;
@@ -49,6 +55,8 @@ struct vr_curve {
     double x_low, x_high, conf_level;
     _Atomic uint32_t critical_low, critical_high; /* the halves of t, once it has been asked for */
     double flat_p; /* of the F test against a flat line, if the shape needs an amplitude; else 0 */
+    vri_runaway runaway;
+    uint64_t data_hash; /* of the rows that it was fitted to; not saved */
     vr_curve_summary summary;
 
     size_t p;
@@ -57,6 +65,8 @@ struct vr_curve {
     double *root; /* p x p by rows: the covariance is root root'; a row of NaN if there is none */
 
     vr_curve_point (*at)(const vr_curve *self, double x, double weight);
+    /* Optional: replaces Wald's interval, for the coefficients that have a better one. */
+    void (*refine_interval)(const vr_curve *self, size_t j, vr_coefficient *coefficient);
     vri_basis basis;
     vri_least_squares linear;
     const char *equation;
@@ -68,6 +78,9 @@ extern const vri_procedure vri_curves_procedure, vri_nls_procedure, vri_piecewis
     vri_smooth_procedure, vri_calibrate_procedure;
 
 /* curve.c */
+
+/* A hash of the frame's variables and weights, which does not depend on the order of its rows. */
+vr_status vri_hash_rows(vr_context *ctx, const vri_frame *frame, uint64_t *hash);
 
 /* The frame's response and weights. */
 vr_status vri_curve_response(vr_context *ctx, const vri_frame *frame, double conf_level,
@@ -116,6 +129,12 @@ vr_status vri_curve_values(vr_context *ctx, const char *source, const vri_bindin
 
 vr_status vri_curve_predict(vr_context *ctx, const vr_model *model, const vr_dataset *data,
                             vr_dataset *out);
+
+/* Adds the columns `fitted` and, if there is a response, `residual`. */
+vr_status vri_curve_residuals(vr_context *ctx, const vr_model *model, const vri_frame *frame,
+                              vr_dataset *out);
+
+/* The same, after checking that the frame has the rows that the curve was fitted to. */
 vr_status vri_curve_cases(vr_context *ctx, const vr_model *model, const vri_frame *frame,
                           vr_dataset *out);
 
@@ -150,14 +169,6 @@ vr_curve_point vri_basis_at(const vr_curve *curve, double x, double weight);
 /* Makes estimate j a linear combination of the basis's coefficients. */
 void vri_set_combination(vr_curve *curve, size_t j, const vri_dd *multipliers);
 
-/* breaks.c */
-
-enum { VRI_MAX_ESTIMATED_BREAKS = 6 };
-
-/* The breaks of least RSS, with two distinct x or more in each segment. */
-vr_status vri_find_breaks(vr_context *ctx, const vri_points *groups, size_t count, bool continuous,
-                          double *breaks);
-
 /* nonlinear.c */
 
 /* A model to fit: a tape over its inputs, or a caller's function of x. */
@@ -185,23 +196,14 @@ vr_status vri_use_equation(vr_context *ctx, vri_pool *pool, const char *equation
 vr_status vri_nonlinear_descend(vr_context *ctx, vri_nonlinear *model, double *b,
                                 vri_least_squares_minimum *out);
 
+/* Takes the end of a descent, at curve->estimates, as the fit; or says why it is none. */
+vr_status vri_conclude_nonlinear(vr_context *ctx, vri_nonlinear *model,
+                                 const vri_least_squares_minimum *end, vr_curve *curve);
+
 /* Fits from curve->estimates, and refuses anything short of an identified minimum. */
 vr_status vri_fit_nonlinear(vr_context *ctx, vri_nonlinear *model, vr_curve *curve);
 
 /* The equation's value at x. The gradient has p + 1 elements, the last being the slope. */
 double vri_equation_value(const vr_curve *curve, double x, double *gradient);
-
-/* models.c */
-
-typedef struct vri_named_model vri_named_model;
-vr_status vri_named_model_find(vr_context *ctx, const char *name, const vri_named_model **out);
-
-/* Fills in the model's equation and parameters, and makes room for the estimates. */
-vr_status vri_named_model_open(vr_context *ctx, const vri_named_model *named, vri_nonlinear *model,
-                               vr_curve *curve);
-
-/* Fits it, from curve->estimates if `started`, and else from starts of its own. */
-vr_status vri_named_model_fit(vr_context *ctx, const vri_named_model *named, bool started,
-                              vri_nonlinear *model, vr_curve *curve);
 
 #endif

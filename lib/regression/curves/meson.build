@@ -6,8 +6,10 @@ sources += files(
   'curve_load.c',
   'curve_store.c',
   'curves.c',
+  'families.c',
   'group_charts.c',
   'inversion.c',
+  'joins.c',
   'linear.c',
   'local.c',
   'models.c',
@@ -15,6 +17,7 @@ sources += files(
   'nonlinear.c',
   'piecewise.c',
   'predict.c',
+  'self_start.c',
   'smooth.c',
   'starts.c',
 )

@@ -1,7 +1,7 @@
 /* Nonlinear least squares: from options and a formula to a model. */
 #include <string.h>
 
-#include "regression/curves/curve.h"
+#include "regression/curves/models.h"
 
 static vr_status read_pair(vr_context *ctx, const char *option, vri_span item, vri_span *name,
                            double *value)

@@ -157,6 +157,7 @@ vr_status vri_nonlinear_descend(vr_context *ctx, vri_nonlinear *model, double *b
         squares += vri_weight_at(points, i) * points->y[i] * points->y[i];
     const vri_residuals problem = {.rows = points->n,
                                    .p = model->p,
+                                   .observations = points->count,
                                    .lower = model->lower,
                                    .upper = model->upper,
                                    .size = sqrt(squares),
@@ -187,32 +188,38 @@ static vr_status refuse_start(vr_context *ctx, vri_nonlinear *model, const doubl
     return vri_fail(ctx, VR_ERROR_DATA, "the sum of squares is not finite at the start %s", start);
 }
 
-vr_status vri_fit_nonlinear(vr_context *ctx, vri_nonlinear *model, vr_curve *curve)
+vr_status vri_conclude_nonlinear(vr_context *ctx, vri_nonlinear *model,
+                                 const vri_least_squares_minimum *end, vr_curve *curve)
 {
     const size_t p = model->p;
-    vri_least_squares_minimum end;
-    VRI_TRY(vri_nonlinear_descend(ctx, model, curve->estimates, &end));
-    if (end.outcome == VRI_DESCENT_NOT_FINITE)
+    if (end->outcome == VRI_DESCENT_NOT_FINITE)
         return refuse_start(ctx, model, curve->estimates);
     const char *advice =
         model->self_started
             ? "the data may not show the whole curve, so try a simpler model, or bounds in nls"
             : "try another start, bounds or a simpler model";
-    if (end.outcome == VRI_DESCENT_UNIDENTIFIED)
+    if (end->outcome == VRI_DESCENT_UNIDENTIFIED)
         return vri_fail(
             ctx, VR_ERROR_DATA,
             "the data do not identify '%.120s' (last at %g): the gradient is singular; %s",
-            model->names[end.culprit], curve->estimates[end.culprit], advice);
-    if (end.outcome == VRI_DESCENT_STALLED)
+            model->names[end->culprit], curve->estimates[end->culprit], advice);
+    if (end->outcome == VRI_DESCENT_STALLED)
         return vri_fail(ctx, VR_ERROR_CONVERGENCE,
                         "the fit did not converge, and '%.120s' (last at %g) is the least well "
                         "identified; %s",
-                        model->names[end.culprit], curve->estimates[end.culprit], advice);
-    vri_curve_summarise(curve, &model->points, end.rss, model->points.count - (double)p);
+                        model->names[end->culprit], curve->estimates[end->culprit], advice);
+    vri_curve_summarise(curve, &model->points, end->rss, model->points.count - (double)p);
     curve->names = model->names;
     for (size_t k = 0; k < p * p; k++)
-        curve->root[k] = end.held[k / p] ? NAN : end.root[k] * curve->summary.residual_sd;
+        curve->root[k] = end->held[k / p] ? NAN : end->root[k] * curve->summary.residual_sd;
     if (model->callback)
         curve->at = callback_at;
     return VR_OK;
+}
+
+vr_status vri_fit_nonlinear(vr_context *ctx, vri_nonlinear *model, vr_curve *curve)
+{
+    vri_least_squares_minimum end;
+    VRI_TRY(vri_nonlinear_descend(ctx, model, curve->estimates, &end));
+    return vri_conclude_nonlinear(ctx, model, &end, curve);
 }

@@ -1,13 +1,14 @@
 /* Straight lines in segments, separate or joined. */
 #include <string.h>
 
-#include "regression/curves/curve.h"
+#include "regression/curves/breaks.h"
 
 enum { MAX_BREAKS = 20 };
 
 typedef struct segments {
     vr_curve curve;
     double breaks[MAX_BREAKS];
+    vri_interval intervals[VRI_MAX_ESTIMATED_BREAKS]; /* of estimated joins, unless it is loaded */
     size_t count;
     bool continuous, estimated;
 } segments;
@@ -143,6 +144,65 @@ static vr_status set_estimates(vr_context *ctx, segments *s)
     return name_estimates(ctx, s);
 }
 
+/* The place of the first break among the coefficients, after each intercept and slope. */
+static size_t first_break(const segments *s)
+{
+    return 2 * (s->count + 1);
+}
+
+/* A saved model keeps its intervals in its report, and nowhere else. */
+static double saved_limit(const vr_curve *curve, size_t j, const char *column)
+{
+    const vr_table *table = vri_report_find(curve->model.saved_report, "coefficients");
+
+    for (size_t k = 0; table && k < table->column_count; k++)
+        if (strcmp(table->columns[k].name, column) == 0)
+            return vr_table_number(table, j, k);
+    return NAN;
+}
+
+static void use_profile_interval(const vr_curve *curve, size_t j, vr_coefficient *coefficient)
+{
+    const segments *s = (const segments *)curve;
+    if (j < first_break(s))
+        return;
+
+    if (curve->model.is_loaded) {
+        coefficient->conf_low = saved_limit(curve, j, "conf_low");
+        coefficient->conf_high = saved_limit(curve, j, "conf_high");
+    } else {
+        coefficient->conf_low = s->intervals[j - first_break(s)].low;
+        coefficient->conf_high = s->intervals[j - first_break(s)].high;
+    }
+}
+
+/* A join's interval holds the places that an F test on 1 df would not reject, which are those where
+ * the RSS rises by at most (t s)^2. s is the residual SD, and t is Student's critical value. */
+static vr_status profile_joins(vri_break_search *search, segments *s)
+{
+    const double margin = vri_curve_critical(&s->curve) * s->curve.summary.residual_sd;
+
+    s->curve.refine_interval = use_profile_interval;
+    return vri_profile_breaks(search, margin * margin, s->intervals);
+}
+
+static void note_join_intervals(const segments *s, vr_report *report)
+{
+    if (isnan(s->intervals[0].low)) {
+        vri_report_note(report, "no-interval",
+                        "The breaks have no intervals, as too many placings fit about as well.");
+        return;
+    }
+
+    vri_report_note(report, "profile", "The interval of a break is its profile interval.");
+    for (size_t k = 0; k < s->count; k++)
+        if (s->intervals[k].low <= s->curve.x_low || s->intervals[k].high >= s->curve.x_high)
+            vri_report_note(report, "unbounded",
+                            "The interval of break %zu reaches an end of the data, so there may be "
+                            "no such break.",
+                            k + 1);
+}
+
 static vr_status fit(vr_context *ctx, const vri_frame *frame, vr_model *model)
 {
     segments *s = (segments *)model;
@@ -150,6 +210,7 @@ static vr_status fit(vr_context *ctx, const vri_frame *frame, vr_model *model)
     const vr_piecewise_options *opt = model->options;
     vri_points points, groups;
     size_t *order;
+    vri_break_search *search = NULL;
     if (opt->count && opt->breaks.count)
         return vri_fail(ctx, VR_ERROR_ARGUMENT, "give 'breaks' or 'count', but not both");
     VRI_TRY(vri_curve_points(ctx, frame, opt->conf_level, curve, &points));
@@ -158,7 +219,7 @@ static vr_status fit(vr_context *ctx, const vri_frame *frame, vr_model *model)
     if (s->estimated) {
         s->count = opt->count ? (size_t)opt->count : 1;
         VRI_TRY(vri_points_group(ctx, &ctx->scratch, &points, &groups, &order));
-        VRI_TRY(vri_find_breaks(ctx, &groups, s->count, s->continuous, s->breaks));
+        VRI_TRY(vri_find_breaks(ctx, &groups, s->count, s->continuous, s->breaks, &search));
     } else {
         VRI_TRY(take_breaks(ctx, &opt->breaks, &points, s));
     }
@@ -170,7 +231,8 @@ static vr_status fit(vr_context *ctx, const vri_frame *frame, vr_model *model)
                               : vri_curve_reserve(ctx, &model->pool, &points, p, curve));
         vri_curve_summarise(curve, &points, curve->linear.rss, points.count - (double)p);
     }
-    return set_estimates(ctx, s);
+    VRI_TRY(set_estimates(ctx, s));
+    return s->estimated && s->continuous ? profile_joins(search, s) : VR_OK;
 }
 
 static vr_status describe(vr_context *ctx, const vr_model *model, vr_report *report)
@@ -187,6 +249,8 @@ static vr_status describe(vr_context *ctx, const vr_model *model, vr_report *rep
                         curve->estimates[2 * k], slope < 0 ? '-' : '+', fabs(slope), curve->x_name);
     }
     vri_curve_report_fit(curve, report);
+    if (s->estimated && s->continuous)
+        note_join_intervals(s, report);
     if (s->estimated && !s->continuous)
         vri_report_note(report, "jump",
                         "A break between separate lines is put midway between two values, and has "
@@ -204,6 +268,8 @@ static vr_status list_records(vri_store *store, vr_model *model)
     VRI_TRY(vri_store_in_place(store, "breaks", s->breaks, s->count));
     if (store->loading) {
         s->curve.basis = basis_of(s);
+        if (s->continuous && s->estimated)
+            s->curve.refine_interval = use_profile_interval;
         s->curve.basis.count += s->continuous && s->estimated ? s->count : 0;
     }
     return vri_store_basis_fit(store, &s->curve);

@@ -88,8 +88,8 @@ vr_status vri_curve_predict(vr_context *ctx, const vr_model *model, const vr_dat
     return predict(ctx, curve, curve->weights, data, out);
 }
 
-vr_status vri_curve_cases(vr_context *ctx, const vr_model *model, const vri_frame *frame,
-                          vr_dataset *out)
+vr_status vri_curve_residuals(vr_context *ctx, const vr_model *model, const vri_frame *frame,
+                              vr_dataset *out)
 {
     vr_dataset *all;
     vri_sample y;
@@ -107,6 +107,17 @@ vr_status vri_curve_cases(vr_context *ctx, const vr_model *model, const vri_fram
     for (size_t i = 0; i < frame->n; i++)
         residual[i] = y.values[i] - fitted[i];
     return VR_OK;
+}
+
+vr_status vri_curve_cases(vr_context *ctx, const vr_model *model, const vri_frame *frame,
+                          vr_dataset *out)
+{
+    uint64_t hash;
+    VRI_TRY(vri_hash_rows(ctx, frame, &hash));
+    if (hash != ((const vr_curve *)model)->data_hash)
+        return vri_refuse_other_data(ctx);
+
+    return vri_curve_residuals(ctx, model, frame, out);
 }
 
 vr_status vr_curve_evaluate(vr_context *ctx, const vr_curve *curve, double x, vr_curve_point *point)

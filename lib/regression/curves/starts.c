@@ -1,345 +1,250 @@
+/* The search for a named model's starting values; starts.h gives the method. */
 #include "regression/curves/starts.h"
 
 #include <string.h>
 
-#include "kernel/sort/sort.h"
-
-enum { SAMPLE = 128, FINALISTS = 8, SEARCH_ITERATIONS = 400 };
-
-typedef struct candidate {
-    double b[VRI_MAX_NAMED], rss;
-} candidate;
-
-struct vri_seeker {
-    const vr_context *ctx;
-    vri_nonlinear model; /* on the sample */
-    unsigned linear;
-    double x[SAMPLE], y[SAMPLE], w[SAMPLE];
-    double low, high, least_positive;
-    double gradient[VRI_MAX_NAMED * SAMPLE], columns[(VRI_MAX_NAMED + 1) * SAMPLE];
-    candidate best[2][FINALISTS]; /* by the sign of b4, a power that no descent takes through 0 */
+enum {
+    MAX_FINALISTS = 8, /* in one class of shapes */
+    SEARCH_ITERATIONS = 400,
+    FACTOR_SIZE = (VRI_MAX_NAMED + 1) * (VRI_MAX_NAMED + 2) / 2
 };
 
-/* Regresses the last of k + 1 columns on the others, and returns the RSS. */
-static double regress(vri_seeker *s, size_t k, double *solution)
+/* Descents whose RSS agree this closely have ended in the same place. */
+#define SAME_RSS 1e-9
+
+struct vri_start_search {
+    const vr_context *ctx;
+    const vri_curve_family *family;
+    vri_nonlinear model; /* the family's equation, at the points below */
+
+    double x[VRI_MAX_SEARCH_POINTS];
+    double y[VRI_MAX_SEARCH_POINTS];
+    double w[VRI_MAX_SEARCH_POINTS];
+    double rss_within; /* of the rows about these points, which no curve can lower */
+
+    double gradient[VRI_MAX_NAMED * VRI_MAX_SEARCH_POINTS];
+    double columns[(VRI_MAX_NAMED + 1) * VRI_MAX_SEARCH_POINTS];
+
+    vri_start finalists[VRI_MAX_SHAPE_CLASSES][MAX_FINALISTS]; /* by rising RSS */
+    size_t finalist_counts[VRI_MAX_SHAPE_CLASSES];
+};
+
+/* Puts a start into a list that is kept by rising RSS. The worst drops off a full list. */
+static void insert_by_rss(vri_start *list, size_t *count, size_t capacity, vri_start start)
 {
-    double r[(VRI_MAX_NAMED + 1) * (VRI_MAX_NAMED + 2) / 2] = {0};
-    VRI_BEST(s->ctx, vri_absorb_rows)(r, k + 1, s->columns, s->model.points.n);
-    vri_back_substitute(r, k, r + vri_upper(0, k), solution);
-    return r[vri_upper(k, k)] * r[vri_upper(k, k)];
+    size_t place = *count;
+    while (place > 0 && start.rss < list[place - 1].rss)
+        place--;
+    if (place == capacity)
+        return;
+
+    *count = vri_min_size(*count + 1, capacity);
+    memmove(list + place + 1, list + place, (*count - place - 1) * sizeof *list);
+    list[place] = start;
 }
 
-/* The linear parameters come as 0, and are solved for. */
-static void offer(vri_seeker *s, candidate c)
+/* Regresses the last of terms + 1 columns on the others, and returns the RSS. */
+static double regress(vri_start_search *search, size_t terms, double *coefficients)
 {
-    const size_t n = s->model.points.n;
-    const double *fitted =
-        vri_tape_evaluate(&s->model.tape, c.b, s->model.inputs, 0, n, s->model.room, s->gradient);
-    double solution[VRI_MAX_NAMED] = {0};
-    size_t k = 0;
-    for (size_t j = 0; j <= s->model.p; j++) {
-        const bool is_target = j == s->model.p;
-        if (!is_target && !(s->linear >> j & 1))
-            continue;
-        for (size_t i = 0; i < n; i++)
-            s->columns[k * n + i] =
-                sqrt(s->w[i]) * (is_target ? s->y[i] - fitted[i] : s->gradient[j * n + i]);
-        k++;
-    }
-    c.rss = regress(s, k - 1, solution);
-    for (size_t j = 0, used = 0; j < s->model.p; j++)
-        if (s->linear >> j & 1)
-            c.b[j] = solution[used++];
-    candidate *best = s->best[c.b[3] < 0];
-    for (size_t place = 0; place < FINALISTS; place++)
-        if (c.rss < best[place].rss) {
-            const candidate displaced = best[place];
-            best[place] = c;
-            c = displaced;
-        }
+    double factor[FACTOR_SIZE] = {0};
+    const size_t n = search->model.points.n;
+
+    VRI_BEST(search->ctx, vri_absorb_rows)(factor, terms + 1, search->columns, n);
+    vri_back_substitute(factor, terms, factor + vri_upper(0, terms), coefficients);
+
+    const double residual_norm = factor[vri_upper(terms, terms)];
+    return residual_norm * residual_norm;
 }
 
-#define OFFER(...) offer(s, (candidate){{__VA_ARGS__}, 0})
-#define FOR_EACH(item, list)                                                                       \
-    for (const double *(item) = (list); (item) < (list) + VRI_COUNT_OF(list); (item)++)
-
-/* Rates of change over the range of x; and sizes of an exponential term where it is largest. */
-static const double rates[] = {-40, -20, -10, -6,  -3.5, -2, -1, -0.3,
-                               0.3, 1,   2,   3.5, 6,    10, 20, 40};
-static const double sizes[] = {-3, -0.99, -0.9, -0.6, -0.3, 0.3, 1,  3,
-                               10, 30,    100,  1e3,  1e4,  1e6, 1e9};
-static const double midpoints[] = {0, 0.25, 0.5, 0.75, 1}, steepnesses[] = {3, 8, 24};
-static const double distances[] = {0.003, 0.03, 0.1, 0.3, 1, 3};
-
-static void exponential_shapes(vri_seeker *s)
+void vri_regress_on_powers(const vri_shape_grid *grid, const double *target,
+                           const double *multiplier, size_t terms, double *coefficients)
 {
-    FOR_EACH(rate, rates)
-    OFFER(0, 0, *rate / (s->high - s->low));
-}
+    const size_t n = grid->points.n;
+    double *columns = grid->search->columns;
 
-static void gauss_shapes(vri_seeker *s)
-{
-    const double nearest = s->low * s->high > 0 ? fmin(fabs(s->low), fabs(s->high)) : 0;
-    FOR_EACH(rate, rates)
-    {
-        OFFER(0, 0, *rate / (1 - nearest * nearest));
-        OFFER(0, 0, *rate * 30);
-    }
-}
-
-/* b1, and then b2 exp(-b3 x) within some function that may have a power b4. */
-static void offer_growth(vri_seeker *s, double power)
-{
-    FOR_EACH(rate, rates)
-    FOR_EACH(size, sizes)
-    OFFER(0, *size * exp(-fabs(*rate) / 2), *rate / (s->high - s->low), power);
-}
-
-static void growth_shapes(vri_seeker *s)
-{
-    offer_growth(s, 0);
-}
-
-static void richards_shapes(vri_seeker *s)
-{
-    static const double powers[] = {-2, -1, -0.3, 0.3, 1, 3};
-    FOR_EACH(power, powers)
-    offer_growth(s, *power);
-}
-
-/* A pole or root lies at some distance from either end, and y changes by a factor exp(rate). */
-static void shifted_power_shapes(vri_seeker *s)
-{
-    FOR_EACH(distance, distances)
-    FOR_EACH(rate, rates)
-    for (int side = -1; side <= 1; side += 2)
-        OFFER(0, side / ((0.5 + *distance) * (s->high - s->low)), *rate / 4 / log1p(1 / *distance));
-}
-
-static void pole_shapes(vri_seeker *s)
-{
-    const double range = s->high - s->low;
-    FOR_EACH(distance, distances)
-    FOR_EACH(rate, rates)
-    for (int side = -1; side <= 1; side += 2)
-        OFFER(0, *rate * range * *distance * (1 + *distance) / 2, side * (0.5 + *distance) * range);
-}
-
-static void saturation_shapes(vri_seeker *s)
-{
-    FOR_EACH(distance, distances)
-    {
-        OFFER(0, *distance * (s->high - s->low) - s->low);
-        OFFER(0, -*distance * (s->high - s->low) - s->high);
-        OFFER(0, *distance * s->least_positive);
-    }
-}
-
-/* Fits a polynomial to 1 / y, or with a ceiling to log |ceiling / y - 1|, with weights that undo
- * the transformation to first order. */
-static void fit_transformed(vri_seeker *s, double ceiling, size_t k, double *solution)
-{
-    const size_t n = s->model.points.n;
     for (size_t i = 0; i < n; i++) {
-        const double y = s->y[i], target = ceiling != 0 ? log(fabs(ceiling / y - 1)) : 1 / y;
-        const bool usable = isfinite(target) && y * ceiling >= 0;
-        const double root = usable ? sqrt(s->w[i]) * y * (ceiling - y) : 0;
-        for (size_t j = 0; j < k; j++)
-            s->columns[j * n + i] = root * pow(s->x[i], (double)j);
-        s->columns[k * n + i] = usable ? root * target : 0;
+        for (size_t j = 0; j < terms; j++)
+            columns[j * n + i] = multiplier[i] * pow(grid->points.x[i], (double)j);
+        columns[terms * n + i] = multiplier[i] * target[i];
     }
-    regress(s, k, solution);
+    regress(grid->search, terms, coefficients);
 }
 
-/* Its family is written about the value at x = 0, so that the ceiling can pass through 0 and
- * infinity. */
-static void offer_pearl_reed(vri_seeker *s, double bend, const double *c)
+void vri_try_shape(const vri_shape_grid *grid, size_t shape_class, vri_named_parameters shape)
 {
-    OFFER(0, bend, -c[1] / bend, -c[2] / bend, -c[3] / bend);
-}
+    vri_start_search *search = grid->search;
+    const vri_nonlinear *model = &search->model;
+    const size_t n = model->points.n;
+    const size_t linear_count = search->family->linear_count;
 
-static void pearl_reed_shapes(vri_seeker *s)
-{
-    static const double margins[] = {0.97, 1.002, 1.04, 1.15, 1.5, 4};
-    double most = 0, least = INFINITY, c[VRI_MAX_NAMED] = {0};
-    for (size_t i = 0; i < s->model.points.n; i++) {
-        most = fabs(s->y[i]) > fabs(most) ? s->y[i] : most;
-        least = fabs(s->y[i]) < fabs(least) ? s->y[i] : least;
+    /* The derivatives by the linear parameters are the columns of their regression. */
+    const double *fitted = vri_tape_evaluate(&model->tape, shape.values, model->inputs, 0, n,
+                                             model->room, search->gradient);
+    for (size_t i = 0; i < n; i++) {
+        const double root_weight = sqrt(search->w[i]);
+        for (size_t j = 0; j < linear_count; j++)
+            search->columns[j * n + i] = root_weight * search->gradient[j * n + i];
+        search->columns[linear_count * n + i] = root_weight * (search->y[i] - fitted[i]);
     }
-    FOR_EACH(margin, margins) for (size_t k = 2; k <= 4; k += 2)
-    {
-        c[2] = c[3] = 0;
-        fit_transformed(s, most * *margin, k, c);
-        offer_pearl_reed(s, 1 + exp(-c[0]), c);
-        fit_transformed(s, least / *margin, k, c);
-        offer_pearl_reed(s, 1 - exp(-c[0]), c);
+
+    const double rss = regress(search, linear_count, shape.values);
+    if (!isfinite(rss))
+        return;
+
+    const size_t descents = search->family->descents_per_class;
+    insert_by_rss(search->finalists[shape_class], &search->finalist_counts[shape_class],
+                  descents ? descents : MAX_FINALISTS,
+                  (vri_start){.parameters = shape, .rss = rss});
+}
+
+/* The run that a distinct x is averaged into. The two ends stay alone: one may be far from the
+ * rest, or be a blank at 0. */
+static size_t run_of(size_t rank, size_t distinct, size_t runs)
+{
+    if (rank == 0)
+        return 0;
+    if (rank + 1 == distinct)
+        return runs - 1;
+    return 1 + (size_t)((uint64_t)(rank - 1) * (runs - 2) / (distinct - 2));
+}
+
+/* Takes the distinct x with their mean y; or, if they are many, the means of runs of them. Neither
+ * depends on the order of the rows. */
+static vr_status condense_points(vr_context *ctx, const vri_points *rows, vri_start_search *search,
+                                 vri_starts *out)
+{
+    vri_points groups;
+    size_t *order;
+    VRI_TRY(vri_points_group(ctx, &ctx->scratch, rows, &groups, &order));
+
+    const size_t runs = vri_min_size(groups.n, VRI_MAX_SEARCH_POINTS);
+    for (size_t g = 0; g < groups.n; g++) {
+        const size_t run = run_of(g, groups.n, runs);
+        search->w[run] += groups.w[g];
+
+        const double share = groups.w[g] / search->w[run];
+        search->x[run] += share * (groups.x[g] - search->x[run]);
+        search->y[run] += share * (groups.y[g] - search->y[run]);
     }
-}
 
-static void yield_shapes(vri_seeker *s)
-{
-    for (size_t k = 1; k <= 3; k++) {
-        double c[VRI_MAX_NAMED] = {0};
-        fit_transformed(s, 0, k, c);
-        OFFER(c[0], c[1], c[2]);
+    size_t group = 0;
+    for (size_t rank = 0; rank < rows->n; rank++) {
+        const size_t row = order[rank];
+        if (rows->x[row] != groups.x[group])
+            group++;
+
+        const double deviation = rows->y[row] - search->y[run_of(group, groups.n, runs)];
+        search->rss_within += vri_weight_at(rows, row) * deviation * deviation;
     }
-}
 
-static void logistic_shapes(vri_seeker *s)
-{
-    FOR_EACH(midpoint, midpoints)
-    FOR_EACH(steepness, steepnesses)
-    OFFER(0, 0, s->low + *midpoint * (s->high - s->low), (s->high - s->low) / *steepness);
-}
-
-/* The logistic's shapes, along log x. */
-static void offer_hill(vri_seeker *s, double sign, double skew)
-{
-    const double span = log(s->high / s->least_positive);
-    FOR_EACH(midpoint, midpoints)
-    FOR_EACH(steepness, steepnesses)
-    OFFER(0, 0, s->least_positive * exp(*midpoint * span), sign * *steepness / span, skew);
-}
-
-static void hill_shapes(vri_seeker *s)
-{
-    offer_hill(s, 1, 0);
-}
-
-/* The same shapes, written so that the midpoint can pass through infinity. */
-static void power_ratio_shapes(vri_seeker *s)
-{
-    const double span = log(s->high / s->least_positive);
-    FOR_EACH(midpoint, midpoints)
-    FOR_EACH(steepness, steepnesses)
-    OFFER(0, 0, exp(*steepness * (1 - *midpoint)), *steepness / span);
-}
-
-static void skewed_hill_shapes(vri_seeker *s)
-{
-    static const double skews[] = {0.3, 1, 3};
-    FOR_EACH(skew, skews)
-    {
-        offer_hill(s, 1, *skew);
-        offer_hill(s, -1, *skew);
-    }
-    offer_hill(s, 1, -0.3); /* no descent can cross b5 = 0, where the amplitude is infinite */
-}
-
-static void weibull_shapes(vri_seeker *s)
-{
-    static const double powers[] = {-2, -1, 0.3, 0.6, 1, 1.5, 2.2, 3.5, 6};
-    FOR_EACH(power, powers)
-    {
-        FOR_EACH(rate, rates)
-        OFFER(0, 0, *rate, *power);
-        FOR_EACH(midpoint, midpoints)
-        OFFER(0, 0, pow(s->least_positive, -*midpoint * *power), *power);
-    }
-}
-
-static void one_shape(vri_seeker *s)
-{
-    OFFER(0);
-}
-
-/* clang-format off */
-const vri_curve_family
-    vri_exponential_family = {"b1 + b2*exp(b3*x)", 3, VRI_X_CENTRED, exponential_shapes},
-    vri_gauss_family = {"b1 + b2*exp(-b3*x^2)", 3, VRI_X_SCALED, gauss_shapes},
-    vri_gompertz_family = {"b1*exp(-b2*exp(-b3*x))", 1, VRI_X_CENTRED, growth_shapes},
-    vri_verhulst_family = {"b1/(1 + b2*exp(-b3*x))", 1, VRI_X_CENTRED, growth_shapes},
-    vri_richards_family = {"b1/(1 + b2*exp(-b3*x))^(1/b4)", 1, VRI_X_CENTRED, richards_shapes},
-    vri_log_logistic_family = {"b1 - log(1 + b2*exp(-b3*x))", 1, VRI_X_CENTRED, growth_shapes},
-    vri_shifted_power_family = {"b1*(1 + b2*x)^b3", 1, VRI_X_CENTRED, shifted_power_shapes},
-    vri_pole_family = {"b1*exp(-b2/(x + b3))", 1, VRI_X_CENTRED, pole_shapes},
-    vri_saturation_family = {"b1*x/(x + b2)", 1, VRI_X_AS_IS, saturation_shapes},
-    vri_pearl_reed_family =
-        {"b1/(1 + expm1(-b2*x*(b3 + x*(b4 + x*b5)))/b2)", 1, VRI_X_CENTRED, pearl_reed_shapes},
-    vri_yield_family = {"1/(b1 + b2*x + b3*x^2)", 0, VRI_X_AS_IS, yield_shapes},
-    vri_logistic_family = {"b1 + (b2 - b1)/(1 + exp((b3 - x)/b4))", 3, VRI_X_AS_IS, logistic_shapes},
-    vri_hill_family = {"b2 + (b1 - b2)/(1 + (x/b3)^b4)", 3, VRI_X_AS_IS, hill_shapes},
-    vri_skewed_hill_family =
-        {"b2 + (b1 - b2)/(1 + (x/b3)^b4)^b5", 3, VRI_X_AS_IS, skewed_hill_shapes},
-    vri_power_ratio_family = {"b1 + b2*x^b4/(1 + b3*x^b4)", 3, VRI_X_SCALED, power_ratio_shapes},
-    vri_weibull_family = {"b1 - b2*exp(-b3*x^b4)", 3, VRI_X_SCALED, weibull_shapes},
-    vri_cubic_ratio_family = {"(b1 + b2*x + b3*x^2 + b4*x^3)/x^3", 15, VRI_X_AS_IS, one_shape},
-    vri_quadratic_ratio_family = {"(b1 + b2*x + b3*x^2)/x^2", 7, VRI_X_AS_IS, one_shape};
-/* clang-format on */
-
-/* The points themselves, or if they are many, the means of runs of them along x. */
-static vr_status take_sample(vr_context *ctx, const vri_points *points, vri_seeker *s)
-{
-    const size_t n = vri_min_size(points->n, SAMPLE);
-    size_t *order = NULL;
-    if (points->n > SAMPLE)
-        VRI_TRY(vri_order(ctx, points->x, points->n, &order));
-    for (size_t rank = 0; rank < points->n; rank++) {
-        const size_t i = order ? order[rank] : rank, run = (size_t)((uint64_t)rank * n / points->n);
-        s->w[run] += vri_weight_at(points, i);
-        s->x[run] += vri_weight_at(points, i) / s->w[run] * (points->x[i] - s->x[run]);
-        s->y[run] += vri_weight_at(points, i) / s->w[run] * (points->y[i] - s->y[run]);
-    }
-    s->model.points =
-        (vri_points){.n = n, .x = s->x, .y = s->y, .w = points->w || order ? s->w : NULL};
+    search->model.points = (vri_points){
+        .n = runs,
+        .x = search->x,
+        .y = search->y,
+        .w = search->w,
+        .count = (double)runs,
+    };
+    out->is_approximate = runs < groups.n;
     return VR_OK;
 }
 
-static double rescale(vri_seeker *s, vri_x_transform axis, double low, double high)
+/* Centres or scales x, as the family asks. */
+static vri_shape_grid transform_x(vri_start_search *search, vri_starts *out)
 {
-    const double origin = axis == VRI_X_CENTRED ? (low + high) / 2 : 0;
-    const double unit = axis == VRI_X_SCALED ? fmax(fabs(low), fabs(high)) : 1;
-    s->low = (low - origin) / unit;
-    s->high = s->least_positive = (high - origin) / unit;
-    for (size_t i = 0; i < s->model.points.n; i++) {
-        s->x[i] = (s->x[i] - origin) / unit;
-        if (s->x[i] > 0 && s->x[i] < s->least_positive)
-            s->least_positive = s->x[i];
-    }
-    return axis == VRI_X_CENTRED ? origin : unit;
+    const size_t n = search->model.points.n;
+    const vri_x_transform transform = search->family->x_transform;
+    double *x = search->x;
+
+    out->origin = transform == VRI_X_CENTRED ? (x[0] + x[n - 1]) / 2 : 0;
+    out->unit = transform == VRI_X_SCALED ? fmax(fabs(x[0]), fabs(x[n - 1])) : 1;
+    for (size_t i = 0; i < n; i++)
+        x[i] = (x[i] - out->origin) / out->unit;
+
+    size_t first_positive = 0;
+    while (first_positive + 1 < n && x[first_positive] <= 0)
+        first_positive++;
+
+    return (vri_shape_grid){
+        .search = search,
+        .points = search->model.points,
+        .low = x[0],
+        .high = x[n - 1],
+        .least_positive = x[first_positive],
+    };
 }
 
-/* A lower RSS wins even if it is no minimum: the fit is then refused, not given a worse answer. */
-static vr_status descend_from_best(vr_context *ctx, vri_seeker *s, candidate *best,
-                                   candidate *winner)
+static bool is_same_rss(double a, double b)
 {
-    const bool may_have_rivals = s->model.p > 4 || (s->model.p == 4 && s->linear == 1);
-    double least = INFINITY;
-    for (candidate *c = best; c < best + FINALISTS && isfinite(c->rss); c++) {
+    return fabs(a - b) <= SAME_RSS * a;
+}
+
+/* Lists a minimum, unless it is listed already. */
+static void keep_minimum(vri_starts *starts, vri_start minimum)
+{
+    for (size_t k = 0; k < starts->count; k++)
+        if (is_same_rss(minimum.rss, starts->best[k].rss))
+            return;
+
+    insert_by_rss(starts->best, &starts->count, VRI_MAX_STARTS, minimum);
+}
+
+/* Descends from the finalists of one class. Minima go to `starts`, and the lowest end that is no
+ * minimum to `unfinished`. */
+static vr_status descend_from_class(vr_context *ctx, vri_start_search *search, size_t shape_class,
+                                    vri_starts *starts, vri_start *unfinished)
+{
+    const bool stops_on_agreement = search->family->descents_per_class == 0;
+    double least_rss = INFINITY;
+
+    for (size_t k = 0; k < search->finalist_counts[shape_class]; k++) {
+        vri_start start = search->finalists[shape_class][k];
         vri_least_squares_minimum end;
-        VRI_TRY(vri_nonlinear_descend(ctx, &s->model, c->b, &end));
-        const bool converged = end.outcome == VRI_DESCENT_CONVERGED;
-        const bool agrees = converged && fabs(end.rss - least) <= 1e-9 * end.rss;
-        least = fmin(least, end.rss);
-        c->rss = end.rss;
-        if (end.rss < winner->rss * (converged ? 1 + 1e-9 : 1 - 1e-9))
-            *winner = *c;
-        if (agrees && !may_have_rivals)
+        VRI_TRY(vri_nonlinear_descend(ctx, &search->model, start.parameters.values, &end));
+
+        start.rss = end.rss + search->rss_within;
+        start.is_minimum = end.outcome == VRI_DESCENT_CONVERGED;
+        if (start.is_minimum)
+            keep_minimum(starts, start);
+        else if (start.rss < unfinished->rss)
+            *unfinished = start;
+
+        if (stops_on_agreement && start.is_minimum && is_same_rss(end.rss, least_rss))
             break;
+        least_rss = fmin(least_rss, end.rss);
     }
     return VR_OK;
 }
 
-vr_status vri_find_start(vr_context *ctx, const vri_curve_family *family,
-                         const vri_nonlinear *model, const vr_curve *curve, double *b, double *unit)
+vr_status vri_find_starts(vr_context *ctx, const vri_curve_family *family,
+                          const vri_nonlinear *model, vri_starts *out)
 {
-    vri_seeker *s = VRI_SCRATCH(ctx, vri_seeker, 1);
-    VRI_ALLOCATED(s);
-    s->model =
-        (vri_nonlinear){.p = model->p, .names = model->names, .max_iterations = SEARCH_ITERATIONS};
-    s->ctx = ctx;
-    s->linear = family->linear;
-    VRI_TRY(take_sample(ctx, &model->points, s));
-    *unit = rescale(s, family->axis, curve->x_low, curve->x_high);
-    VRI_TRY(vri_use_equation(ctx, NULL, family->equation, &s->model, NULL));
-    s->model.room = VRI_SCRATCH(ctx, double, vri_tape_room(&s->model.tape, s->model.points.n));
-    VRI_ALLOCATED(s->model.room);
-    for (size_t place = 0; place < FINALISTS; place++)
-        s->best[0][place].rss = s->best[1][place].rss = INFINITY;
-    family->offer_shapes(s);
-    candidate winner = {{NAN, NAN, NAN, NAN, NAN}, INFINITY};
-    for (size_t side = 0; side < 2; side++)
-        VRI_TRY(descend_from_best(ctx, s, s->best[side], &winner));
-    memcpy(b, winner.b, model->p * sizeof *b);
+    vri_start_search *search = VRI_SCRATCH(ctx, vri_start_search, 1);
+    VRI_ALLOCATED(search);
+    search->ctx = ctx;
+    search->family = family;
+    search->model = (vri_nonlinear){
+        .p = model->p,
+        .names = model->names,
+        .max_iterations = SEARCH_ITERATIONS,
+    };
+
+    *out = (vri_starts){0};
+    VRI_TRY(condense_points(ctx, &model->points, search, out));
+    const vri_shape_grid grid = transform_x(search, out);
+
+    VRI_TRY(vri_use_equation(ctx, NULL, family->equation, &search->model, NULL));
+    search->model.room =
+        VRI_SCRATCH(ctx, double, vri_tape_room(&search->model.tape, grid.points.n));
+    VRI_ALLOCATED(search->model.room);
+    family->try_shapes(&grid);
+
+    vri_start unfinished = {.rss = INFINITY};
+    for (size_t shape_class = 0; shape_class < VRI_MAX_SHAPE_CLASSES; shape_class++)
+        VRI_TRY(descend_from_class(ctx, search, shape_class, out, &unfinished));
+
+    /* A descent that got below every minimum is either slow or running off; the fit will tell. */
+    const double least_minimum = out->count ? out->best[0].rss : INFINITY;
+    if (unfinished.rss < least_minimum * (1 - SAME_RSS))
+        insert_by_rss(out->best, &out->count, VRI_MAX_STARTS, unfinished);
     return VR_OK;
 }

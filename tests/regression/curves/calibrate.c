@@ -37,6 +37,21 @@ TEST(a_4pl_agrees_with_r_and_inverts_with_no_memory)
     vr_curve_free(curve);
 }
 
+/* The 4PL above levels off at 2.39. */
+TEST(a_reading_off_the_curve_leaves_the_others_alone)
+{
+    enum { RESPONSE, ESTIMATE, STD_ERROR, CONF_LOW, CONF_HIGH };
+    const vr_report *r = run("calibrate", ASSAY, "y ~ x", "model=4pl", "response=2.9,1.2");
+    const vr_table *unknowns = vr_report_table(r, "unknowns");
+
+    assert_near(vr_table_number(unknowns, 0, RESPONSE), 2.9, 0);
+    for (size_t column = ESTIMATE; column <= CONF_HIGH; column++)
+        require(isnan(vr_table_number(unknowns, 0, column)));
+    require(has_note(r, "off-curve"));
+
+    assert_relative(vr_table_number(unknowns, 1, ESTIMATE), 13.711400927433573, 1e-7);
+}
+
 TEST(a_falling_curve_mirrors_a_rising_one)
 {
     assert_same_table(run("calibrate", ASSAY, "y ~ x", "model=5pl"),
@@ -48,11 +63,15 @@ TEST(a_turning_curve_is_inverted_only_where_it_can_be)
     const vr_dataset *arch = csv("x,y\n0,0\n1,5\n2,8\n3,9\n4,8\n"); /* y = x (6 - x) */
     const vr_report *r = run("calibrate", arch, "y ~ x", "model=quadratic", "response=2.75");
     assert_near(cell(r, "unknowns", NULL, "estimate"), 0.5, 1e-14);
-    assert_refused(attempt("calibrate", arch, "y ~ x", "model=quadratic", "response=8.5"),
-                   VR_ERROR_DATA, "not monotone");
-    assert_refused(
-        attempt("calibrate", arch, "y ~ x", "model=quadratic", "filter=x < 4", "response=9.5"),
-        VR_ERROR_DATA, "outside");
+
+    r = run("calibrate", arch, "y ~ x", "model=quadratic", "response=8.5");
+    require(isnan(cell(r, "unknowns", NULL, "estimate")));
+    assert_contains(rendered(r, VR_FORMAT_JSON), "not monotone");
+
+    r = run("calibrate", arch, "y ~ x", "model=quadratic", "filter=x < 4", "response=9.5");
+    require(isnan(cell(r, "unknowns", NULL, "estimate")));
+    assert_contains(rendered(r, VR_FORMAT_JSON), "outside");
+
     assert_refused(attempt("calibrate", arch, "y ~ x", "weighting=1/x"), VR_ERROR_DATA, "above 0");
 }
 
@@ -69,6 +88,7 @@ TEST(faults_are_survived)
 }
 
 RUN_TESTS(CASE(a_weighted_line_agrees_with_r), CASE(a_4pl_agrees_with_r_and_inverts_with_no_memory),
+          CASE(a_reading_off_the_curve_leaves_the_others_alone),
           CASE(a_falling_curve_mirrors_a_rising_one),
           CASE(a_turning_curve_is_inverted_only_where_it_can_be),
           CASE(a_blank_that_is_filtered_out_needs_no_weight), CASE(faults_are_survived))

@@ -72,6 +72,44 @@ TEST(a_shift_leaves_a_cubic_alone)
                       run("curves", MTCARS, "mpg ~ I(hp + 1e6)", "models=cubic"), "fit", 1e-10);
 }
 
+static vr_status list_cases(const vr_model *model, const char *rows)
+{
+    vr_dataset *cases;
+    const vr_status status = vr_model_cases(ctx, model, csv(rows), &cases);
+    vr_dataset_free(cases);
+    return status;
+}
+
+TEST(cases_refuse_other_data_of_the_same_length)
+{
+#define FIRST_ROWS "x,y,w\n1,2.1,1\n2,3.4,2\n3,4.1,1\n4,4.7,3\n5,4.9,1\n"
+    static const struct {
+        const char *procedure;
+        const char *formula;
+        const char *options[3];
+    } fits[] = {
+        {"curves", "y ~ x", {"weights=w"}},
+        {"nls", "y ~ x", {"weights=w", "model=michaelis-menten"}},
+        {"nls", "y ~ a*x^b", {"weights=w", "start=a=2,b=0.5"}},
+        {"piecewise", "y ~ x", {"weights=w"}},
+        {"smooth", "y ~ x", {"weights=w"}},
+        {"smooth", "I(x + y)", {"weights=w"}},
+        {"calibrate", "y ~ x", {"weights=w"}},
+    };
+
+    for (size_t k = 0; k < VRI_COUNT_OF(fits); k++) {
+        vr_model *model;
+        assert_ok(vr_fit(ctx, fits[k].procedure, csv(FIRST_ROWS "6,5.3,2\n"), fits[k].formula,
+                         fits[k].options, &model));
+
+        assert_ok(list_cases(model, FIRST_ROWS "6,5.3,2\n"));
+        assert_refused(list_cases(model, FIRST_ROWS "7,5.3,2\n"), VR_ERROR_DATA, "not the data");
+        assert_refused(list_cases(model, FIRST_ROWS "6,5.4,2\n"), VR_ERROR_DATA, "not the data");
+        assert_refused(list_cases(model, FIRST_ROWS "6,5.3,1\n"), VR_ERROR_DATA, "not the data");
+        vr_model_free(model);
+    }
+}
+
 TEST(faults_are_survived)
 {
     assert_survives_faults("curves", csv("x,y\n1,2\n2,3\n3,5\n4,9\n"), "y ~ x",
@@ -80,4 +118,5 @@ TEST(faults_are_survived)
 
 RUN_TESTS(CASE(every_curve_agrees_with_r), CASE(intervals_are_carried_back),
           CASE(refining_gives_least_squares), CASE(signs_rule_curves_out),
-          CASE(a_shift_leaves_a_cubic_alone), CASE(faults_are_survived))
+          CASE(a_shift_leaves_a_cubic_alone), CASE(cases_refuse_other_data_of_the_same_length),
+          CASE(faults_are_survived))

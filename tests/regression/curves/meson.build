@@ -2,6 +2,7 @@ names += [
   'calibrate',
   'curves',
   'nls',
+  'optimum',
   'piecewise',
   'self_start',
   'smooth',

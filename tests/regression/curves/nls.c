@@ -166,6 +166,41 @@ TEST(the_lower_of_two_minima_is_found)
                     145.1418316, 1e-8);
 }
 
+/* Chick 24 of Crowder and Hand (1990). R 4.2.2, by nlminb(). As b4 grows without end, the RSS falls
+ * to about 85, at a curve with a corner. */
+TEST(a_minimum_stands_unless_running_off_is_clearly_better)
+{
+    const vr_dataset *chick = csv("x,y\n0,42\n2,52\n4,58\n6,74\n8,66\n10,68\n12,70\n14,71\n"
+                                  "16,72\n18,72\n20,76\n21,74\n");
+
+    const vr_report *r = run("nls", chick, "y ~ x", "model=richards");
+    assert_relative(cell(r, "fit", NULL, "rss"), 106.99719853925, 1e-10);
+    require(has_note(r, "local-minimum"));
+
+    /* With each row three times, the likelihood ratio is 36 log(107 / 85) = 8. */
+    require(attempt("nls", chick, "y ~ x", "model=richards", "frequencies=3 + 0*x") != VR_OK);
+
+    require(!has_note(run("nls", chick, "y ~ x", "model=richards", "upper=b4=4"), "local-minimum"));
+}
+
+/* R 4.2.2: nls() from b1 = -7, b2 = 0.055 and b3 = -28. */
+TEST(a_minimum_beyond_an_infinite_ceiling_is_found)
+{
+    const double y[] = {0.6,  0.45, 0.24, 0.33, 0.53, -0.01, 0.59, 0.04, 0.37, 0.06,
+                        0.32, 0.47, 0.92, 0.68, 0.59, 0.51,  0.76, 0.81, 0.5,  0.95,
+                        0.96, 0.98, 0.48, 1.23, 1.2,  1.36,  1.24, 1.16, 1.63, 1.39};
+    double x[VRI_COUNT_OF(y)];
+    for (size_t i = 0; i < VRI_COUNT_OF(y); i++)
+        x[i] = (double)(i + 1);
+
+    vr_dataset *data = empty_dataset();
+    assert_ok(vr_dataset_add_numbers(ctx, data, "x", x, VRI_COUNT_OF(y)));
+    assert_ok(vr_dataset_add_numbers(ctx, data, "y", y, VRI_COUNT_OF(y)));
+
+    assert_relative(cell(run("nls", data, "y ~ x", "model=verhulst"), "fit", NULL, "rss"),
+                    1.37752221359833, 1e-10);
+}
+
 /* The US census, in millions. R 4.2.2, by nls() from b3 = 1800, b4 = 130 and b5 = -0.13. */
 TEST(years_are_fitted_or_the_remedy_is_named)
 {
@@ -235,5 +270,7 @@ RUN_TESTS(CASE(box_bod_has_its_certified_digits),
           CASE(a_bound_acts_as_a_fixed_value), CASE(frequencies_repeat_rows),
           CASE(a_start_is_found_far_from_the_origin), CASE(bad_input_is_refused),
           CASE(a_4pl_on_flat_data_is_refused), CASE(the_lower_of_two_minima_is_found),
+          CASE(a_minimum_stands_unless_running_off_is_clearly_better),
+          CASE(a_minimum_beyond_an_infinite_ceiling_is_found),
           CASE(years_are_fitted_or_the_remedy_is_named), CASE(a_noisy_response_to_a_dose_is_fitted),
           CASE(estimates_come_without_intervals), CASE(faults_are_survived))
