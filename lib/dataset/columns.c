@@ -28,6 +28,7 @@ vr_status vri_dataset_add_like(vr_context *ctx, vr_dataset *data, const char *na
     c->meaning = like->meaning;
     c->style = like->style;
     c->decimals = like->decimals;
+    c->package_formats = like->package_formats;
     c->level = like->level;
     c->doubt = like->doubt ? vri_text_copy(ctx, &c->pool, like->doubt) : NULL;
     c->missing = VRI_NEW(ctx, &c->pool, vri_missing_range, like->missing_count);

@@ -13,6 +13,15 @@ typedef struct vri_missing_range {
     double low, high;
 } vri_missing_range;
 
+enum { VRI_SPSS_FORMAT_BYTES = 16, VRI_STATA_FORMAT_BYTES = 57 };
+
+/* The display format that a variable was read with, as each package spells it; "" if it has none.
+ */
+typedef struct vri_package_formats {
+    char spss[VRI_SPSS_FORMAT_BYTES];
+    char stata[VRI_STATA_FORMAT_BYTES];
+} vri_package_formats;
+
 /* Text is held as numbers too, which index `texts`; so whatever moves rows is written once. */
 typedef struct vri_column {
     vri_pool pool;
@@ -33,6 +42,7 @@ typedef struct vri_column {
     vri_meaning meaning;
     vr_display style;
     int decimals; /* unless the style is VR_DISPLAY_GENERAL */
+    vri_package_formats package_formats;
     vr_level level;
     vri_label *labels; /* of values, in ascending order */
     size_t label_count;
