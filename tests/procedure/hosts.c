@@ -2,8 +2,12 @@
 
 #include <locale.h>
 #include <pthread.h>
+#include <stdatomic.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "calls.h"
+#include "kernel/linalg/matrix.h"
 
 enum { THREADS = 8, PATIENCE = 200 };
 
@@ -132,6 +136,63 @@ TEST(a_child_process_can_go_on)
         assert_string_equal(trouble_in_child(repeat_in_child, &jobs[i], PATIENCE), "");
 }
 
+/* Nearly all of the time goes in LAPACK. */
+static vr_status find_eigenvalues(size_t order)
+{
+    vr_context *own = vr_context_new(NULL);
+    vri_matrix a;
+    vr_status status = vri_matrix_new(own, &own->scratch, order, order, &a);
+
+    for (size_t i = 0; status == VR_OK && i < order * order; i++)
+        a.values[i] = (double)(i * i % 101);
+
+    double *values;
+    if (status == VR_OK)
+        status = vri_eigen(own, a, &values, NULL);
+
+    vri_scratch_release(own, 0);
+    vr_context_free(own);
+    return status;
+}
+
+static void *keep_lapack_busy(void *user)
+{
+    const atomic_bool *done = user;
+    while (!*done)
+        find_eigenvalues(100);
+    return NULL;
+}
+
+/* The child leaves by _exit(), since the other thread's memory would look like a leak. */
+static bool child_can_use_lapack(void)
+{
+    const pid_t child = fork();
+    if (child == 0) {
+        alarm(20);
+        _exit(find_eigenvalues(3) != VR_OK);
+    }
+
+    int end;
+    return child > 0 && waitpid(child, &end, 0) == child && end == 0;
+}
+
+TEST(a_fork_during_a_call_to_lapack_leaves_the_child_able_to_make_one)
+{
+    atomic_bool done = false;
+    pthread_t thread;
+    require(!pthread_create(&thread, NULL, keep_lapack_busy, &done));
+
+    bool all_could = true;
+    for (int i = 0; all_could && i < 10; i++) {
+        usleep(2000);
+        all_could = child_can_use_lapack();
+    }
+
+    done = true;
+    require(!pthread_join(thread, NULL));
+    require(all_could);
+}
+
 /* `jobs` is an array of THREADS structs. */
 static void run_together(void *(*work)(void *), void *jobs, size_t size)
 {
@@ -147,8 +208,10 @@ static void share_calls(job shared)
 {
     job jobs[THREADS];
     shared.step = THREADS / 2;
-    for (size_t t = 0; t < THREADS; t++)
-        shared.first = t / 2, jobs[t] = shared;
+    for (size_t t = 0; t < THREADS; t++) {
+        jobs[t] = shared;
+        jobs[t].first = t / 2;
+    }
     run_together(repeat_calls, jobs, sizeof *jobs);
     for (size_t t = 0; t < THREADS; t++)
         assert_string_equal(jobs[t].differing, "");
@@ -238,5 +301,7 @@ TEST(a_decimal_comma_changes_no_saved_model)
 }
 
 RUN_TESTS(CASE(a_decimal_comma_changes_no_report), CASE(a_decimal_comma_changes_no_file),
-          CASE(a_child_process_can_go_on), CASE(threads_share_a_dataset),
-          CASE(threads_share_models_and_a_report), CASE(a_decimal_comma_changes_no_saved_model))
+          CASE(a_child_process_can_go_on),
+          CASE(a_fork_during_a_call_to_lapack_leaves_the_child_able_to_make_one),
+          CASE(threads_share_a_dataset), CASE(threads_share_models_and_a_report),
+          CASE(a_decimal_comma_changes_no_saved_model))

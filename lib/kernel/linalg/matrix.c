@@ -16,10 +16,48 @@ void dgesvd_(const char *, const char *, const int *, const int *, double *, con
              double *, const int *, double *, const int *, double *, const int *, int *, size_t,
              size_t);
 
-/* The library's only global state. */
+/* The library's only global state: a lock, because some builds of LAPACK are not thread-safe. */
 static pthread_mutex_t lapack_lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_once_t first_use = PTHREAD_ONCE_INIT;
 
-#define LOCKED(call) (pthread_mutex_lock(&lapack_lock), (call), pthread_mutex_unlock(&lapack_lock))
+static void lock_lapack(void)
+{
+    pthread_mutex_lock(&lapack_lock);
+}
+
+static void unlock_lapack(void)
+{
+    pthread_mutex_unlock(&lapack_lock);
+}
+
+static void renew_lock(void)
+{
+    pthread_mutex_init(&lapack_lock, NULL);
+}
+
+/* The child of a fork lacks the thread that may hold the lock, so it gets a new lock. This is
+ * arranged on loading, so that no fork can come first. On dlclose(), the C library drops the fork
+ * handlers of the object that it unloads. */
+__attribute__((constructor)) static void renew_lock_in_children(void)
+{
+    pthread_atfork(NULL, NULL, renew_lock);
+}
+
+/* OpenBLAS stops its threads before a fork, which strands any call that is using them. So a fork
+ * waits for the call to end. The last handler to be registered runs first, and only by the first
+ * use is that of OpenBLAS sure to be in place, however the program was linked. */
+static void make_forks_wait(void)
+{
+    pthread_atfork(lock_lapack, unlock_lapack, NULL);
+}
+
+#define LOCKED(call)                                                                               \
+    do {                                                                                           \
+        pthread_once(&first_use, make_forks_wait);                                                 \
+        lock_lapack();                                                                             \
+        (call);                                                                                    \
+        unlock_lapack();                                                                           \
+    } while (0)
 
 static vr_status guard(vr_context *ctx, vri_matrix a)
 {
