@@ -11,7 +11,8 @@ extern "C" {
 /** Room for output. `length` counts all that was written, even what did not fit. */
 typedef struct vr_buffer {
     char *bytes;
-    size_t capacity, length;
+    size_t capacity;
+    size_t length;
 } vr_buffer;
 
 /** A vr_write_fn whose `user` is a vr_buffer. It adds no NUL. If the length ends above the

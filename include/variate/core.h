@@ -16,7 +16,8 @@ extern "C" {
 #endif
 
 /** A pointer to an options struct with its size set: VR_OPTIONS(vr_lm_options, .diagnostics = 1).
- *  Wherever options are taken, NULL or a zero field means the default. */
+ *  Wherever options are taken, NULL or a zero field means the default. A field whose name
+ *  begins with `reserved` must be zero. */
 #define VR_OPTIONS(type, ...) (&(const type){.size = sizeof(type), __VA_ARGS__})
 
 /** A call that fails leaves its inputs as they were, sets the handle that it would have given to

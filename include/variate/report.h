@@ -32,9 +32,22 @@ VR_API vr_status vr_report_write(vr_context *ctx, const vr_report *report, vr_fo
 VR_API vr_status vr_report_print(vr_context *ctx, const vr_report *report, vr_format format,
                                  FILE *file);
 
-/** One cell, by its names; NaN if it is undefined. `row` may be NULL in a table of one row. */
+/** One cell; NaN if it is undefined. `row` is an address, as for vr_table_find_row(), or NULL in a
+ *  table of one row. `column` is a name, or "#2" for the second. Fails with VR_ERROR_ARGUMENT if
+ *  either fits none, or more than one. */
 VR_API vr_status vr_report_number(vr_context *ctx, const vr_report *report, const char *table,
                                   const char *row, const char *column, double *value);
+
+/** The place, from 0, of the one row that has this address. An address is a label ("wt"); or a
+ *  label and the row's key ("g/Wilks"), which is its cell in the first column of text, or else in
+ *  the first column; or a number from 1 ("#3"), with more '#' than any label begins with.
+ *  Fails with VR_ERROR_ARGUMENT if it fits no row, or more than one. O(rows) time. */
+VR_API vr_status vr_table_find_row(vr_context *ctx, const vr_table *table, const char *address,
+                                   size_t *row);
+
+/** Writes an address that fits this row alone, and returns its whole length, as snprintf() does.
+ *  Past the last row that is 0. O(rows) time. */
+VR_API size_t vr_table_row_address(const vr_table *table, size_t row, char *buffer, size_t size);
 
 /* The rest give NULL, or NaN, past the last place, so a loop needs no count. */
 
@@ -88,7 +101,11 @@ typedef enum vr_mark {
 typedef struct vr_chart_layer {
     uint64_t size; /* sizeof this struct; set it first */
     size_t count;
-    const double *x, *y, *x2, *y2, *shades;
+    const double *x;
+    const double *y;
+    const double *x2;
+    const double *y2;
+    const double *shades;
     const char *const *texts;
     const char *series; /* its name in the legend, or NULL */
     int32_t mark;       /* a vr_mark */

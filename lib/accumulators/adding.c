@@ -185,6 +185,7 @@ vr_status vr_accumulator_add(vr_context *ctx, vr_accumulator *accumulator, const
 vr_status vr_accumulator_add_weighted(vr_context *ctx, vr_accumulator *accumulator,
                                       const double *row, double weight, double frequency)
 {
+    VRI_USE_DEFAULT_FLOATING_POINT();
     if (!ctx)
         return VR_ERROR_ARGUMENT;
     VRI_REQUIRE(ctx, accumulator);
@@ -198,6 +199,7 @@ vr_status vr_accumulator_add_block(vr_context *ctx, vr_accumulator *accumulator,
                                    const double *const *columns, size_t n, const double *weights,
                                    const double *frequencies)
 {
+    VRI_USE_DEFAULT_FLOATING_POINT();
     if (!ctx)
         return VR_ERROR_ARGUMENT;
     VRI_REQUIRE(ctx, accumulator);

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <variate/core.h>
 
+#include "core/floating_point.h"
 #include "core/memory.h"
 
 #define VRI_PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
@@ -19,6 +20,8 @@ struct vr_context {
     void *user;
     size_t threads;
     bool portable;
+    bool is_in_call;            /* a public call is running, and not one of the host's callbacks */
+    vri_fp_environment host_fp; /* set aside while that is so */
     char error[VRI_ERROR_SIZE];
 };
 
@@ -26,6 +29,7 @@ struct vr_context {
 void vri_set_error(vr_context *ctx, const char *format, ...) VRI_PRINTF(2);
 #define vri_fail(ctx, status, ...) (vri_set_error(ctx, __VA_ARGS__), (status))
 
+/* Returns the status of a call that fails. */
 #define VRI_TRY(call)                                                                              \
     do {                                                                                           \
         const vr_status tried = (call);                                                            \
@@ -54,16 +58,31 @@ void vri_set_error(vr_context *ctx, const char *format, ...) VRI_PRINTF(2);
         *(out) = NULL;                                                                             \
     } while (0)
 
-/* The body of a public function: makes the call, then frees what it left in scratch. */
+/* What the end of a public call must undo. Public calls may nest. */
+typedef struct vri_call_scope {
+    vri_mark scratch;
+    bool is_outermost;
+} vri_call_scope;
+
+vri_call_scope vri_call_begin(vr_context *ctx);
+void vri_call_end(vr_context *ctx, vri_call_scope scope);
+
+/* The body of a public function: makes the call in the default floating-point environment, then
+ * frees what it left in scratch. */
 #define VRI_RETURN_SCOPED(ctx, call)                                                               \
     do {                                                                                           \
         if (!(ctx))                                                                                \
             return VR_ERROR_ARGUMENT;                                                              \
-        const vri_mark scope = vri_scratch_mark(ctx);                                              \
+        const vri_call_scope scope = vri_call_begin(ctx);                                          \
         const vr_status outcome = (call);                                                          \
-        vri_scratch_release(ctx, scope);                                                           \
+        vri_call_end(ctx, scope);                                                                  \
         return outcome;                                                                            \
     } while (0)
+
+/* These go round a call to one of the host's callbacks, to give it the host's floating-point
+ * environment. The second takes what the first gave. The context may be NULL. */
+bool vri_callback_begin(vr_context *ctx);
+void vri_callback_end(vr_context *ctx, bool was_in_call);
 
 /* Tells the caller how far a stage has come; VR_ERROR_CANCELLED if they want to stop. */
 vr_status vri_progress(vr_context *ctx, const char *stage, double fraction);
@@ -81,6 +100,7 @@ static inline size_t vri_max_size(size_t a, size_t b)
     return a > b ? a : b;
 }
 
+/* How many groups of `each` it takes to hold `count`. */
 static inline size_t vri_divide_up(size_t count, size_t each)
 {
     return count / each + (count % each != 0);

@@ -11,7 +11,7 @@ typedef struct vri_heap vri_heap;
 typedef struct vri_pool {
     vri_heap *heap;
     struct vri_allocation *newest;
-    size_t serial;
+    size_t serial; /* allocations are numbered from 1, and this is the last number given */
 } vri_pool;
 
 /* Zeroed memory, even for a count of 0; or NULL, with the message set. */
@@ -19,6 +19,7 @@ void *vri_alloc(vr_context *ctx, vri_pool *pool, size_t count, size_t size);
 #define VRI_NEW(ctx, pool, type, count) ((type *)vri_alloc(ctx, pool, count, sizeof(type)))
 #define VRI_SCRATCH(ctx, type, count) VRI_NEW(ctx, &(ctx)->scratch, type, count)
 
+/* A copy of an array; or NULL, with the message set. */
 void *vri_copy(vr_context *ctx, vri_pool *pool, const void *items, size_t count, size_t size);
 #define VRI_COPY(ctx, pool, items, count) vri_copy(ctx, pool, items, count, sizeof *(items))
 
@@ -52,6 +53,8 @@ void vri_handle_free(void *handle);
 
 /* A new heap, and its first handle. */
 void *vri_heap_open(const vr_context_options *options, size_t handle_size);
+
+/* In bytes. */
 size_t vri_heap_peak(const vri_heap *heap);
 size_t vri_heap_limit(const vri_heap *heap);
 

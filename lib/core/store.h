@@ -23,7 +23,8 @@ typedef struct vri_store {
     vri_pool *pool;   /* what is loaded goes here; set it before the first record that needs it */
     const char *what; /* the source, for messages: "'fit.variate'" */
     unsigned char *bytes;
-    size_t size, at;
+    size_t size;
+    size_t at; /* the next byte; in saving, it may pass the size */
 } vri_store;
 
 typedef vr_status (*vri_storer)(vri_store *store, void *object);

@@ -13,7 +13,10 @@ typedef struct vri_span {
 } vri_span;
 
 vri_span vri_span_of(const char *text);
+
+/* Without the spaces, tabs and line ends at either end. */
 vri_span vri_trim(vri_span text);
+
 bool vri_span_is(vri_span span, const char *text);
 
 /* The arguments for "%.*s" in a message, cut to a length that leaves room for the rest. */
@@ -50,6 +53,11 @@ void vri_copy_printable(char *buffer, size_t size, const char *text);
 
 /* The columns that text takes in a terminal. */
 size_t vri_display_width(vri_span text);
+
+static inline int vri_ascii_lower(char c)
+{
+    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
+}
 
 bool vri_equal_ignoring_case(vri_span a, vri_span b);
 

@@ -6,6 +6,7 @@
 
 /* Start with {.write = ..., .user = ...}. */
 typedef struct vri_writer {
+    vr_context *ctx; /* set it if `write` is the host's, which then runs as a callback should */
     vr_write_fn write;
     void *user;
     bool failed;

@@ -46,6 +46,7 @@ static vr_status store_code(vr_context *ctx, const vri_column *c, double low, do
 vr_status vr_dataset_get_value_label(vr_context *ctx, const vr_dataset *data, size_t variable,
                                      size_t place, vr_code *result)
 {
+    VRI_USE_DEFAULT_FLOATING_POINT();
     const vri_column *c;
     VRI_TRY(column_at(ctx, data, variable, &c));
     if (place >= c->label_count)
@@ -57,6 +58,7 @@ vr_status vr_dataset_get_value_label(vr_context *ctx, const vr_dataset *data, si
 vr_status vr_dataset_get_missing_code(vr_context *ctx, const vr_dataset *data, size_t variable,
                                       size_t place, vr_code *result)
 {
+    VRI_USE_DEFAULT_FLOATING_POINT();
     const vri_column *c;
     VRI_TRY(column_at(ctx, data, variable, &c));
     if (place >= c->missing_count)
@@ -73,6 +75,7 @@ static double cell_at(const vr_dataset *data, size_t variable, size_t row)
 
 int vr_dataset_is_missing(const vr_dataset *data, size_t variable, size_t row)
 {
+    VRI_USE_DEFAULT_FLOATING_POINT();
     const double value = cell_at(data, variable, row);
     return isnan(value) || vri_is_user_missing(data->columns[variable], value);
 }
@@ -80,6 +83,7 @@ int vr_dataset_is_missing(const vr_dataset *data, size_t variable, size_t row)
 size_t vr_dataset_display(const vr_dataset *data, size_t variable, size_t row, char *buffer,
                           size_t size)
 {
+    VRI_USE_DEFAULT_FLOATING_POINT();
     const double value = cell_at(data, variable, row);
     const vri_column *c = isnan(value) ? NULL : data->columns[variable];
     vri_number_text room;
@@ -177,6 +181,7 @@ vr_status vri_column_set_label(vr_context *ctx, vri_column *column, double value
 vr_status vr_dataset_label_number(vr_context *ctx, vr_dataset *data, const char *name, double value,
                                   const char *label)
 {
+    VRI_USE_DEFAULT_FLOATING_POINT();
     vri_column *column;
     VRI_TRY(vri_column_of_type(ctx, data, name, false, &column));
     return vri_column_set_label(ctx, column, value, label);
@@ -247,6 +252,7 @@ static vr_status add_missing(vr_context *ctx, vri_column *column, double low, do
 vr_status vr_dataset_add_missing_range(vr_context *ctx, vr_dataset *data, const char *name,
                                        double low, double high)
 {
+    VRI_USE_DEFAULT_FLOATING_POINT();
     vri_column *column;
     VRI_TRY(vri_column_of_type(ctx, data, name, false, &column));
     return add_missing(ctx, column, low, high);

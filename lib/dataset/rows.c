@@ -29,6 +29,7 @@ static vr_status set_cell(vr_context *ctx, const vr_dataset *data, vri_column *c
 vr_status vr_dataset_set_number(vr_context *ctx, vr_dataset *data, const char *name, size_t row,
                                 double value)
 {
+    VRI_USE_DEFAULT_FLOATING_POINT();
     vri_column *column;
     VRI_TRY(vri_column_of_type(ctx, data, name, false, &column));
     return set_cell(ctx, data, column, row, value);

@@ -135,7 +135,8 @@ static vr_status run(vr_context *ctx, const vri_frame *frame, const void *option
 }
 
 static const vri_options option_rows =
-    VRI_OPTION_ROWS(vr_rank_test_options, VRI_RANK_TEST_OPTIONS(vr_rank_test_options));
+    VRI_OPTION_ROWS(vr_rank_test_options, VRI_RANK_TEST_OPTIONS(vr_rank_test_options),
+                    VRI_C_ONLY(vr_rank_test_options, reference));
 
 const vri_procedure vri_wilcoxon_procedure = {.name = "wilcoxon",
                                               .title = "Wilcoxon signed-rank test",

@@ -135,9 +135,8 @@ double vri_qq_quantile(const vri_distribution *distribution, double rank, double
 
 static vr_status resolve(vr_context *ctx, const vr_distribution *given, vri_distribution *out)
 {
-    static const vri_options no_rows = {sizeof(vr_distribution), NULL, 0};
-    vr_distribution d;
-    VRI_TRY(vri_options_resolve(ctx, &no_rows, given, &d));
+    vr_distribution d = {0};
+    VRI_TRY(vri_struct_accept(ctx, &d, sizeof d, given, &d.reserved, sizeof d.reserved));
     VRI_TRY(check_name(ctx, d.name));
     size_t count = given ? parameter_count(&vri_families[d.name]) : 0;
     for (size_t i = count; i < VRI_MAX_PARAMETERS; i++)

@@ -1,4 +1,5 @@
-/* A call's "key=value" options. */
+/* Sorts a call's "key=value" options into those of the procedure, those that every procedure
+ * shares, and those for reading a file. */
 #include <string.h>
 
 #include "io/read.h"
@@ -16,64 +17,127 @@ const vri_options vri_run_option_rows = VRI_OPTION_ROWS(
 
 bool vri_honours(const vri_procedure *procedure, const vri_option *option)
 {
+    const vri_model_type *model = procedure->model;
+
     if (!strcmp(option->name, "newdata"))
-        return procedure == &vri_predict_procedure ||
-               (procedure->model && procedure->model->predict);
+        return procedure == &vri_predict_procedure || (model && model->predict);
     if (!strcmp(option->name, "save"))
-        return procedure->model && procedure->model->store;
+        return model && model->store;
     if (!strcmp(option->name, "cases"))
-        return procedure->model && procedure->model->cases;
-    return strcmp(option->name, "by") != 0 ||
-           (procedure->shapes != VRI_NO_DATA && !procedure->is_utility);
+        return model && model->cases;
+    if (!strcmp(option->name, "by"))
+        return procedure->shapes != VRI_NO_DATA && !procedure->is_utility;
+    return true;
+}
+
+/* What has been read of one call's options. */
+typedef struct parser {
+    vri_settings *settings;
+    void *own;               /* the procedure's struct, before its defaults are put in */
+    const vri_option **seen; /* each option so far, but for steps */
+    size_t seen_count;
+    vri_option_steps steps;
+} parser;
+
+static void offer_options(vri_suggestion *suggestion, const vri_options *table)
+{
+    for (size_t i = 0; i < table->count; i++)
+        if (vri_option_is_named(&table->rows[i]))
+            vri_suggestion_offer(suggestion, table->rows[i].name);
 }
 
 static vr_status refuse_option(vr_context *ctx, const vri_procedure *procedure, vri_span key)
 {
-    const vri_options *tables[] = {procedure->options, &vri_run_option_rows, &vri_read_option_rows};
     vri_suggestion suggestion = {.wanted = key};
-    for (size_t t = 0; t < VRI_COUNT_OF(tables) && !vri_option_find(tables[t], key); t++)
-        for (size_t i = 0; i < tables[t]->count; i++)
-            if (t != 1 || vri_honours(procedure, &tables[t]->rows[i]))
-                vri_suggestion_offer(&suggestion, tables[t]->rows[i].name);
+    offer_options(&suggestion, procedure->options);
+
+    /* A shared option that this procedure does not honour is no misspelling of the others. */
+    if (!vri_option_find(&vri_run_option_rows, key)) {
+        for (size_t i = 0; i < vri_run_option_rows.count; i++)
+            if (vri_honours(procedure, &vri_run_option_rows.rows[i]))
+                vri_suggestion_offer(&suggestion, vri_run_option_rows.rows[i].name);
+        offer_options(&suggestion, &vri_read_option_rows);
+    }
+
     return vri_fail(ctx, VR_ERROR_UNKNOWN, "%s has no option '%.*s'%s", procedure->name,
                     VRI_QUOTED(key), vri_suggestion_phrase(&suggestion));
 }
 
-static vr_status apply(vr_context *ctx, const char *text, vri_settings *s)
+/* Options are compared by their rows, so that every spelling of one counts as that one. */
+static vr_status refuse_repeat(vr_context *ctx, parser *p, const vri_option *option)
 {
-    vri_span rest = vri_span_of(text), key;
+    for (size_t i = 0; i < p->seen_count; i++)
+        if (p->seen[i] == option)
+            return vri_fail(ctx, VR_ERROR_ARGUMENT, "the option '%s' is given twice", option->name);
+
+    p->seen[p->seen_count++] = option;
+    return VR_OK;
+}
+
+static vr_status set_option(vr_context *ctx, parser *p, const vri_option *option, const char *value,
+                            void *options)
+{
+    if (option->is_step)
+        p->steps.items[p->steps.count++] = (vri_option_step){.option = option, .text = value};
+    else
+        VRI_TRY(refuse_repeat(ctx, p, option));
+
+    return vri_option_parse(ctx, option, value, options);
+}
+
+static vr_status read_option(vr_context *ctx, parser *p, const char *text)
+{
+    vri_settings *settings = p->settings;
+    vri_span rest = vri_span_of(text);
+    vri_span key;
     vri_next_item(&rest, '=', &key);
-    const vri_option *option = vri_option_find(s->procedure->options, key);
+    const char *value = rest.start; /* NULL if there is no '=' */
+
+    const vri_option *option = vri_option_find(settings->procedure->options, key);
     if (option)
-        return vri_option_parse(ctx, option, rest.start, s->own);
+        return set_option(ctx, p, option, value, p->own);
+
     option = vri_option_find(&vri_run_option_rows, key);
-    if (option && vri_honours(s->procedure, option))
-        return vri_option_parse(ctx, option, rest.start, &s->run);
+    if (option && vri_honours(settings->procedure, option))
+        return set_option(ctx, p, option, value, &settings->run);
+
     option = vri_option_find(&vri_read_option_rows, key);
     if (!option)
-        return refuse_option(ctx, s->procedure, key);
-    s->read_option = option->name;
-    return vri_option_parse(ctx, option, rest.start, &s->read);
+        return refuse_option(ctx, settings->procedure, key);
+    settings->read_option = option->name;
+    return set_option(ctx, p, option, value, &settings->read);
+}
+
+static size_t count_options(const char *const *options)
+{
+    size_t count = 0;
+    while (options && options[count])
+        count++;
+    return count;
 }
 
 vr_status vri_settings_parse(vr_context *ctx, const vri_procedure *procedure,
-                             const char *const *options, vri_settings *s)
+                             const char *const *options, vri_settings *settings)
 {
-    *s = (vri_settings){.procedure = procedure, .read.size = sizeof s->read};
     const vri_options *table = procedure->options;
-    void *given = s->own = VRI_SCRATCH(ctx, char, table->size);
-    VRI_ALLOCATED(given);
-    vri_sized_copy(given, table->size, NULL);
-    for (size_t i = 0; options && options[i]; i++) {
-        const size_t length = strcspn(options[i], "=");
-        for (size_t earlier = 0; earlier < i; earlier++)
-            if (strcspn(options[earlier], "=") == length &&
-                !memcmp(options[earlier], options[i], length))
-                return vri_fail(ctx, VR_ERROR_ARGUMENT, "the option '%.*s' is given twice",
-                                (int)length, options[i]);
-        VRI_TRY(apply(ctx, options[i], s));
-    }
-    s->own = VRI_SCRATCH(ctx, char, table->size);
-    VRI_ALLOCATED(s->own);
-    return vri_options_resolve(ctx, table, given, s->own);
+    const size_t count = count_options(options);
+
+    *settings = (vri_settings){.procedure = procedure, .read.size = sizeof settings->read};
+    settings->own = VRI_SCRATCH(ctx, char, table->size);
+    VRI_ALLOCATED(settings->own);
+
+    parser p = {.settings = settings};
+    p.own = VRI_SCRATCH(ctx, char, table->size);
+    p.seen = VRI_SCRATCH(ctx, const vri_option *, count);
+    p.steps.items = VRI_SCRATCH(ctx, vri_option_step, count);
+    VRI_ALLOCATED(p.own && p.seen && p.steps.items);
+    vri_sized_copy(p.own, table->size, NULL);
+
+    for (size_t i = 0; i < count; i++)
+        VRI_TRY(read_option(ctx, &p, options[i]));
+    VRI_TRY(vri_options_resolve(ctx, table, p.own, settings->own));
+
+    if (p.steps.count)
+        memcpy((char *)settings->own + table->steps_offset, &p.steps, sizeof p.steps);
+    return VR_OK;
 }

@@ -179,13 +179,19 @@ typedef struct relay {
     const vri_input *input;
 } relay;
 
+static double fraction_read(const relay *r)
+{
+    VRI_USE_DEFAULT_FLOATING_POINT(); /* a callback runs in the host's environment */
+    const double size = (double)r->input->size;
+    return size ? fmin((double)r->input->taken / size, 1) : 0;
+}
+
 /* Each batch has its own stages, but the caller wants to know how far the file has come. */
 static int relay_progress(void *user, const char *stage, double fraction)
 {
     const relay *r = user;
     (void)stage, (void)fraction;
-    const double taken = (double)r->input->taken, size = (double)r->input->size;
-    return r->progress(r->user, "reading the file in batches", size ? fmin(taken / size, 1) : 0);
+    return r->progress(r->user, "reading the file in batches", fraction_read(r));
 }
 
 vr_status vri_stream_pass(vri_stream *stream, const vri_procedure *rules,

@@ -211,7 +211,7 @@ static vr_status write_svg(vr_context *ctx, const vr_chart *chart, vr_write_fn w
 {
     VRI_REQUIRE(ctx, chart);
     VRI_REQUIRE(ctx, write);
-    vri_writer out = {.write = write, .user = user};
+    vri_writer out = {.ctx = ctx, .write = write, .user = user};
     VRI_TRY(vri_render_svg(ctx, chart, &out));
     return vri_writer_close(ctx, &out);
 }

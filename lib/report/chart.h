@@ -25,7 +25,10 @@ typedef enum vri_tone {
 typedef struct vri_layer {
     vr_mark mark;
     size_t count;
-    const double *x, *y, *x2, *y2;
+    const double *x;
+    const double *y;
+    const double *x2;
+    const double *y2;
     const double *shades; /* for bars: from -1 to 1, shown as colour */
     const char *const *texts;
     const char *series; /* layers of one series share a colour and an entry in the legend */
@@ -33,8 +36,10 @@ typedef struct vri_layer {
 } vri_layer;
 
 struct vr_chart {
-    const char *name, *title;
-    vri_axis x, y;
+    const char *name;
+    const char *title;
+    vri_axis x;
+    vri_axis y;
     bool equal_scales; /* a map: one unit is as long on both axes */
     vri_layer *layers;
     size_t layer_count;

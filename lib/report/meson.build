@@ -1,5 +1,6 @@
 sources += files(
   'access.c',
+  'address.c',
   'build.c',
   'chart.c',
   'csv.c',

@@ -70,7 +70,7 @@ static vr_status render(vr_context *ctx, const vr_report *report, vr_format form
     VRI_REQUIRE(ctx, write);
     if ((size_t)format >= VRI_COUNT_OF(forms))
         return vri_fail(ctx, VR_ERROR_ARGUMENT, "%d is not a vr_format", (int)format);
-    vri_writer out = {.write = write, .user = user};
+    vri_writer out = {.ctx = ctx, .write = write, .user = user};
     VRI_TRY(forms[format](ctx, report, &out));
     return vri_writer_close(ctx, &out);
 }

@@ -18,23 +18,28 @@ typedef enum vri_kind {
 } vri_kind;
 
 typedef struct vri_table_column {
-    const char *name, *heading;
+    const char *name;    /* for programs */
+    const char *heading; /* for people */
     vri_kind kind;
     size_t offset; /* of its field in the row's struct */
 } vri_table_column;
 
 /* A table whose rows are structs. */
 typedef struct vri_table {
-    const char *name, *title;
+    const char *name;
+    const char *title;
     const vri_table_column *columns;
     size_t column_count;
 } vri_table;
 
 /* clang-format off */
-#define VRI_COLUMN(T, field, heading, kind) {#field, heading, kind, offsetof(T, field)}
-#define VRI_TABLE(name, title, ...) \
-    {name, title, (const vri_table_column[]){__VA_ARGS__}, \
-     sizeof((const vri_table_column[]){__VA_ARGS__}) / sizeof(vri_table_column)}
+#define VRI_COLUMN(T, field, its_heading, its_kind) \
+    {.name = #field, .heading = (its_heading), .kind = (its_kind), .offset = offsetof(T, field)}
+#define VRI_TABLE(its_name, its_title, ...) \
+    {.name = (its_name), \
+     .title = (its_title), \
+     .columns = (const vri_table_column[]){__VA_ARGS__}, \
+     .column_count = sizeof((const vri_table_column[]){__VA_ARGS__}) / sizeof(vri_table_column)}
 /* clang-format on */
 
 typedef union vri_cell {
@@ -43,16 +48,19 @@ typedef union vri_cell {
 } vri_cell;
 
 struct vr_table {
-    const char *name, *title;
+    const char *name;
+    const char *title;
     vri_table_column *columns;
-    size_t column_count, row_count;
-    const char **labels;
-    vri_cell *cells;   /* by rows */
-    bool for_programs; /* a lead says the same to people, so text forms leave it out */
+    size_t column_count;
+    size_t row_count;
+    const char **labels; /* of the rows; they may repeat, or be empty */
+    vri_cell *cells;     /* by rows */
+    bool for_programs;   /* a lead says the same to people, so text forms leave it out */
 };
 
 typedef struct vri_note {
-    const char *code, *text;
+    const char *code;
+    const char *text;
     bool is_lead; /* it comes before the tables */
 } vri_note;
 
@@ -60,13 +68,21 @@ struct vr_report {
     vri_pool pool;
     vr_context *ctx; /* only while it is being built */
     vr_status status;
-    const char *procedure, *title;
+    const char *procedure;
+    const char *title;
+
     vr_table **tables;
+    size_t table_count;
     vri_note *notes;
+    size_t note_count;
     vr_chart **charts;
-    vr_report **groups;
-    size_t table_count, note_count, chart_count, group_count;
-    const char **by_names, **by_values; /* of a group */
+    size_t chart_count;
+    vr_report **groups; /* with the option `by` */
+    size_t group_count;
+
+    /* Of a group: the `by` variables, and its value of each. */
+    const char **by_names;
+    const char **by_values;
     size_t by_count;
 };
 

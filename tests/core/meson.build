@@ -1,5 +1,7 @@
 names += [
   'callbacks',
   'context',
+  'floating_point',
   'number',
+  'reserved',
 ]

@@ -47,6 +47,47 @@ TEST(convert_changes_a_copy_in_order)
                            "sort=-town");
 }
 
+/* By hand: the first row's items are 1, 4 and 5, and reversing the first makes them 5, 4 and 5. */
+TEST(convert_takes_its_steps_in_the_order_typed)
+{
+    const vr_dataset *data = csv("q1,q2,q3\n1,4,5\n5,2,1\n2,4,5\n");
+    const char *reverse = "recode=q1: 1=5, 2=4, 4=2, 5=1";
+    const char *score = "compute=total = q1 + q2 + q3";
+
+    require(cell(run("convert", data, NULL, reverse, score), "data", "1", "total") == 14);
+    require(cell(run("convert", data, NULL, score, reverse), "data", "1", "total") == 10);
+    assert_refused(attempt("convert", data, NULL, "filter=total > 9", score), VR_ERROR_FORMULA,
+                   "step 1 of 2");
+}
+
+/* By hand: the filters leave 2, 3 and 4, whose z-scores are -1, 0 and 1. */
+TEST(each_step_of_convert_may_repeat)
+{
+    const vr_dataset *data = csv("x\n1\n2\n3\n4\n5\n");
+    const vr_report *r =
+        run("convert", data, NULL, "filter=x > 1", "rename=y = x", "Filter=y < 5",
+            "standardize=z = y", "compute=z = z + 1", "compute=z = z * 10", "sort=y", "sort=-y");
+
+    require(vr_table_rows(vr_report_table(r, "data")) == 3);
+    require(cell(r, "data", "1", "z") == 20);
+    require(cell(r, "data", "3", "z") == 0);
+    assert_contains(rendered(r, VR_FORMAT_TEXT), "left out by the filter: 2 of 5");
+    assert_refused(attempt("convert", data, NULL, "value_labels", "value-labels"),
+                   VR_ERROR_ARGUMENT, "twice");
+}
+
+TEST(a_typed_convert_takes_its_steps_in_the_order_of_the_fields)
+{
+    const vr_convert_options *options = VR_OPTIONS(vr_convert_options, .recode = "x: 1 = 5",
+                                                   .compute = "y = 2 * x", .filter = "y < 3");
+    vr_report *report;
+    assert_ok(vr_convert(ctx, csv("x\n1\n2\n"), NULL, options, &report));
+
+    require(cell(report, "data", NULL, "x") == 5);
+    require(cell(report, "data", NULL, "y") == 2);
+    vr_report_free(report);
+}
+
 TEST(convert_renames_first)
 {
     vr_dataset *data = csv("Weight (kg),weight_KG,2024,by,%,Größe °C,"
@@ -89,5 +130,7 @@ TEST(convert_writes_only_what_was_read_without_doubt)
 }
 
 RUN_TESTS(CASE(info_shows_the_dictionary), CASE(convert_renames_first),
+          CASE(convert_takes_its_steps_in_the_order_typed), CASE(each_step_of_convert_may_repeat),
+          CASE(a_typed_convert_takes_its_steps_in_the_order_of_the_fields),
           CASE(convert_changes_a_copy_in_order),
           CASE(convert_writes_only_what_was_read_without_doubt))

@@ -28,8 +28,8 @@ TEST(describe_agrees_with_r)
     assert_relative(cell(r, "shape", NULL, "skewness"), 0.67237713762908258, 1e-14);
     assert_relative(cell(r, "shape", NULL, "kurtosis"), -0.02200629142408328, 1e-12);
     assert_relative(cell(r, "quantiles", NULL, "quantile"), 13.600000000000001, 1e-15);
-    assert_relative(cell(r, "qq", "mpg", "theoretical"), -2.3885469271281261, 1e-14);
-    require(cell(r, "modes", "mpg", "mode") == 10.4);
+    assert_relative(cell(r, "qq", "#1", "theoretical"), -2.3885469271281261, 1e-14);
+    require(cell(r, "modes", "#1", "mode") == 10.4);
     r = run("describe", cars(), "mpg ~ cyl");
     assert_relative(cell(r, "summary", "mpg: 6", "mean"), 19.742857142857144, 1e-15);
 }

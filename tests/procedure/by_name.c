@@ -21,6 +21,29 @@ TEST(options_are_checked_and_never_ignored)
     assert_refused(attempt("lm", data, "mpg ~ wt", "reference=wt=1"), VR_ERROR_ARGUMENT, "factor");
 }
 
+TEST(two_spellings_of_one_option_are_a_repeat)
+{
+    const vr_dataset *data = file("examples/data/mtcars.csv");
+    const char *const pairs[][2] = {
+        {"conf_level=0.9", "conf-level=0.5"},
+        {"conf_level=0.9", "CONF_LEVEL=0.5"},
+        {"conf_level=0.9", " conf_level =0.5"},
+        {"by=am", "By=cyl"},
+        {"cases", "Cases=false"},
+        {"skip-end=1", "skip_end=2"},
+    };
+
+    for (size_t i = 0; i < VRI_COUNT_OF(pairs); i++)
+        assert_refused(attempt("lm", data, "mpg ~ wt", pairs[i][0], pairs[i][1]), VR_ERROR_ARGUMENT,
+                       "twice");
+}
+
+TEST(a_field_for_c_has_no_name)
+{
+    const vr_dataset *data = file("examples/data/mtcars.csv");
+    assert_refused(attempt("nls", data, "mpg ~ wt", "function=f"), VR_ERROR_UNKNOWN, "no option");
+}
+
 TEST(a_group_is_what_a_filter_gives)
 {
     const vr_dataset *data = file("examples/data/mtcars.csv");
@@ -44,4 +67,5 @@ TEST(reports_give_the_labels_of_their_variables)
 
 RUN_TESTS(CASE(reports_give_the_labels_of_their_variables),
           CASE(only_a_name_that_is_near_is_suggested), CASE(options_are_checked_and_never_ignored),
-          CASE(a_group_is_what_a_filter_gives))
+          CASE(a_group_is_what_a_filter_gives), CASE(two_spellings_of_one_option_are_a_repeat),
+          CASE(a_field_for_c_has_no_name))

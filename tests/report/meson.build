@@ -1,5 +1,6 @@
 names += [
   'access',
+  'addresses',
   'charts',
   'charts_series',
   'forms',

@@ -280,6 +280,7 @@ const char *vr_curve_coefficient_name(const vr_curve *curve, size_t place)
 vr_status vr_curve_get_coefficient(vr_context *ctx, const vr_curve *curve, size_t place,
                                    vr_coefficient *coefficient)
 {
+    VRI_USE_DEFAULT_FLOATING_POINT();
     VRI_REQUIRE(ctx, curve);
     VRI_TRY(vri_check_place(ctx, place, curve->p));
     const vr_coefficient full = vri_curve_coefficient(curve, place);
@@ -297,6 +298,7 @@ vr_status vr_curve_get_estimates(vr_context *ctx, const vr_curve *curve, double 
 
 vr_status vr_curve_get_covariance(vr_context *ctx, const vr_curve *curve, double *covariance)
 {
+    VRI_USE_DEFAULT_FLOATING_POINT();
     VRI_REQUIRE(ctx, curve);
     VRI_REQUIRE(ctx, covariance);
     const size_t p = curve->p;

@@ -119,6 +119,7 @@ static double weight_at(const vri_calibration *c, double x)
 vr_status vr_curve_invert(vr_context *ctx, const vr_curve *curve, double response,
                           size_t replicates, double weight, vr_curve_inverse *inverse)
 {
+    VRI_USE_DEFAULT_FLOATING_POINT();
     VRI_REQUIRE(ctx, curve);
     if (curve->model.procedure != &vri_calibrate_procedure)
         return vri_fail(ctx, VR_ERROR_ARGUMENT, "the curve is not from vr_calibrate_fit()");

@@ -260,7 +260,8 @@ static const vri_options option_rows = VRI_OPTION_ROWS(
     VRI_TEXT(vr_nls_options, upper, "name=value, ...: upper bounds"),
     VRI_INTEGER(vr_nls_options, max_iterations, 2000, VRI_BETWEEN(1, 1e6), "the most steps to try"),
     VRI_CONF_LEVEL(vr_nls_options), VRI_WEIGHTS(vr_nls_options), VRI_FREQUENCIES(vr_nls_options),
-    VRI_FILTER(vr_nls_options));
+    VRI_FILTER(vr_nls_options), VRI_C_ONLY(vr_nls_options, function),
+    VRI_C_ONLY(vr_nls_options, user), VRI_C_ONLY(vr_nls_options, has_gradient));
 
 static const vri_model_type model_type = {.size = sizeof(vr_curve),
                                           .fit = fit,

@@ -14,6 +14,7 @@ static bool has_coefficient(const vr_glm *glm, const char *name)
 vr_status vr_glm_compare(vr_context *ctx, const vr_glm *smaller, const vr_glm *larger,
                          vr_glm_comparison *comparison)
 {
+    VRI_USE_DEFAULT_FLOATING_POINT();
     VRI_REQUIRE(ctx, smaller);
     VRI_REQUIRE(ctx, larger);
     const vr_glm_summary *a = &smaller->core.summary, *b = &larger->core.summary;

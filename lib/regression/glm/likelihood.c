@@ -118,6 +118,7 @@ const char *vri_likelihood_name(const vri_likelihood_model *m, size_t place)
 vr_status vri_likelihood_get(vr_context *ctx, const vri_likelihood_model *m, size_t place,
                              vr_coefficient *coefficient)
 {
+    VRI_USE_DEFAULT_FLOATING_POINT();
     VRI_TRY(vri_check_place(ctx, place, vri_likelihood_count(m)));
     const vr_coefficient full = vri_likelihood_coefficient(m, place + m->first);
     return vri_result_store(ctx, coefficient, &full, sizeof full);
@@ -126,6 +127,7 @@ vr_status vri_likelihood_get(vr_context *ctx, const vri_likelihood_model *m, siz
 vr_status vri_likelihood_covariance(vr_context *ctx, const vri_likelihood_model *model,
                                     double *covariance)
 {
+    VRI_USE_DEFAULT_FLOATING_POINT();
     VRI_REQUIRE(ctx, model);
     VRI_REQUIRE(ctx, covariance);
     const vri_least_squares *information = &model->information;

@@ -265,6 +265,7 @@ const char *vr_lm_coefficient_name(const vr_lm *lm, size_t place)
 vr_status vr_lm_get_coefficient(vr_context *ctx, const vr_lm *lm, size_t place,
                                 vr_lm_coefficient *coefficient)
 {
+    VRI_USE_DEFAULT_FLOATING_POINT();
     VRI_REQUIRE(ctx, lm);
     VRI_TRY(vri_check_place(ctx, place, vr_lm_coefficient_count(lm)));
     const vr_lm_coefficient full = vri_lm_coefficient(lm, place + !lm->design.intercept);

@@ -27,6 +27,7 @@ static vr_coefficient coefficient_at(const vr_arima *model, size_t place)
 vr_status vr_arima_get_coefficient(vr_context *ctx, const vr_arima *model, size_t place,
                                    vr_coefficient *coefficient)
 {
+    VRI_USE_DEFAULT_FLOATING_POINT();
     VRI_REQUIRE(ctx, model);
     VRI_TRY(vri_check_place(ctx, place, vr_arima_coefficient_count(model)));
     const vr_coefficient full = coefficient_at(model, place);

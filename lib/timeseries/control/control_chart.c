@@ -380,6 +380,7 @@ vr_status vr_control_chart_fit_array(vr_context *ctx, const double *x, size_t n,
 vr_status vr_control_chart_update(vr_context *ctx, vr_control_chart *model, const double *values,
                                   size_t n, vr_control_point *point)
 {
+    VRI_USE_DEFAULT_FLOATING_POINT();
     if (!ctx)
         return VR_ERROR_ARGUMENT;
     VRI_REQUIRE(ctx, model);

@@ -327,6 +327,7 @@ vr_status vr_holt_winters_fit_array(vr_context *ctx, const double *x, size_t n,
 
 vr_status vr_holt_winters_update(vr_context *ctx, vr_holt_winters *model, double value)
 {
+    VRI_USE_DEFAULT_FLOATING_POINT();
     VRI_TRY(vri_check_update(ctx, model, value));
     if (model->now.multiplicative && value <= 0)
         return vri_fail(ctx, VR_ERROR_DATA, "a multiplicative model needs positive values, not %g",
@@ -339,5 +340,6 @@ vr_status vr_holt_winters_update(vr_context *ctx, vr_holt_winters *model, double
 vr_status vr_holt_winters_forecast(vr_context *ctx, const vr_holt_winters *model, size_t horizon,
                                    vr_forecast *forecasts)
 {
+    VRI_USE_DEFAULT_FLOATING_POINT();
     return vri_holt_winters_forecast(ctx, (const vri_forecaster *)model, horizon, forecasts);
 }

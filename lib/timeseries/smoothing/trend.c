@@ -241,5 +241,6 @@ vr_status vr_trend_fit_array(vr_context *ctx, const double *x, size_t n,
 vr_status vr_trend_forecast(vr_context *ctx, const vr_trend *model, size_t horizon,
                             vr_forecast *forecasts)
 {
+    VRI_USE_DEFAULT_FLOATING_POINT();
     return vri_trend_forecast(ctx, (const vri_forecaster *)model, horizon, forecasts);
 }
