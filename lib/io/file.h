@@ -32,20 +32,24 @@ vr_status vri_refuse_format(vr_context *ctx, const char *path, const char *featu
 /* For a call that failed with this errno. */
 vr_status vri_refuse_file(vr_context *ctx, const char *verb, const char *path, int error);
 
-/* The file's bytes, until scratch is released. */
+/* The file's bytes, until scratch is released. It is defined in input.c. */
 vr_status vri_file_load(vr_context *ctx, const char *path, vri_span *bytes);
 
 /* A temporary file beside its destination, which is removed with scratch unless committed. */
 typedef struct vri_new_file {
     vri_writer writer;
-    const char *path, *temporary;
-    int descriptor, error;
+    const char *path;      /* the destination, behind any symbolic links */
+    const char *temporary; /* NULL once it is committed */
+    int descriptor;
+    int error; /* the errno of the first write that failed */
 } vri_new_file;
 
 vr_status vri_file_create(vr_context *ctx, const char *path, vri_new_file **out);
 
 /* Puts all that was written on the disk, still under the temporary name. */
 vr_status vri_file_flush(vr_context *ctx, vri_new_file *file);
+
+/* Flushes the file and gives it its name, with the permissions of any that it replaces. */
 vr_status vri_file_commit(vr_context *ctx, vri_new_file *file);
 
 #endif

@@ -1,3 +1,4 @@
+/* Writes a dataset in the format that the file's name asks for. */
 #include "io/write.h"
 
 #include "io/csv/csv.h"
@@ -10,15 +11,29 @@ const vri_options vri_write_option_rows = VRI_OPTION_ROWS(
     VRI_FLAG(vr_write_options, value_labels, "write labels in place of their codes"),
     VRI_FLAG(vr_write_options, keep_missing_codes, "write user-missing codes, not empty cells"));
 
+static bool is_delimited_text(vri_file_format format)
+{
+    return format == VRI_FILE_CSV || format == VRI_FILE_TSV || format == VRI_FILE_TXT;
+}
+
+static bool can_be_written(vri_file_format format)
+{
+    return is_delimited_text(format) || format == VRI_FILE_SAV || format == VRI_FILE_ZSAV ||
+           format == VRI_FILE_DTA;
+}
+
 static vr_status write_format(vr_context *ctx, const vr_dataset *data, vri_file_format format,
                               vr_write_options opt, vri_new_file *file)
 {
     if (format == VRI_FILE_TSV && !opt.separator)
         opt.separator = VR_SEPARATOR_TAB;
-    if (format < VRI_FILE_SAV)
+    if (is_delimited_text(format))
         return vri_csv_write(ctx, data, &opt, &file->writer);
-    if (opt.separator || opt.decimal || opt.value_labels || opt.keep_missing_codes)
+
+    const bool has_csv_options = opt.separator || opt.decimal || opt.value_labels || opt.keep_missing_codes;
+    if (has_csv_options)
         return vri_fail(ctx, VR_ERROR_ARGUMENT, "the options for writing apply only to CSV files");
+
 #if VRI_HAS_READSTAT
     return vri_stat_write(ctx, data, format, file);
 #else
@@ -30,18 +45,19 @@ static vr_status write_file(vr_context *ctx, const vr_dataset *data, const char 
                             const vr_write_options *options)
 {
     vr_write_options opt;
-    vri_new_file *file;
     VRI_REQUIRE(ctx, data);
     VRI_REQUIRE(ctx, path);
     VRI_TRY(vri_options_resolve(ctx, &vri_write_option_rows, options, &opt));
+
     const vri_file_format format = vri_file_format_of(path);
-    if (!(format >= VRI_FILE_CSV && format <= VRI_FILE_TXT) && format != VRI_FILE_SAV &&
-        format != VRI_FILE_ZSAV && format != VRI_FILE_DTA)
+    if (!can_be_written(format))
         return vri_fail(
             ctx, VR_ERROR_ARGUMENT,
             "cannot write '%.400s'; end its name in .csv, .tsv, .txt, .sav, .zsav or .dta", path);
     if (!data->count)
         return vri_fail(ctx, VR_ERROR_DATA, "the dataset has no variables to write");
+
+    vri_new_file *file;
     VRI_TRY(vri_file_create(ctx, path, &file));
     VRI_TRY(write_format(ctx, data, format, opt, file));
     return vri_file_commit(ctx, file);

@@ -1,3 +1,4 @@
+/* The options for writing a dataset. */
 #ifndef VRI_WRITE_H
 #define VRI_WRITE_H
 
