@@ -1,4 +1,7 @@
 sources += files(
+  'categories.c',
+  'decimal.c',
   'export.c',
   'import.c',
+  'layout.c',
 )
