@@ -23,6 +23,10 @@ VR_API void vr_model_free(vr_model *model);
 VR_API const char *vr_model_procedure(const vr_model *model);
 VR_API const char *vr_model_formula(const vr_model *model);
 
+/** An option of the fit that is text or a variable, as it was given: for "time", the variable that
+ *  places new rows in time. NULL if it was not given, or the analysis has no such option. */
+VR_API const char *vr_model_option(const vr_model *model, const char *name);
+
 /** Free *report with vr_report_free(). */
 VR_API vr_status vr_model_report(vr_context *ctx, const vr_model *model, vr_report **report);
 

@@ -186,3 +186,8 @@ const char *vr_model_formula(const vr_model *model)
 {
     return model ? model->formula : NULL;
 }
+
+const char *vr_model_option(const vr_model *model, const char *name)
+{
+    return model && name ? vri_option_text(model->procedure->options, model->options, name) : NULL;
+}

@@ -32,9 +32,6 @@ vr_status vri_refuse_format(vr_context *ctx, const char *path, const char *featu
 /* For a call that failed with this errno. */
 vr_status vri_refuse_file(vr_context *ctx, const char *verb, const char *path, int error);
 
-/* The file's bytes, until scratch is released. It is defined in input.c. */
-vr_status vri_file_load(vr_context *ctx, const char *path, vri_span *bytes);
-
 /* A temporary file beside its destination, which is removed with scratch unless committed. */
 typedef struct vri_new_file {
     vri_writer writer;

@@ -56,6 +56,9 @@ vr_status vri_input_rewind(vr_context *ctx, vri_input *input);
 /* All of an input that can rewind, until scratch is released. Nothing can be read after it. */
 vr_status vri_input_whole(vr_context *ctx, vri_input *input, vri_span *text);
 
+/* Opens a file, and gives all of it in the same way. */
+vr_status vri_file_load(vr_context *ctx, const char *path, vri_span *bytes);
+
 /* Fails if the file has been written to since it was opened. Call it after another library has
  * read the file by its name. */
 vr_status vri_input_require_unchanged(vr_context *ctx, const vri_input *input);

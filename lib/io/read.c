@@ -81,6 +81,8 @@ static vr_status check_format(vr_context *ctx, vri_input *input, vri_file_format
             ctx, VR_ERROR_FILE,
             "this is an .xls workbook, or one with a password; save it as .xlsx, with no password");
     VRI_TRY(refuse_idle_options(ctx, opt, format));
+    if (format >= VRI_FILE_XLSX && input->may_wait)
+        return vri_fail(ctx, VR_ERROR_FILE, "only CSV can be read from a pipe; give a file");
     if (format >= VRI_FILE_XLSX)
         return VR_OK;
     if (begins(head, "PK\3\4") || begins(head, "\x1F\x8B") || begins(head, "$FL2@") ||
@@ -124,7 +126,10 @@ static vr_status read_and_keep(vr_context *ctx, vri_input *input, vri_file_forma
                                const vr_read_options *opt, vr_dataset **out)
 {
     vr_dataset *data = NULL;
-    VRI_TRY(read_format(ctx, input, format, opt, &data));
+    const vr_status status = read_format(ctx, input, format, opt, &data);
+    if (format >= VRI_FILE_XLSX) /* another library has read it, by its name */
+        VRI_TRY(vri_input_require_unchanged(ctx, input));
+    VRI_TRY(status);
     if (opt->missing_codes)
         VRI_TRY(vri_declare_missing_codes(ctx, data, opt->missing_codes));
     *out = vri_keep(ctx, data);

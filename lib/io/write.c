@@ -30,7 +30,8 @@ static vr_status write_format(vr_context *ctx, const vr_dataset *data, vri_file_
     if (is_delimited_text(format))
         return vri_csv_write(ctx, data, &opt, &file->writer);
 
-    const bool has_csv_options = opt.separator || opt.decimal || opt.value_labels || opt.keep_missing_codes;
+    const bool has_csv_options =
+        opt.separator || opt.decimal || opt.value_labels || opt.keep_missing_codes;
     if (has_csv_options)
         return vri_fail(ctx, VR_ERROR_ARGUMENT, "the options for writing apply only to CSV files");
 

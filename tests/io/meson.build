@@ -5,3 +5,4 @@ endif
 if has_xlsx
   names += 'xlsx'
 endif
+names += ['input', 'replace']

@@ -6,8 +6,9 @@ from ctypes import byref
 from typing import Any, Optional
 
 from ._calls import PATH_TYPES, Context, Handle, encode, encode_options, encode_path, texts, written
+from ._index import SERIES_PROCEDURES, time_to_fit
 from ._library import lib
-from .dataset import Dataset
+from .dataset import Dataset, DatasetHandle
 from .errors import (ArgumentError, ConvergenceError, DataError, Error, FileError, FormulaError,
                      LimitError, OutOfMemoryError, UnknownNameError)
 from .model import Model, ModelHandle, load
@@ -21,15 +22,30 @@ __all__ = [
 __version__: str = lib.vr_version().decode()
 
 
+def _prepare(procedure: str, data: Dataset,
+             options: dict[str, object]) -> tuple[DatasetHandle, dict[str, object]]:
+    """The data and the options, with an index of dates as the time of a series."""
+    if procedure in SERIES_PROCEDURES:
+        time = time_to_fit(data._labels, data, options.get("time"))
+        if time is not None:
+            return data._handle_with(time), {**options, "time": f"`{time.name}`"}
+    return data._handle, options
+
+
 def _analyse(on_data: Any, on_file: Any, procedure: str, data: Any, formula: Optional[str],
              threads: Optional[int], options: dict[str, object], result: Handle) -> None:
-    name, settings = encode(procedure, "the procedure"), encode_options(options)
+    name = encode(procedure, "the procedure")
     text = None if formula is None else encode(formula, "the formula")
+
     if isinstance(data, PATH_TYPES):
-        Context(threads).call(on_file, name, encode_path(data), text, settings, byref(result))
-    else:
-        handle = None if data is None else Dataset(data)._handle
-        Context(threads).call(on_data, name, handle, text, settings, byref(result))
+        Context(threads).call(on_file, name, encode_path(data), text, encode_options(options),
+                              byref(result))
+        return
+
+    handle = None
+    if data is not None:
+        handle, options = _prepare(procedure, Dataset(data), options)
+    Context(threads).call(on_data, name, handle, text, encode_options(options), byref(result))
 
 
 def run(procedure: str, data: Any = None, formula: Optional[str] = None, *,

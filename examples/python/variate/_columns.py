@@ -9,13 +9,14 @@ import sys
 from array import array
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
-from typing import Any, Union
+from typing import Any, NoReturn, Union
 
 from ._calls import encode
 from .errors import DataError
 
 EPOCH = dt.datetime(1970, 1, 1)
 NOMINAL, ORDINAL = 1, 2  # of vr_level
+NUMBER_TYPES = (numbers.Real, decimal.Decimal)
 
 
 class Type(enum.IntEnum):
@@ -60,10 +61,30 @@ def address_of_text(text: bytes) -> int:
     return ctypes.c_void_p.from_buffer(ctypes.c_char_p(text)).value or 0
 
 
+def refuse_long_numbers(name: str) -> NoReturn:
+    raise DataError(f"'{name}' has more digits than a number keeps; "
+                    "convert the column to text or to float")
+
+
 def require_exact(name: str, whole_numbers: Iterable[Any]) -> None:
     if any(abs(int(number)) >= 2**53 for number in whole_numbers):
-        raise DataError(f"'{name}' has more digits than a number keeps; "
-                        "convert the column to text or to float")
+        refuse_long_numbers(name)
+
+
+def significant_digits(number: decimal.Decimal) -> int:
+    return len("".join(map(str, number.as_tuple().digits)).strip("0"))
+
+
+def require_distinct(name: str, values: list[Any]) -> None:
+    """Decimals may be rounded, but not by whole units, nor so that different ones become equal."""
+    distinct = {value for value in values if not is_missing(value)}
+    if len({float(value) for value in distinct}) < len(distinct):
+        refuse_long_numbers(name)
+
+    for value in distinct:
+        is_large = isinstance(value, decimal.Decimal) and abs(float(value)) >= 2**53
+        if is_large and significant_digits(value) > sys.float_info.dig:
+            refuse_long_numbers(name)
 
 
 def seconds_of_moment(moment: dt.datetime) -> float:
@@ -82,7 +103,7 @@ READERS: list[tuple[Any, Type, Callable[[Any], float]]] = [
     (dt.date, Type.DATE, lambda date: date.toordinal() - EPOCH.toordinal()),
     (dt.timedelta, Type.TIME, lambda span: span.total_seconds()),
     (dt.time, Type.TIME, seconds_of_time),
-    ((numbers.Real, decimal.Decimal), Type.NUMBER, float),
+    (NUMBER_TYPES, Type.NUMBER, float),
 ]
 
 
@@ -112,7 +133,7 @@ def without_markers(values: list[Any]) -> tuple[list[Any], set[type]]:
 
 
 def is_missing(value: object) -> bool:
-    return value is None or (isinstance(value, numbers.Real) and value != value)
+    return value is None or (isinstance(value, NUMBER_TYPES) and value != value)
 
 
 def from_texts(name: str, values: list[Any]) -> Text:
@@ -143,6 +164,8 @@ def from_objects(name: str, values: list[Any]) -> Column:
     if whole:
         integers = values if whole == kinds else [x for x in values if type(x) in whole]
         require_exact(name, (min(integers), max(integers)))
+    if any(issubclass(kind, decimal.Decimal) for kind in kinds):
+        require_distinct(name, values)
     if type(None) in kinds:
         values = [math.nan if value is None else value for value in values]
     return Numbers(memoryview(array("d", values)))
@@ -182,22 +205,76 @@ def from_numpy(name: str, values: Any) -> Column:
     return Numbers(np.asarray(values, np.float64))
 
 
-def from_categorical(name: str, values: Any) -> Column:
-    np = sys.modules["numpy"]
-    codes, categories = values.codes, values.categories  # the code -1 picks what is appended
-    if categories.inferred_type == "boolean":
-        categories = categories.astype(int)
-    level = ORDINAL if values.ordered else NOMINAL
-    texts = [encode(item if isinstance(item, bytes) else str(item), f"a category of '{name}'")
-             for item in categories]
-    if categories.inferred_type in ("integer", "floating", "mixed-integer-float"):
-        known = from_objects(name, categories.tolist())
+def spell_category(name: str, category: object) -> bytes:
+    text = category if isinstance(category, bytes) else str(category)
+    return encode(text, f"a category of '{name}'")
+
+
+def numbers_by_code(numbers: Sequence[float], codes: Any) -> Any:
+    with_missing = [*numbers, math.nan]  # which the code -1 picks
+    if isinstance(codes, array):
+        return memoryview(array("d", [with_missing[code] for code in codes]))
+    return sys.modules["numpy"].array(with_missing)[codes]
+
+
+def from_categories(name: str, categories: list[Any], codes: Any, ordered: bool) -> Column:
+    """`codes` is an array of int32. Numbers stay numbers, unless they have an order of their own,
+    which only text can keep."""
+    are_numbers = all(isinstance(item, NUMBER_TYPES) for item in categories)
+    if are_numbers:
+        categories = [int(item) if isinstance(item, bool) else item for item in categories]
+    texts = [spell_category(name, item) for item in categories]
+
+    if categories and are_numbers and (not ordered or categories == sorted(categories)):
+        known = from_objects(name, categories)
         assert isinstance(known, Numbers)
-        labels = dict(sorted(zip(known.values, texts)))
-        return Numbers(np.append(known.values, np.nan)[codes], level=level, labels=labels)
+        return Numbers(numbers_by_code(known.values, codes), level=ORDINAL if ordered else NOMINAL,
+                       labels=dict(sorted(zip(known.values, texts))))
+
     if len(set(texts)) < len(texts):
         raise DataError(f"two categories of '{name}' are spelt alike")
-    return Categories(texts, np.ascontiguousarray(codes, np.int32))
+    return Categories(texts, codes)
+
+
+def from_coded_values(name: str, values: list[Any], categories: list[Any], ordered: bool) -> Column:
+    places = {category: place for place, category in enumerate(categories)}
+    codes = array("i", [places.get(value, -1) for value in values])
+    return from_categories(name, categories, codes, ordered)
+
+
+def merge_dictionaries(name: str, dictionaries: Iterable[list[Any]], ordered: bool) -> list[Any]:
+    """By the library's rule for batches: a later dictionary may leave ordered categories out, and
+    may add some after the last that is known."""
+    places: dict[Any, int] = {}
+    for dictionary in dictionaries:
+        next_place = 0
+        for category in dictionary:
+            if is_missing(category) or category == "":
+                continue
+            is_new = category not in places
+            place = places.setdefault(category, len(places))
+            if ordered and not (place == next_place if is_new else place >= next_place):
+                raise DataError(f"the categories of '{name}' have no single order; give every "
+                                "chunk the same dictionary, with each category once")
+            next_place = place + 1
+    return list(places)
+
+
+def from_pyarrow(name: str, values: Any) -> Column:
+    """An Array or a ChunkedArray, read as the library reads the column of a table."""
+    items = values.to_pylist()
+    ordered = getattr(getattr(values, "type", None), "ordered", None)  # of a dictionary alone
+    if ordered is None:
+        return from_objects(name, items)
+
+    chunks = getattr(values, "chunks", [values])
+    dictionaries = (chunk.dictionary.to_pylist() for chunk in chunks)
+    categories = merge_dictionaries(name, dictionaries, ordered)
+
+    factor_types = (*NUMBER_TYPES, str, bytes) if ordered else NUMBER_TYPES
+    if categories and isinstance(categories[0], factor_types):
+        return from_coded_values(name, items, categories, ordered)
+    return from_objects(name, items)
 
 
 def from_pandas(name: str, values: Any) -> Column:
@@ -206,7 +283,10 @@ def from_pandas(name: str, values: Any) -> Column:
         return from_numpy(name, values.to_numpy())
     values = getattr(values, "array", values)
     if dtype.name == "category":
-        return from_categorical(name, values)
+        codes = np.ascontiguousarray(values.codes, np.int32)
+        return from_categories(name, values.categories.tolist(), codes, values.ordered)
+    if hasattr(getattr(dtype, "pyarrow_dtype", None), "ordered"):  # an Arrow dictionary
+        return from_pyarrow(name, values.__arrow_array__())
     if getattr(dtype, "tz", None):
         return from_numpy(name, values.tz_convert(None).to_numpy())
     if dtype.kind in "fiub" and hasattr(dtype, "numpy_dtype"):
@@ -217,6 +297,7 @@ def from_pandas(name: str, values: Any) -> Column:
 
 def column_of(name: str, values: Any) -> Column:
     np, pd = sys.modules.get("numpy"), sys.modules.get("pandas")
+    polars = sys.modules.get("polars")
     if np and isinstance(values, np.ndarray):
         return from_numpy(name, values)
     if pd and isinstance(values, (pd.Series, pd.Index, pd.api.extensions.ExtensionArray)):
@@ -224,22 +305,14 @@ def column_of(name: str, values: Any) -> Column:
     if isinstance(values, array) and values.typecode == "d":
         return Numbers(memoryview(values))  # which also stops it from being resized
     if hasattr(values, "to_pylist"):
-        return from_objects(name, values.to_pylist())
+        return from_pyarrow(name, values)
+    if polars and isinstance(values, polars.Series) and isinstance(values.dtype, polars.Enum):
+        categories = values.dtype.categories.to_list()
+        return from_coded_values(name, values.to_list(), categories, ordered=True)
     if (not isinstance(values, Iterable) or isinstance(values, (str, bytes, Mapping, Set))
             or hasattr(values, "columns")):
         raise DataError(f"'{name}' must be a sequence, but its type is {type(values).__name__}")
     return from_objects(name, list(values))
-
-
-def require_aligned(data: Mapping[Any, Any]) -> None:
-    """Rows go by position, where pandas would pair those of two Series by their index."""
-    pd = sys.modules.get("pandas")
-    indexes = [(name, values.index) for name, values in data.items()
-               if pd and isinstance(values, pd.Series)]
-    for (first, index), (second, other) in zip(indexes, indexes[1:]):
-        if not index.equals(other):
-            raise DataError(f"'{first}' and '{second}' have different indexes; pair their rows by "
-                            "index with pandas.DataFrame(), or by position with to_numpy()")
 
 
 def make_contiguous(columns: Sequence[Column]) -> None:

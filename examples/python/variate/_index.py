@@ -118,8 +118,13 @@ def time_to_apply(index: Any, columns: Container[str], variable: Optional[str]) 
     if name in columns:
         return None
 
-    times = times_in(index, name.removesuffix(LOCAL_DATE))
-    return None if times is None else Time(name, column_for(times, name))
+    plain_name = name.removesuffix(LOCAL_DATE)
+    times = times_in(index, plain_name)
+    if times is not None:
+        return Time(name, column_for(times, name))
+    if plain_name in columns:
+        raise DataError(f"the model took its time from the index; make '{plain_name}' the index")
+    return None
 
 
 def label_rows(frame: Any, index: Any, positions: Any) -> Any:

@@ -59,6 +59,7 @@ SIGNATURES = {
     "vr_model_free": "vp",
     "vr_model_procedure": "sp",
     "vr_model_formula": "sp",
+    "vr_model_option": "sps",
     "vr_model_report": "ippp",
     "vr_model_predict": "ipppp",
     "vr_model_cases": "ipppp",

@@ -13,7 +13,8 @@ from typing import Any, Optional
 from ._calls import (PATH_TYPES, Context, Handle, as_method, encode, encode_options, encode_path,
                      texts)
 from ._columns import (EPOCH, Categories, Column, Numbers, Type, address_of, column_of,
-                       make_contiguous, require_aligned)
+                       make_contiguous)
+from ._index import Time, index_of, label_rows
 from ._library import Code, Variable, lib
 
 SCALE = 3  # of vr_level
@@ -47,7 +48,7 @@ def text_column(getter: Callable[[int], Optional[bytes]], rows: int) -> list[Opt
 
 class DatasetHandle(Handle):
     __del__ = as_method(lib.vr_dataset_free)
-    lenders: object  # whatever owns the memory that it borrows
+    lenders: Any  # whatever owns the memory that it borrows
 
 
 def add_numbers(context: Context, handle: DatasetHandle, name: bytes, column: Numbers) -> None:
@@ -59,6 +60,13 @@ def add_numbers(context: Context, handle: DatasetHandle, name: bytes, column: Nu
         context.call(lib.vr_dataset_set_level, handle, name, column.level)
     for value, label in column.labels.items():
         context.call(lib.vr_dataset_label_number, handle, name, value, label)
+
+
+def convert_columns(table: Any) -> list[tuple[bytes, Column]]:
+    columns = [(encode(str(name), "a variable's name"), column_of(name, values))
+               for name, values in table.items()]
+    make_contiguous([column for _, column in columns])
+    return columns
 
 
 def from_columns(columns: list[tuple[bytes, Column]]) -> DatasetHandle:
@@ -95,15 +103,21 @@ def from_arrow(table: Any) -> DatasetHandle:
 class Dataset(Mapping[str, Any]):
     """Data that is read or converted once, for many analyses. It maps names to columns.
 
-    `data` is a path, a mapping of names to sequences or arrays, or a pandas or Arrow table. The
-    options say how to read a file.
+    `data` is a path, a mapping of names to sequences or arrays, a pandas Series, or a pandas or
+    Arrow table. The options say how to read a file.
     """
 
     def __init__(self, data: Any, *, threads: Optional[int] = None, **options: object) -> None:
         pd = sys.modules.get("pandas")
         self._handle: DatasetHandle
+        self._index: Any = None  # the pandas index of the data, or of those that gave this result
+        self._positions: Any = None  # of the rows in that index, if they are not simply all of it
+
+        if pd and isinstance(data, pd.Series):
+            data = {"x" if data.name is None else data.name: data}
         if getattr(getattr(data, "dtype", None), "names", None):  # a structured array
             data = {name: data[name] for name in data.dtype.names}
+
         if isinstance(data, PATH_TYPES):
             self._handle = DatasetHandle()
             Context(threads).call(lib.vr_read_file, encode_path(data), encode_options(options),
@@ -112,19 +126,47 @@ class Dataset(Mapping[str, Any]):
             raise TypeError(f"the option '{min(options)}' is for reading a file, and none is read")
         elif isinstance(data, Dataset):
             self._handle = data._handle
+            self._index = data._index
+            self._positions = data._positions
         elif isinstance(data, DatasetHandle):
             self._handle = data
         elif isinstance(data, Mapping) or (pd and isinstance(data, pd.DataFrame)):
-            require_aligned(data)
-            columns = [(encode(str(name), "a variable's name"), column_of(name, values))
-                       for name, values in data.items()]
-            make_contiguous([column for _, column in columns])
-            self._handle = from_columns(columns)
+            self._index = index_of(data)
+            self._handle = from_columns(convert_columns(data))
         elif hasattr(data, "__arrow_c_array__") or hasattr(data, "__arrow_c_stream__"):
             self._handle = from_arrow(data)
         else:
             raise TypeError("the data must be a path, a dict of columns, or a pandas or Arrow "
                             f"table, not a {type(data).__name__}")
+
+    @property
+    def _labels(self) -> Any:
+        """The index of this dataset's own rows, or None."""
+        if self._positions is None:
+            return self._index
+        return self._index.take(self._positions)
+
+    def _handle_with(self, time: Optional[Time]) -> DatasetHandle:
+        """The data, and beside them the time that their index gives."""
+        if time is None:
+            return self._handle
+        columns = getattr(self._handle, "lenders", None)
+        if columns is None:  # a result, whose columns the library holds
+            columns = convert_columns(self)
+        return from_columns(columns + convert_columns({time.name: time.values}))
+
+    def _result(self, handle: DatasetHandle, *, lists_rows: bool) -> "Dataset":
+        """A result with a row for each of these; or for those that its column `row` lists."""
+        result = Dataset(handle)
+        if self._index is None:
+            return result
+
+        result._index = self._labels
+        if lists_rows:
+            result._positions = result["row"].astype("intp") - 1
+        elif result.row_count != len(result._index):
+            result._index = None  # the data had no columns, and so no rows
+        return result
 
     @functools.cached_property
     def _places(self) -> dict[str, int]:
@@ -175,7 +217,12 @@ class Dataset(Mapping[str, Any]):
         return [labels.get(x) for x in values.tolist()]
 
     def to_pandas(self) -> Any:
-        return importlib.import_module("pandas").DataFrame(dict(self))
+        """A DataFrame, with the index of the pandas data that its rows came from."""
+        pd = importlib.import_module("pandas")
+        if self._index is None:
+            return pd.DataFrame(dict(self))
+        frame = pd.DataFrame(dict(self), index=None if self else self._labels)
+        return label_rows(frame, self._index, self._positions)
 
     def __repr__(self) -> str:
         return f"<variate.Dataset of {self.row_count} rows: {', '.join(self)}>"

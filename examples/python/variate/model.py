@@ -4,6 +4,7 @@ from ctypes import byref
 from typing import Any, Optional
 
 from ._calls import Context, Handle, Path, as_method, encode_path
+from ._index import time_to_apply
 from ._library import lib
 from .dataset import Dataset, DatasetHandle
 from .report import Report, ReportHandle
@@ -26,19 +27,23 @@ class Model:
         Context().call(lib.vr_model_report, self._handle, byref(report))
         return Report(report)
 
-    def _apply(self, function: Any, data: DatasetHandle, threads: Optional[int]) -> Dataset:
+    def _apply(self, function: Any, data: Dataset, threads: Optional[int]) -> DatasetHandle:
+        time_variable = lib.vr_model_option(self._handle, b"time")
+        time = time_to_apply(data._labels, data, time_variable and time_variable.decode())
+
         result = DatasetHandle()
-        Context(threads).call(function, self._handle, data, byref(result))
-        return Dataset(result)
+        Context(threads).call(function, self._handle, data._handle_with(time), byref(result))
+        return result
 
     def predict(self, data: Any, *, threads: Optional[int] = None) -> Dataset:
         """A row for each row of the data, which may be anything that Dataset takes."""
-        rows = Dataset(data, threads=threads)._handle
-        return self._apply(lib.vr_model_predict, rows, threads)
+        rows = Dataset(data, threads=threads)
+        return rows._result(self._apply(lib.vr_model_predict, rows, threads), lists_rows=False)
 
     def cases(self, data: Any, *, threads: Optional[int] = None) -> Dataset:
         """Residuals and the like for each row used, given the data that the model was fitted to."""
-        return self._apply(lib.vr_model_cases, Dataset(data, threads=threads)._handle, threads)
+        rows = Dataset(data, threads=threads)
+        return rows._result(self._apply(lib.vr_model_cases, rows, threads), lists_rows=True)
 
     def save(self, path: Path) -> None:
         """Writes a file that load(), the C library and the variate command all read."""

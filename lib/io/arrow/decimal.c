@@ -9,8 +9,8 @@
 #include <string.h>
 
 enum {
-    LIMBS = 4,            /* of 32 bits each, since not every target has a 128-bit type */
-    GROUP_DIGITS = 9,     /* that one division takes off */
+    LIMBS = 4,        /* of 32 bits each, since not every target has a 128-bit type */
+    GROUP_DIGITS = 9, /* that one division takes off */
     GROUP_SIZE = 1000000000,
     MOST_DIGITS = 5 * GROUP_DIGITS, /* whole groups that hold 2^127 */
     EXPONENT_ROOM = 8
