@@ -44,8 +44,8 @@ VR_API size_t vr_dataset_variables(const vr_dataset *data);
 VR_API vr_status vr_dataset_find(vr_context *ctx, const vr_dataset *data, const char *name,
                                  size_t *variable);
 
-/* These lend until the dataset changes, and give NULL for a place that does not exist. */
-
+/** A variable's name. This and the next two lend until the dataset changes, and give NULL for a
+ *  place that does not exist. */
 VR_API const char *vr_dataset_name(const vr_dataset *data, size_t variable);
 
 /** All the rows of a variable; NULL if it is text. */
@@ -97,14 +97,14 @@ typedef struct vr_variable {
 /** A labelled value, or a user-missing code or range. */
 typedef struct vr_code {
     uint64_t size;     /* sizeof this struct; set it first */
-    double low, high;  /* equal unless it is a range; NaN for text */
+    double low;        /* the value, or the start of the range; NaN for text */
+    double high;       /* the same as low unless it is a range */
     const char *text;  /* the value, if the variable is text; else NULL */
     const char *label; /* NULL if it has none */
 } vr_code;
 
-/* The texts in these results are lent until the dataset changes. Labelled numbers come in ascending
- * order. */
-
+/** The texts in these three results are lent until the dataset changes. Labelled numbers come in
+ *  ascending order. */
 VR_API vr_status vr_dataset_get_variable(vr_context *ctx, const vr_dataset *data, size_t variable,
                                          vr_variable *result);
 VR_API vr_status vr_dataset_get_value_label(vr_context *ctx, const vr_dataset *data,

@@ -5,9 +5,10 @@
 
 #include "dataset/dataset.h"
 
+/* The variable of that name. Refuses a NULL argument, the context included. */
 vr_status vri_column_to_edit(vr_context *ctx, vr_dataset *data, const char *name, vri_column **out);
 
-/* Refuses the wrong one of text and numbers. */
+/* The same, and refuses text where numbers are wanted, or the reverse. */
 vr_status vri_column_of_type(vr_context *ctx, vr_dataset *data, const char *name, bool is_text,
                              vri_column **out);
 
@@ -50,6 +51,7 @@ typedef struct vri_values {
     vri_program program;
 } vri_values;
 
+/* Evaluates `source`; the result lasts until scratch is released. */
 vr_status vri_dataset_values(vr_context *ctx, const vr_dataset *data, const char *source,
                              vri_values *out);
 
@@ -62,9 +64,11 @@ vr_status vri_dataset_add_values(vr_context *ctx, vr_dataset *data, const char *
 
 /* Rows in the order of some keys. Group g is order[starts[g]] up to order[starts[g + 1]]. */
 typedef struct vri_row_groups {
-    size_t *order, *starts;
+    size_t *order;
+    size_t *starts;
     size_t count;
-    vri_values *keys;
+
+    vri_values *keys; /* in the rows' original order */
     size_t key_count;
 } vri_row_groups;
 

@@ -1,13 +1,16 @@
 sources += files(
   'aggregate.c',
+  'bins.c',
   'columns.c',
   'dataset.c',
   'dictionary.c',
   'lookup.c',
   'names.c',
   'recode.c',
+  'recode_rules.c',
   'rows.c',
   'sampling.c',
+  'strata.c',
   'transform.c',
   'values.c',
 )

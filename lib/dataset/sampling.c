@@ -1,5 +1,8 @@
+/* Draws a simple, stratified, cluster or two-stage sample, with the inclusion probability and
+ * weight of each row: Cochran (1977), "Sampling Techniques", chapters 2, 9 and 11. */
 #include "dataset/sampling.h"
 
+#include "dataset/strata.h"
 #include "kernel/random.h"
 #include "kernel/sort/sort.h"
 
@@ -23,144 +26,43 @@ const vri_options vri_sample_option_rows = VRI_OPTION_ROWS(
     VRI_SEED(vr_sample_options),
     VRI_TEXT(vr_sample_options, output, "the file to write; without one, the rows are listed"));
 
+/* The variables that a sample adds to those of the data. */
+typedef enum design_variable {
+    SOURCE_ROW,
+    INCLUSION_PROBABILITY,
+    SAMPLING_WEIGHT,
+    POPULATION_UNITS,
+    DRAW, /* only for clusters with replacement, to tell repeats apart */
+    DESIGN_VARIABLES
+} design_variable;
+
 typedef struct drawn_row {
-    size_t row;
-    double inclusion_probability, sampling_weight, population_units, draw;
+    size_t row; /* in the data, before any filter */
+    double design[DESIGN_VARIABLES];
 } drawn_row;
 
 typedef struct sampler {
-    const vr_sample_options *opt;
-    const vr_dataset *population;
-    vri_row_groups units; /* in the order of their strata */
-    vri_drawn_sample *out;
+    const vr_sample_options *options;
     vri_random random;
-    size_t *draws; /* units, stratum by stratum */
+
+    const size_t *eligible; /* the data's rows that form the population; NULL for all */
+    vri_row_groups units;   /* of the population's rows, stratum after stratum */
+    vri_drawn_sample *sample;
+
+    size_t *draws; /* the units that were drawn, stratum after stratum */
     drawn_row *rows;
     size_t row_count;
 } sampler;
 
-const char *vri_stratum_name(vr_context *ctx, const vri_drawn_sample *sample,
-                             const vri_stratum *stratum)
+/* A step of Fisher and Yates's shuffle: the k-th draw without replacement from items[0..count). */
+static size_t draw_without_replacement(vri_random *random, size_t *items, size_t count, size_t k)
 {
-    const char *name = sample->key_count ? "" : "All";
-    for (size_t k = 0; name && k < sample->key_count; k++) {
-        const vri_values *key = &sample->keys[k];
-        const double value = key->x[stratum->example];
-        vri_number_text room = vri_format_moment(value, key->meaning);
-        name = vri_print(ctx, &ctx->scratch, "%s%s%s", name, k ? ", " : "",
-                         key->column ? vri_value_name(key->column, value, &room) : room.text);
-    }
-    return name;
-}
+    const size_t pick = k + (size_t)vri_random_below(random, count - k);
+    const size_t item = items[pick];
 
-static vr_status find_units(vr_context *ctx, sampler *s, const vri_row_groups *strata)
-{
-    const vr_sample_options *opt = s->opt;
-    const size_t n = s->population->rows;
-    if (opt->cluster) {
-        const char *keys = opt->strata
-                               ? vri_print(ctx, &ctx->scratch, "%s, %s", opt->strata, opt->cluster)
-                               : opt->cluster;
-        VRI_ALLOCATED(keys);
-        VRI_TRY(vri_group_rows(ctx, s->population, keys, &s->units));
-    } else {
-        s->units = *strata;
-        s->units.count = n;
-        s->units.starts = VRI_SCRATCH(ctx, size_t, n + 1);
-        VRI_ALLOCATED(s->units.starts);
-        for (size_t i = 0; i <= n; i++)
-            s->units.starts[i] = i;
-    }
-    for (size_t k = 0; k < s->units.key_count; k++)
-        for (size_t row = 0; row < n; row++)
-            if (isnan(s->units.keys[k].x[row]))
-                return vri_fail(ctx, VR_ERROR_DATA,
-                                "'%.120s' is missing in row %zu, which could then never be drawn; "
-                                "recode it, or leave it out with a filter",
-                                s->units.keys[k].name, vri_row_number(s->population, row));
-    return VR_OK;
-}
-
-static vr_status find_strata(vr_context *ctx, sampler *s)
-{
-    vri_row_groups groups;
-    VRI_TRY(vri_group_rows(ctx, s->population, s->opt->strata, &groups));
-    VRI_TRY(find_units(ctx, s, &groups));
-    *s->out = (vri_drawn_sample){.strata = VRI_SCRATCH(ctx, vri_stratum, groups.count),
-                                 .stratum_count = groups.count,
-                                 .population = s->population->rows,
-                                 .keys = groups.keys,
-                                 .key_count = groups.key_count};
-    VRI_ALLOCATED(s->out->strata);
-    for (size_t h = 0, unit = 0; h < groups.count; h++) {
-        const size_t first = unit;
-        while (s->units.starts[unit] < groups.starts[h + 1])
-            unit++;
-        s->out->strata[h] = (vri_stratum){
-            .first_unit = first, .units = unit - first, .example = groups.order[groups.starts[h]]};
-    }
-    return VR_OK;
-}
-
-/* Largest remainders, in whole numbers. Each stratum gets `least`, and the rest is shared equally,
- * the larger strata first; or in proportion to the units that are left. */
-static vr_status apportion(vr_context *ctx, const sampler *s, size_t least)
-{
-    vri_stratum *strata = s->out->strata;
-    const size_t count = s->out->stratum_count;
-    const bool equal = s->opt->allocation == VR_ALLOCATE_EQUAL;
-    const uint64_t shared = (uint64_t)s->opt->n - least * count;
-    const uint64_t whole = equal ? count : s->units.count - least * count;
-    double *priority = VRI_SCRATCH(ctx, double, count);
-    VRI_ALLOCATED(priority);
-    size_t left = (size_t)s->opt->n, *order;
-    for (size_t h = 0; h < count; h++) {
-        const uint64_t claim = shared * (equal ? 1 : strata[h].units - least);
-        strata[h].drawn = least + (size_t)(claim / whole);
-        priority[h] = -(double)(equal ? strata[h].units : claim % whole);
-        left -= strata[h].drawn;
-    }
-    VRI_TRY(vri_order(ctx, priority, count, &order));
-    for (size_t k = 0; k < left; k++)
-        strata[order[k]].drawn++;
-    return VR_OK;
-}
-
-static vr_status allocate(vr_context *ctx, const sampler *s)
-{
-    const size_t n = (size_t)s->opt->n, count = s->out->stratum_count;
-    const vri_stratum *strata = s->out->strata;
-    const char *units = s->opt->cluster ? "clusters" : "rows";
-    if (!s->opt->replace && n > s->units.count)
-        return vri_fail(ctx, VR_ERROR_DATA, "cannot draw %zu of %zu %s without replacement", n,
-                        s->units.count, units);
-    if (n < count)
-        return vri_fail(ctx, VR_ERROR_DATA, "a size of %zu leaves some of the %zu strata unsampled",
-                        n, count);
-    VRI_TRY(apportion(ctx, s, 0));
-    /* A stratum with no draw would bias every estimate. */
-    for (size_t h = 0; h < count; h++)
-        if (!strata[h].drawn)
-            VRI_TRY(apportion(ctx, s, 1));
-    for (size_t h = 0; !s->opt->replace && h < count; h++)
-        if (strata[h].drawn > strata[h].units) {
-            const char *name = vri_stratum_name(ctx, s->out, &strata[h]);
-            VRI_ALLOCATED(name);
-            return vri_fail(
-                ctx, VR_ERROR_DATA,
-                "cannot draw %zu of the %zu %s in the stratum '%.120s'; lower 'size', or "
-                "allocate in proportion",
-                strata[h].drawn, strata[h].units, units, name);
-        }
-    return VR_OK;
-}
-
-/* A step of Fisher and Yates's shuffle: the k-th draw without replacement. */
-static size_t draw_next(vri_random *random, size_t *items, size_t count, size_t k)
-{
-    const size_t pick = k + (size_t)vri_random_below(random, count - k), item = items[pick];
     items[pick] = items[k];
-    return items[k] = item;
+    items[k] = item;
+    return item;
 }
 
 static size_t rows_in(const sampler *s, size_t unit)
@@ -168,126 +70,198 @@ static size_t rows_in(const sampler *s, size_t unit)
     return s->units.starts[unit + 1] - s->units.starts[unit];
 }
 
-static size_t rows_drawn_from(const sampler *s, size_t unit)
+static size_t rows_to_draw_from(const sampler *s, size_t unit)
 {
-    return vri_min_size(rows_in(s, unit), s->opt->stage2 ? (size_t)s->opt->stage2 : SIZE_MAX);
+    const size_t most = s->options->stage2 ? (size_t)s->options->stage2 : SIZE_MAX;
+    return vri_min_size(rows_in(s, unit), most);
 }
 
-/* That a row is in the sample, if `share` of its unit is taken each time that the unit is. */
-static double inclusion(const sampler *s, const vri_stratum *stratum, double share)
-{
-    const double n = (double)stratum->drawn, units = (double)stratum->units;
-    return s->opt->replace ? -expm1(n * log1p(-share / units)) : share * n / units;
-}
+/* The first stage */
 
 static vr_status draw_units(vr_context *ctx, sampler *s)
 {
-    const bool replace = s->opt->replace;
-    uint64_t rows = 0;
-    if (!replace || s->opt->n <= MAX_ROWS_WITH_REPLACEMENT) {
-        size_t *units = VRI_SCRATCH(ctx, size_t, s->units.count);
-        size_t *next = s->draws = VRI_SCRATCH(ctx, size_t, (size_t)s->opt->n);
-        VRI_ALLOCATED(units && next);
-        for (size_t u = 0; u < s->units.count; u++)
-            units[u] = u;
-        for (vri_stratum *h = s->out->strata; h < s->out->strata + s->out->stratum_count; h++)
-            for (size_t k = 0, *own = units + h->first_unit; k < h->drawn; k++, next++) {
-                *next = replace ? own[vri_random_below(&s->random, h->units)]
-                                : draw_next(&s->random, own, h->units, k);
-                rows += rows_drawn_from(s, *next);
-            }
+    size_t *units = VRI_SCRATCH(ctx, size_t, s->units.count);
+    s->draws = VRI_SCRATCH(ctx, size_t, (size_t)s->options->n);
+    VRI_ALLOCATED(units && s->draws);
+
+    for (size_t unit = 0; unit < s->units.count; unit++)
+        units[unit] = unit;
+
+    size_t draw = 0;
+    for (size_t h = 0; h < s->sample->stratum_count; h++) {
+        const vri_stratum *stratum = &s->sample->strata[h];
+        size_t *candidates = units + stratum->first_unit;
+
+        for (size_t k = 0; k < stratum->drawn; k++) {
+            if (s->options->replace)
+                s->draws[draw] = candidates[vri_random_below(&s->random, stratum->units)];
+            else
+                s->draws[draw] =
+                    draw_without_replacement(&s->random, candidates, stratum->units, k);
+            draw++;
+        }
     }
-    if (!s->draws || (replace && rows > MAX_ROWS_WITH_REPLACEMENT))
+    return VR_OK;
+}
+
+static vr_status check_row_limit(vr_context *ctx, const vr_sample_options *options, uint64_t rows)
+{
+    if (options->replace && rows > MAX_ROWS_WITH_REPLACEMENT)
         return vri_fail(ctx, VR_ERROR_LIMIT, "a sample with replacement has at most %d rows",
                         MAX_ROWS_WITH_REPLACEMENT);
-    s->rows = VRI_SCRATCH(ctx, drawn_row, (size_t)rows);
-    VRI_ALLOCATED(s->rows);
     return VR_OK;
+}
+
+/* The second stage */
+
+/* The probability that a row is in the sample, when n of its stratum's N units are drawn and a
+ * share f of its unit is taken each time: f n / N, or 1 - (1 - f / N)^n with replacement. */
+static double inclusion_probability(const sampler *s, const vri_stratum *stratum, double share)
+{
+    const double drawn = (double)stratum->drawn;
+    const double units = (double)stratum->units;
+
+    if (s->options->replace)
+        return -expm1(drawn * log1p(-share / units));
+    return share * drawn / units;
 }
 
 /* The weight is 1 over the times that a row is expected: Horvitz and Thompson's without
  * replacement, and Hansen and Hurwitz's with it. */
-static void draw_rows(sampler *s)
+static void draw_rows_of_unit(sampler *s, vri_stratum *stratum, size_t draw)
 {
-    size_t draw = 0;
-    for (vri_stratum *h = s->out->strata; h < s->out->strata + s->out->stratum_count; h++) {
-        h->probability = inclusion(s, h, 1);
-        for (size_t k = 0; k < h->drawn; k++) {
-            const size_t unit = s->draws[draw++];
-            const size_t size = rows_in(s, unit), taken = rows_drawn_from(s, unit);
-            size_t *members = s->units.order + s->units.starts[unit];
-            const drawn_row shared = {.inclusion_probability =
-                                          inclusion(s, h, (double)taken / (double)size),
-                                      .sampling_weight = (double)h->units * (double)size /
-                                                         ((double)h->drawn * (double)taken),
-                                      .population_units = (double)h->units,
-                                      .draw = (double)draw};
-            for (size_t i = 0; i < taken; i++) {
-                s->rows[s->row_count] = shared;
-                s->rows[s->row_count++].row =
-                    taken < size ? draw_next(&s->random, members, size, i) : members[i];
-            }
-            h->rows_drawn += taken;
-        }
+    const size_t unit = s->draws[draw];
+    const size_t size = rows_in(s, unit);
+    const size_t taken = rows_to_draw_from(s, unit);
+    size_t *members = s->units.order + s->units.starts[unit];
+
+    const double probability = inclusion_probability(s, stratum, (double)taken / (double)size);
+    const double weight =
+        (double)stratum->units * (double)size / ((double)stratum->drawn * (double)taken);
+
+    for (size_t i = 0; i < taken; i++) {
+        const size_t member =
+            taken < size ? draw_without_replacement(&s->random, members, size, i) : members[i];
+        const size_t row = s->eligible ? s->eligible[member] : member;
+
+        drawn_row *drawn = &s->rows[s->row_count++];
+        drawn->row = row;
+        drawn->design[SOURCE_ROW] = (double)row + 1;
+        drawn->design[INCLUSION_PROBABILITY] = probability;
+        drawn->design[SAMPLING_WEIGHT] = weight;
+        drawn->design[POPULATION_UNITS] = (double)stratum->units;
+        drawn->design[DRAW] = (double)draw + 1;
     }
+    stratum->rows_drawn += taken;
 }
 
-/* Puts the drawn rows in the order of the data, with the design beside them. */
-static vr_status assemble(vr_context *ctx, const sampler *s, const vr_dataset *shown,
-                          const size_t *eligible)
+static vr_status draw_rows(vr_context *ctx, sampler *s)
 {
-    const size_t n = s->row_count;
-    double *places = VRI_SCRATCH(ctx, double, n);
-    size_t *rows = VRI_SCRATCH(ctx, size_t, n), *order;
-    VRI_ALLOCATED(places && rows);
-    for (size_t i = 0; i < n; i++)
-        places[i] = (double)(eligible ? eligible[s->rows[i].row] : s->rows[i].row);
-    VRI_TRY(vri_order(ctx, places, n, &order));
-    for (size_t i = 0; i < n; i++)
-        rows[i] = (size_t)places[order[i]];
-    VRI_TRY(vri_dataset_take(ctx, shown, rows, n, &s->out->rows));
+    uint64_t total = 0;
+    for (size_t draw = 0; draw < (size_t)s->options->n; draw++)
+        total += rows_to_draw_from(s, s->draws[draw]);
 
-    const char *const names[] = {"source_row", "inclusion_probability", "sampling_weight",
-                                 "population_units", "draw"};
-    const size_t count = VRI_COUNT_OF(names) - !(s->opt->cluster && s->opt->replace);
-    for (size_t j = 0; j < count; j++) {
-        if (vri_check_new_name(ctx, s->out->rows, names[j]) != VR_OK)
-            return vri_fail(ctx, VR_ERROR_DATA,
-                            "the sample adds '%s', which the data have; rename it or leave it out",
-                            names[j]);
-        double *column = vri_dataset_add_result(ctx, s->out->rows, names[j], NULL);
-        VRI_ALLOCATED(column);
-        for (size_t i = 0; i < n; i++) {
-            const drawn_row *r = &s->rows[order[i]];
-            const double fields[] = {(double)rows[i] + 1, r->inclusion_probability,
-                                     r->sampling_weight, r->population_units, r->draw};
-            column[i] = fields[j];
-        }
+    VRI_TRY(check_row_limit(ctx, s->options, total));
+    s->rows = VRI_SCRATCH(ctx, drawn_row, (size_t)total);
+    VRI_ALLOCATED(s->rows);
+
+    size_t draw = 0;
+    for (size_t h = 0; h < s->sample->stratum_count; h++) {
+        vri_stratum *stratum = &s->sample->strata[h];
+        stratum->probability = inclusion_probability(s, stratum, 1);
+
+        for (size_t k = 0; k < stratum->drawn; k++)
+            draw_rows_of_unit(s, stratum, draw++);
     }
     return VR_OK;
 }
 
-vr_status vri_draw_sample(vr_context *ctx, const vr_dataset *data, const vr_dataset *shown,
-                          const vr_sample_options *options, vri_drawn_sample *out)
+/* The sample as a dataset */
+
+static vr_status add_design_variable(vr_context *ctx, const sampler *s, const size_t *order,
+                                     design_variable variable)
 {
-    sampler s = {
-        .opt = options, .population = data, .out = out, .random = vri_random_seeded(options->seed)};
-    size_t *eligible = NULL, count;
+    static const char *const names[] = {
+        [SOURCE_ROW] = "source_row",
+        [INCLUSION_PROBABILITY] = "inclusion_probability",
+        [SAMPLING_WEIGHT] = "sampling_weight",
+        [POPULATION_UNITS] = "population_units",
+        [DRAW] = "draw",
+    };
+    const char *name = names[variable];
+
+    if (vri_check_new_name(ctx, s->sample->rows, name) != VR_OK)
+        return vri_fail(ctx, VR_ERROR_DATA,
+                        "the sample adds '%s', which the data have; rename it or leave it out",
+                        name);
+
+    double *values = vri_dataset_add_result(ctx, s->sample->rows, name, NULL);
+    VRI_ALLOCATED(values);
+    for (size_t i = 0; i < s->row_count; i++)
+        values[i] = s->rows[order[i]].design[variable];
+    return VR_OK;
+}
+
+/* Puts the drawn rows in the order of the data, with the design beside them. */
+static vr_status assemble(vr_context *ctx, const sampler *s, const vr_dataset *shown)
+{
+    const size_t count = s->row_count;
+    double *sort_keys = VRI_SCRATCH(ctx, double, count);
+    size_t *sorted_rows = VRI_SCRATCH(ctx, size_t, count);
+    VRI_ALLOCATED(sort_keys && sorted_rows);
+
+    size_t *order;
+    for (size_t i = 0; i < count; i++)
+        sort_keys[i] = (double)s->rows[i].row;
+    VRI_TRY(vri_order(ctx, sort_keys, count, &order));
+
+    for (size_t i = 0; i < count; i++)
+        sorted_rows[i] = s->rows[order[i]].row;
+    VRI_TRY(vri_dataset_take(ctx, shown, sorted_rows, count, &s->sample->rows));
+
+    const bool clusters_may_repeat = s->options->cluster && s->options->replace;
+    for (design_variable variable = SOURCE_ROW; variable < DESIGN_VARIABLES; variable++)
+        if (variable != DRAW || clusters_may_repeat)
+            VRI_TRY(add_design_variable(ctx, s, order, variable));
+    return VR_OK;
+}
+
+static vr_status check_options(vr_context *ctx, const vr_sample_options *options)
+{
     if (!options->n)
         return vri_fail(ctx, VR_ERROR_ARGUMENT, "a sample needs the option 'size'");
     if (options->stage2 && !options->cluster)
         return vri_fail(ctx, VR_ERROR_ARGUMENT, "the option 'stage2' needs 'cluster'");
     if (options->allocation && !options->strata)
         return vri_fail(ctx, VR_ERROR_ARGUMENT, "the option 'allocation' needs 'strata'");
+    return VR_OK;
+}
+
+vr_status vri_draw_sample(vr_context *ctx, const vr_dataset *data, const vr_dataset *shown,
+                          const vr_sample_options *options, vri_drawn_sample *out)
+{
+    VRI_TRY(check_options(ctx, options));
+
+    const vr_dataset *population = data;
+    size_t *eligible = NULL;
     if (options->filter) {
+        size_t count;
         VRI_TRY(vri_rows_where(ctx, data, options->filter, &eligible, &count));
-        VRI_TRY(vri_dataset_view(ctx, data, eligible, count, &s.population));
+        VRI_TRY(vri_dataset_view(ctx, data, eligible, count, &population));
     }
-    if (!s.population->rows)
+    if (!population->rows)
         return vri_fail(ctx, VR_ERROR_DATA, "there are no rows to draw from");
-    VRI_TRY(find_strata(ctx, &s));
-    VRI_TRY(allocate(ctx, &s));
+
+    sampler s = {
+        .options = options,
+        .random = vri_random_seeded(options->seed),
+        .eligible = eligible,
+        .sample = out,
+    };
+    VRI_TRY(vri_plan_strata(ctx, population, options, &s.units, out));
+    VRI_TRY(check_row_limit(ctx, options, (uint64_t)options->n)); /* each unit has a row or more */
+
     VRI_TRY(draw_units(ctx, &s));
-    draw_rows(&s);
-    return assemble(ctx, &s, shown, eligible);
+    VRI_TRY(draw_rows(ctx, &s));
+    return assemble(ctx, &s, shown);
 }

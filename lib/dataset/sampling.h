@@ -7,7 +7,9 @@
 
 /* A unit is a cluster if there are clusters, and else a row. */
 typedef struct vri_stratum {
-    size_t first_unit, units, drawn;
+    size_t first_unit;
+    size_t units; /* in the population */
+    size_t drawn; /* units in the sample */
     size_t rows_drawn;
     size_t example;     /* one of its rows */
     double probability; /* that a given unit is in the sample */
@@ -16,8 +18,9 @@ typedef struct vri_stratum {
 typedef struct vri_drawn_sample {
     vr_dataset *rows; /* the variables that were asked for, and the design's */
     vri_stratum *strata;
-    size_t stratum_count, population;
-    vri_values *keys; /* of the strata, in the rows that `example` counts */
+    size_t stratum_count;
+    size_t population; /* its rows */
+    vri_values *keys;  /* of the strata, in the rows that `example` counts */
     size_t key_count;
 } vri_drawn_sample;
 
