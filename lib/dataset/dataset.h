@@ -44,7 +44,8 @@ typedef struct vri_column {
     int decimals; /* unless the style is VR_DISPLAY_GENERAL */
     vri_package_formats package_formats;
     vr_level level;
-    vri_label *labels; /* of values, in ascending order */
+    bool has_chosen_level; /* the program set it; a file's may be only its writer's guess */
+    vri_label *labels;     /* of values, in ascending order */
     size_t label_count;
     vri_missing_range *missing; /* user-missing codes */
     size_t missing_count;

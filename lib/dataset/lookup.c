@@ -230,7 +230,7 @@ bool vri_column_is_factor(const vri_column *column, size_t rows)
         return false;
     if (column->level == VR_LEVEL_NONE)
         return vri_column_is_fully_labelled(column, rows);
-    return !has_only_spelt_labels(column);
+    return column->has_chosen_level || !has_only_spelt_labels(column);
 }
 
 /* Subsets */

@@ -1,5 +1,6 @@
 /* When value labels make a number a factor. With three values, a factor has 2 df and a covariate
  * has 1. */
+#include "dataset/dataset.h"
 #include "support.h"
 
 /* Data whose g has this level, and these labels for 1, 2 and 3; NULL leaves a value bare. */
@@ -12,7 +13,7 @@ static vr_dataset *labelled(vr_level level, const char *one, const char *two, co
     for (size_t i = 0; i < VRI_COUNT_OF(labels); i++)
         if (labels[i])
             assert_ok(vr_dataset_label_number(ctx, data, "g", (double)i + 1, labels[i]));
-    assert_ok(vr_dataset_set_level(ctx, data, "g", level));
+    data->columns[0]->level = level; /* as a file gives it */
     return data;
 }
 
@@ -59,6 +60,13 @@ TEST(labels_that_spell_their_numbers_do_not_count)
     }
 }
 
+TEST(labels_that_spell_their_numbers_count_where_the_program_sets_the_level)
+{
+    vr_dataset *data = labelled(VR_LEVEL_NONE, "1", "2", "3");
+    assert_ok(vr_dataset_set_level(ctx, data, "g", VR_LEVEL_NOMINAL));
+    assert_near(df_in_lm(data), 2, 0);
+}
+
 TEST(labels_that_spell_other_numbers_count)
 {
     assert_near(df_in_lm(labelled(VR_LEVEL_NONE, "4", "6", "8")), 2, 0);
@@ -67,4 +75,5 @@ TEST(labels_that_spell_other_numbers_count)
 RUN_TESTS(CASE(a_fully_labelled_scale_is_groups_only_in_analysis_of_variance),
           CASE(a_partly_labelled_variable_is_groups_only_if_its_level_says_so),
           CASE(labels_that_spell_their_numbers_do_not_count),
+          CASE(labels_that_spell_their_numbers_count_where_the_program_sets_the_level),
           CASE(labels_that_spell_other_numbers_count))

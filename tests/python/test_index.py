@@ -123,7 +123,8 @@ class Times(TestCase):
         frame = pd.DataFrame({"y": VALUES}, days[STEPS])
         later = pd.DataFrame(index=days[LATER_STEPS])
 
-        for model in (variate.fit("trend", frame, "y"), variate.fit("trend", frame, "y", time="day"),
+        for model in (variate.fit("trend", frame, "y"),
+                      variate.fit("trend", frame, "y", time="day"),
                       variate.fit("trend", frame.reset_index(), "y", time="day")):
             for new in (later, later.rename_axis(None), later.reset_index()):
                 np.testing.assert_allclose(model.predict(new)["forecast"], [44, 35], 1e-12)

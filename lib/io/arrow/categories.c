@@ -79,6 +79,7 @@ static vr_status label_numbers(vr_context *ctx, const vri_categories *categories
                                      categories->spellings.items[k]));
     }
     categories->column->level = categories->is_ordered ? VR_LEVEL_ORDINAL : VR_LEVEL_NOMINAL;
+    categories->column->has_chosen_level = true;
     return VR_OK;
 }
 
