@@ -155,11 +155,10 @@ static vr_status shorten_cuts(vr_context *ctx, const vri_transform *binned, bool
 static vr_status label_bins(vr_context *ctx, const vri_transform *binned, vr_numbers cuts,
                             bool closed_left)
 {
-    vri_number_text low = {.text = ""};
     vri_number_text high = {.text = ""};
 
     for (size_t k = 0; k <= cuts.count; k++) {
-        low = high;
+        const vri_number_text low = high;
         if (k < cuts.count)
             high = vri_format_moment(cuts.values[k], binned->source.meaning);
 

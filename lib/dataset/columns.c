@@ -241,7 +241,7 @@ static void replace_names(vr_dataset *data, vri_string_set names)
     free_names(&data->pool, &data->names);
     data->names = names;
 
-    for (size_t j = 0; j < data->count; j++)
+    for (size_t j = 0; j < names.count; j++)
         data->columns[j]->name = names.items[j];
 }
 

@@ -10,9 +10,9 @@ import pandas as pd
 import variate
 
 
-def dictionary_array(values: list[Any], *dictionaries: list[Any], ordered: bool) -> Any:
+def dictionary_array(values: list[Any], *dictionaries: Any, ordered: bool) -> Any:
     """As a pyarrow.ChunkedArray, with a chunk for each dictionary."""
-    chunks = [SimpleNamespace(dictionary=SimpleNamespace(to_pylist=dictionary.copy))
+    chunks = [SimpleNamespace(dictionary=SimpleNamespace(to_pylist=list(dictionary).copy))
               for dictionary in dictionaries]
     return SimpleNamespace(to_pylist=values.copy, type=SimpleNamespace(ordered=ordered),
                            chunks=chunks)
@@ -41,7 +41,7 @@ class Categories(TestCase):
     def test_ordered_text_keeps_its_order(self) -> None:
         wanted = {"g[M]": 3, "g[H]": 8.5}
         for dictionaries in (["LMH"], ["LM", "MH"], ["LMH", "LH"]):
-            column = dictionary_array(DOSES, *map(list, dictionaries), ordered=True)
+            column = dictionary_array(DOSES, *dictionaries, ordered=True)
             self.assertEqual(contrasts_of(column), wanted)
 
         enum = PolarsEnum(categories=SimpleNamespace(to_list=lambda: list("LMH")))
@@ -50,12 +50,12 @@ class Categories(TestCase):
             self.assertEqual(contrasts_of(PolarsSeries(dtype=enum, to_list=DOSES.copy)), wanted)
 
     def test_unordered_text_is_sorted(self) -> None:
-        column = dictionary_array(DOSES, list("LM"), list("HL"), ordered=False)
+        column = dictionary_array(DOSES, "LM", "HL", ordered=False)
         self.assertEqual(contrasts_of(column), {"g[L]": -8.5, "g[M]": -5.5})
 
     def test_dictionaries_that_leave_the_order_in_doubt_are_refused(self) -> None:
         for dictionaries in (["LMH", "HML"], ["LH", "LMH"], ["MH", "L"]):
-            column = dictionary_array(DOSES, *map(list, dictionaries), ordered=True)
+            column = dictionary_array(DOSES, *dictionaries, ordered=True)
             self.assertRaisesRegex(variate.DataError, "no single order", contrasts_of, column)
 
     def test_numbers_are_factors_that_ascend_unless_they_are_ordered(self) -> None:

@@ -206,7 +206,7 @@ def from_numpy(name: str, values: Any) -> Column:
 
 
 def spell_category(name: str, category: object) -> bytes:
-    text = category if isinstance(category, bytes) else str(category)
+    text: Union[str, bytes] = category if isinstance(category, bytes) else str(category)
     return encode(text, f"a category of '{name}'")
 
 
