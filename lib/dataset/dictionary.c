@@ -216,6 +216,7 @@ vr_status vr_dataset_set_level(vr_context *ctx, vr_dataset *data, const char *na
         return vri_fail(ctx, VR_ERROR_ARGUMENT, "'%.120s' cannot have the measurement level %d",
                         name, (int)level);
     column->level = level;
+    column->has_chosen_level = true;
     return VR_OK;
 }
 
