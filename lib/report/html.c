@@ -2,6 +2,8 @@
 #include "report/chart.h"
 #include "report/render.h"
 
+enum { MOST_COLUMNS_FOR_ONE_ROW = 5 };
+
 static const char head[] =
     "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
     "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n<style>\n"
@@ -24,6 +26,7 @@ static const char head[] =
     "@media print { body { font-size: 11px; margin: 0 } .table { overflow: visible } }\n"
     "</style>\n";
 
+/* Writes the user's text between two pieces of markup. */
 static void put(vri_writer *out, const char *before, const char *text, const char *after)
 {
     vri_write(out, before);
@@ -31,44 +34,110 @@ static void put(vri_writer *out, const char *before, const char *text, const cha
     vri_write(out, after);
 }
 
-static void put_cell(vri_writer *out, const vr_table *table, size_t i, size_t j,
+static void put_cell(vri_writer *out, const vr_table *table, size_t row, size_t column,
                      vri_rounding rounding)
 {
+    const char *tag = rounding.kind == VRI_WORDS ? "<td class=\"words\">" : "<td>";
     vri_number_text room;
-    put(out, rounding.kind == VRI_WORDS ? "<td class=\"words\">" : "<td>",
-        vri_cell_display(table, i, j, rounding, &room), "</td>");
+    put(out, tag, vri_cell_display(table, row, column, rounding, &room), "</td>");
 }
 
-static vr_status put_table(vr_context *ctx, vri_writer *out, const vr_table *table)
+/* The one row of a table, as a line for each column. */
+static void put_list(vri_writer *out, const vr_table *table, const vri_rounding *roundings)
 {
-    vri_rounding *roundings = VRI_SCRATCH(ctx, vri_rounding, table->column_count);
-    VRI_ALLOCATED(roundings);
-    const bool as_list = table->row_count == 1 && !*table->labels[0] && table->column_count > 5;
-    put(out, "<h2>", table->title, "</h2>\n<div class=\"table\"><table>\n");
-    vri_write(out, as_list ? "<tbody>\n" : "<thead><tr><td></td>");
+    vri_write(out, "<tbody>\n");
     for (size_t j = 0; j < table->column_count; j++) {
-        roundings[j] = vri_column_rounding(table, j);
         if (roundings[j].empty)
             continue;
-        put(out,
-            as_list                          ? "<tr><th scope=\"row\">"
-            : roundings[j].kind == VRI_WORDS ? "<th style=\"text-align: left\">"
-                                             : "<th>",
-            table->columns[j].heading, "</th>");
-        if (as_list) {
-            put_cell(out, table, 0, j, roundings[j]);
-            vri_write(out, "</tr>\n");
-        }
+
+        put(out, "<tr><th scope=\"row\">", table->columns[j].heading, "</th>");
+        put_cell(out, table, 0, j, roundings[j]);
+        vri_write(out, "</tr>\n");
     }
-    vri_write(out, as_list ? "" : "</tr></thead>\n<tbody>\n");
-    for (size_t i = 0; !as_list && i < table->row_count; i++) {
+    vri_write(out, "</tbody>");
+}
+
+static void put_headings(vri_writer *out, const vr_table *table, const vri_rounding *roundings)
+{
+    vri_write(out, "<thead><tr><td></td>");
+    for (size_t j = 0; j < table->column_count; j++) {
+        const char *tag =
+            roundings[j].kind == VRI_WORDS ? "<th style=\"text-align: left\">" : "<th>";
+        if (!roundings[j].empty)
+            put(out, tag, table->columns[j].heading, "</th>");
+    }
+    vri_write(out, "</tr></thead>\n");
+}
+
+static void put_rows(vri_writer *out, const vr_table *table, const vri_rounding *roundings)
+{
+    vri_write(out, "<tbody>\n");
+    for (size_t i = 0; i < table->row_count; i++) {
         put(out, "<tr><th scope=\"row\">", table->labels[i], "</th>");
         for (size_t j = 0; j < table->column_count; j++)
             if (!roundings[j].empty)
                 put_cell(out, table, i, j, roundings[j]);
         vri_write(out, "</tr>\n");
     }
-    vri_write(out, "</tbody></table></div>\n");
+    vri_write(out, "</tbody>");
+}
+
+static vr_status put_table(vr_context *ctx, vri_writer *out, const vr_table *table)
+{
+    vri_rounding *roundings = VRI_SCRATCH(ctx, vri_rounding, table->column_count);
+    VRI_ALLOCATED(roundings);
+    for (size_t j = 0; j < table->column_count; j++)
+        roundings[j] = vri_column_rounding(table, j);
+
+    put(out, "<h2>", table->title, "</h2>\n");
+    vri_write(out, "<div class=\"table\"><table>\n");
+
+    const bool is_one_unlabelled_row = table->row_count == 1 && !*table->labels[0];
+    if (is_one_unlabelled_row && table->column_count > MOST_COLUMNS_FOR_ONE_ROW) {
+        put_list(out, table, roundings);
+    } else {
+        put_headings(out, table, roundings);
+        put_rows(out, table, roundings);
+    }
+
+    vri_write(out, "</table></div>\n");
+    return VR_OK;
+}
+
+static void put_title(vri_writer *out, const vr_report *report)
+{
+    put(out, "<h1>", report->title, "");
+    for (size_t i = 0; i < report->by_count; i++) {
+        put(out, i ? ", " : " for ", report->by_names[i], " = ");
+        put(out, "", report->by_values[i], "");
+    }
+
+    if (report->group_count)
+        vri_write(out, " for all groups");
+    vri_write(out, "</h1>\n");
+}
+
+static void put_notes(vri_writer *out, const vr_report *report)
+{
+    if (!vri_has_notes_below(report))
+        return;
+
+    vri_write(out, "<h2>Notes</h2>\n<ul>\n");
+    for (size_t i = 0; i < report->note_count; i++)
+        if (!report->notes[i].is_lead)
+            put(out, "<li>", report->notes[i].text, "</li>\n");
+    vri_write(out, "</ul>\n");
+}
+
+static vr_status put_charts(vr_context *ctx, vri_writer *out, const vr_report *report)
+{
+    if (!report->chart_count)
+        return VR_OK;
+
+    vri_write(out, "<h2>Charts</h2>\n<div class=\"charts\">\n");
+    for (size_t i = 0; i < report->chart_count; i++)
+        VRI_TRY(vri_render_svg(ctx, report->charts[i], out));
+    vri_write(out, "</div>\n");
     return VR_OK;
 }
 
@@ -76,38 +145,30 @@ static vr_status put_report(vr_context *ctx, vri_writer *out, const vr_report *r
 {
     for (size_t i = 0; i < report->group_count; i++)
         VRI_TRY(put_report(ctx, out, report->groups[i]));
-    if (!report->group_count || report->chart_count) {
-        put(out, "<h1>", report->title, "");
-        for (size_t i = 0; i < report->by_count; i++) {
-            put(out, i ? ", " : " for ", report->by_names[i], " = ");
-            put(out, "", report->by_values[i], "");
-        }
-        vri_write(out, report->group_count ? " for all groups</h1>\n" : "</h1>\n");
-    }
+
+    /* After its groups, a report needs a title only for the charts that compare them. */
+    if (!report->group_count || report->chart_count)
+        put_title(out, report);
+
     for (size_t i = 0; i < report->note_count; i++)
         if (report->notes[i].is_lead)
             put(out, "<p>", report->notes[i].text, "</p>\n");
+
     for (size_t i = 0; i < report->table_count; i++)
         if (!report->tables[i]->for_programs)
             VRI_TRY(put_table(ctx, out, report->tables[i]));
-    size_t notes = 0;
-    for (size_t i = 0; i < report->note_count; i++)
-        if (!report->notes[i].is_lead)
-            put(out, notes++ ? "<li>" : "<h2>Notes</h2>\n<ul>\n<li>", report->notes[i].text,
-                "</li>\n");
-    vri_write(out, notes ? "</ul>\n" : "");
-    vri_write(out, report->chart_count ? "<h2>Charts</h2>\n<div class=\"charts\">\n" : "");
-    for (size_t i = 0; i < report->chart_count; i++)
-        VRI_TRY(vri_render_svg(ctx, report->charts[i], out));
-    vri_write(out, report->chart_count ? "</div>\n" : "");
-    return VR_OK;
+
+    put_notes(out, report);
+    return put_charts(ctx, out, report);
 }
 
 vr_status vri_render_html(vr_context *ctx, const vr_report *report, vri_writer *out)
 {
     vri_write(out, head);
     put(out, "<title>", report->title, "</title>\n</head>\n<body>\n");
+
     VRI_TRY(put_report(ctx, out, report));
+
     vri_write(out, "</body>\n</html>\n");
     return VR_OK;
 }

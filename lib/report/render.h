@@ -18,6 +18,15 @@ vri_rounding vri_column_rounding(const vr_table *table, size_t column);
 const char *vri_cell_display(const vr_table *table, size_t row, size_t column,
                              vri_rounding rounding, vri_number_text *room);
 
+/* Whether any note is not a lead. */
+static inline bool vri_has_notes_below(const vr_report *report)
+{
+    for (size_t i = 0; i < report->note_count; i++)
+        if (!report->notes[i].is_lead)
+            return true;
+    return false;
+}
+
 vr_status vri_render_text(vr_context *ctx, const vr_report *report, vri_writer *out);
 vr_status vri_render_markdown(vr_context *ctx, const vr_report *report, vri_writer *out);
 vr_status vri_render_json(vr_context *ctx, const vr_report *report, vri_writer *out);

@@ -13,8 +13,10 @@ typedef struct vri_tick {
 } vri_tick;
 
 typedef struct vri_scale {
-    double low, high; /* values */
-    double from, to;  /* their pixels */
+    double low; /* the values at its ends */
+    double high;
+    double from; /* the pixel of `low` */
+    double to;   /* and of `high` */
     vri_tick ticks[VRI_MAX_TICKS];
     size_t tick_count;
 } vri_scale;
