@@ -1,211 +1,282 @@
+/* Lists and names the columns of a model's terms. Factors are coded by the rule of Chambers and
+ * Hastie (1992), "Statistical Models in S", section 2.4: by contrasts where the term's margin is
+ * in the model, and otherwise with a column for every level. */
 #include "formula/design.h"
 
 #include <string.h>
 
+#include "formula/identifier.h"
+
 typedef struct builder {
     vr_context *ctx;
     vri_pool *pool;
-    const vri_formula *formula;
-    vri_design *design;
-    vri_string_set sources; /* numbers the families */
+    const vri_frame *frame;
     bool rows_are_cells;
+    vri_design *design;
+    bool has_constant;      /* the columns so far can add up to a constant */
+    vri_string_set sources; /* of the numeric variables; it numbers the families of powers */
 } builder;
 
-/* A model of counts may have a parameter for each cell of a table up to these sizes. */
-enum { MOST_SATURATED_CELLS = 30, MOST_ONE_WAY_CELLS = 200 };
+/* Variables */
 
-vr_status vri_refuse_identifier(vr_context *ctx, const char *factor, size_t levels,
-                                double observations)
+static vr_status check_numeric(vr_context *ctx, const vri_variable *variable, bool is_response)
 {
-    const double most_levels = 0.9 * observations;
-    if ((double)levels <= most_levels)
-        return VR_OK;
-
-    return vri_fail(ctx, VR_ERROR_DATA,
-                    "'%.120s' has %zu levels in %.0f rows, so it looks like an ID and not a "
-                    "factor; leave it out of the formula (after '.', subtract it with '-')",
-                    factor, levels, observations);
-}
-
-/* How many observations the frame's rows stand for: a row of several trials is that many. */
-static vr_status count_observations(vr_context *ctx, const vri_frame *frame, double *observations)
-{
-    const vri_variable *variable = vri_frame_extra(frame, "trials");
-    *observations = frame->counts.used;
-    if (!variable)
-        return VR_OK;
-
-    vri_sample trials;
-    VRI_TRY(vri_frame_sample(ctx, frame, variable, &trials));
-
-    double total = 0;
-    for (size_t i = 0; i < trials.n; i++)
-        total += trials.values[i] * (trials.frequencies ? trials.frequencies[i] : 1);
-    *observations = fmax(*observations, total);
-    return VR_OK;
-}
-
-static vr_status check_not_identifier(const builder *b, const vri_frame *frame,
-                                      const vri_factor *factor)
-{
-    /* Such a frame only lists levels, and whoever made it knows the rows. */
-    if (frame->counts.used == 0)
-        return VR_OK;
-
-    const bool is_only_term = frame->formula.term_count == 1;
-    const size_t most_cells = is_only_term ? MOST_ONE_WAY_CELLS : MOST_SATURATED_CELLS;
-    if (b->rows_are_cells && factor->levels.count <= most_cells)
-        return VR_OK;
-
-    double observations;
-    VRI_TRY(count_observations(b->ctx, frame, &observations));
-    return vri_refuse_identifier(b->ctx, factor->name, factor->levels.count, observations);
-}
-
-static vr_status code_variable(const builder *b, const vri_frame *frame, size_t v)
-{
-    vr_context *ctx = b->ctx;
-    const vri_variable *variable = &b->formula->variables[v];
-    const vri_program *program = &variable->program;
-    const bool is_response = v < b->formula->response_count;
-    vri_coding *coding = &b->design->variables[v];
-    *coding = (vri_coding){.name = vri_text_copy(ctx, b->pool, variable->name),
-                           .source = vri_text_copy(ctx, b->pool, variable->source),
-                           .is_factor = variable->is_factor && !is_response,
-                           .lowest_power = variable->lowest_power,
-                           .highest_power = variable->highest_power};
-    VRI_ALLOCATED(coding->name && coding->source);
-    VRI_TRY(vri_binding_copy(ctx, b->pool, &program->binding, &coding->binding));
-    if (is_response && b->design->flags & VRI_WITHOUT_RESPONSES)
-        return VR_OK;
-    const vri_operand *column = vri_program_column(program);
+    const vri_operand *column = vri_program_column(&variable->program);
     const bool is_text = column && column->is_text;
-    if ((is_text && !coding->is_factor) ||
-        (is_response && variable->lowest_power != variable->highest_power))
+    const bool is_polynomial = variable->lowest_power != variable->highest_power;
+
+    if (is_text || (is_response && is_polynomial))
         return vri_fail(ctx, VR_ERROR_DATA, "'%.120s' must be one column of numbers%s",
                         variable->name, is_text ? ", but it is text" : "");
-    if (!coding->is_factor && variable->reference)
+    if (variable->reference)
         return vri_fail(ctx, VR_ERROR_ARGUMENT,
                         "'%.120s' has no reference level, as it is not a factor; use factor()",
                         variable->name);
-    if (!coding->is_factor)
-        return VR_OK;
+    return VR_OK;
+}
 
+static vr_status find_levels(const builder *b, const vri_variable *variable, vri_levels *levels)
+{
+    vr_context *ctx = b->ctx;
     const vri_mark mark = vri_scratch_mark(ctx);
     vri_factor factor;
-    VRI_TRY(vri_frame_factor(ctx, frame, variable, &factor));
+    VRI_TRY(vri_frame_factor(ctx, b->frame, variable, &factor));
+
     if (factor.levels.count < 2)
         return vri_fail(ctx, VR_ERROR_DATA,
                         "the factor '%.120s' has only one level in the rows used; leave it out",
                         variable->name);
-    VRI_TRY(check_not_identifier(b, frame, &factor));
+    VRI_TRY(vri_check_not_identifier(ctx, b->frame, &factor, b->rows_are_cells));
     if (factor.levels.count > VRI_MAX_DESIGN_COLUMNS)
         return vri_fail(ctx, VR_ERROR_LIMIT,
                         "the factor '%.120s' has %zu levels, and a model has at most %d columns",
                         variable->name, factor.levels.count, VRI_MAX_DESIGN_COLUMNS);
-    VRI_TRY(vri_levels_copy(ctx, b->pool, &factor.levels, &coding->levels));
-    if (b->pool != &ctx->scratch)
+
+    VRI_TRY(vri_levels_copy(ctx, b->pool, &factor.levels, levels));
+
+    const bool copy_is_in_scratch = b->pool == &ctx->scratch;
+    if (!copy_is_in_scratch)
         vri_scratch_release(ctx, mark);
     return VR_OK;
 }
 
-/* Whether a term before the t-th holds all of its variables but the k-th. */
-static bool has_margin(const vri_formula *formula, size_t t, uint32_t k)
+static vr_status code_variable(const builder *b, size_t v)
 {
-    vri_term margin = formula->terms[t];
-    margin.order--;
-    for (uint32_t i = k; i < margin.order; i++)
-        margin.variables[i] = margin.variables[i + 1];
-    for (size_t earlier = 0; margin.order && earlier < t; earlier++)
-        if (vri_term_contains(&formula->terms[earlier], &margin))
-            return true;
-    return !margin.order;
+    vr_context *ctx = b->ctx;
+    const vri_variable *variable = &b->frame->formula.variables[v];
+    const bool is_response = v < b->design->response_count;
+
+    vri_coding *coding = &b->design->variables[v];
+    *coding = (vri_coding){
+        .name = vri_text_copy(ctx, b->pool, variable->name),
+        .source = vri_text_copy(ctx, b->pool, variable->source),
+        .is_factor = variable->is_factor && !is_response,
+        .lowest_power = variable->lowest_power,
+        .highest_power = variable->highest_power,
+    };
+    VRI_ALLOCATED(coding->name && coding->source);
+    VRI_TRY(vri_binding_copy(ctx, b->pool, &variable->program.binding, &coding->binding));
+
+    if (is_response && (b->design->flags & VRI_WITHOUT_RESPONSES))
+        return VR_OK;
+    if (coding->is_factor)
+        return find_levels(b, variable, &coding->levels);
+    return check_numeric(ctx, variable, is_response);
 }
 
-static const char *name_part(const builder *b, const char *before, vri_part part)
+/* Columns */
+
+/* Adds a part to the name of a column, as in "g[b]:x^2". NULL if memory is short. */
+static const char *extend_name(const builder *b, const char *before, vri_part part)
 {
     const vri_coding *coding = &b->design->variables[part.variable];
-    const char *base = b->formula->variables[part.variable].base_name, *colon = *before ? ":" : "";
+    const char *colon = *before ? ":" : "";
+
     if (coding->is_factor)
         return vri_print(b->ctx, b->pool, "%s%s%s[%s]", before, colon, coding->name,
                          coding->levels.names[part.index]);
-    if (coding->lowest_power == coding->highest_power)
+
+    const bool is_polynomial = coding->lowest_power != coding->highest_power;
+    if (!is_polynomial)
         return vri_print(b->ctx, b->pool, "%s%s%s", before, colon, coding->name);
+
+    const char *base = b->frame->formula.variables[part.variable].base_name;
     if (part.index == 1)
         return vri_print(b->ctx, b->pool, "%s%s%s", before, colon, base);
-    const bool bracket = strpbrk(base, "+-*/^");
-    return vri_print(b->ctx, b->pool, "%s%s%s%s%s^%d", before, colon, bracket ? "(" : "", base,
-                     bracket ? ")" : "", (int)part.index);
+
+    const bool needs_brackets = strpbrk(base, "+-*/^");
+    if (needs_brackets)
+        return vri_print(b->ctx, b->pool, "%s%s(%s)^%d", before, colon, base, (int)part.index);
+    return vri_print(b->ctx, b->pool, "%s%s%s^%d", before, colon, base, (int)part.index);
 }
 
-static vr_status add_column(builder *b, const vri_part *parts, size_t count)
+static vr_status name_column(const builder *b, const vri_design_column *column, const char **name)
 {
-    vri_design *d = b->design;
-    const size_t j = d->column_count++;
-    if (j > VRI_MAX_DESIGN_COLUMNS + d->response_count)
-        return vri_fail(b->ctx, VR_ERROR_LIMIT, "the model has more than %d columns",
-                        VRI_MAX_DESIGN_COLUMNS);
-    VRI_TRY(VRI_GROW(b->ctx, b->pool, d->columns, j + 1));
-    VRI_TRY(VRI_GROW(b->ctx, b->pool, d->names, j + 1));
-    VRI_TRY(VRI_GROW(b->ctx, b->pool, d->families, j + 1));
-    d->columns[j] = (vri_design_column){count, VRI_COPY(b->ctx, b->pool, parts, count)};
-    VRI_ALLOCATED(d->columns[j].parts);
-    d->names[j] = count ? "" : "(Intercept)";
-    size_t numeric = 0, source = 0;
-    bool has_powers = false;
-    for (size_t k = 0; k < count; k++) {
-        const vri_coding *coding = &d->variables[parts[k].variable];
-        d->names[j] = name_part(b, d->names[j], parts[k]);
-        VRI_ALLOCATED(d->names[j]);
+    *name = column->part_count ? "" : "(Intercept)";
+    for (size_t k = 0; k < column->part_count; k++) {
+        *name = extend_name(b, *name, column->parts[k]);
+        VRI_ALLOCATED(*name);
+    }
+    return VR_OK;
+}
+
+static bool has_higher_powers(const vri_design *design, const char *source)
+{
+    for (size_t v = 0; v < design->variable_count; v++)
+        if (design->variables[v].highest_power > 1 && !strcmp(design->variables[v].source, source))
+            return true;
+    return false;
+}
+
+/* Powers of one variable can be nearly collinear without being aliased, so the solver is told which
+ * they are. A column is of a family if it has one numeric part, of which the model has powers. */
+static vr_status find_family(builder *b, const vri_design_column *column, size_t *family)
+{
+    const char *source = NULL;
+    size_t numeric_parts = 0;
+    size_t number = 0;
+
+    for (size_t k = 0; k < column->part_count; k++) {
+        const vri_coding *coding = &b->design->variables[column->parts[k].variable];
         if (coding->is_factor)
             continue;
-        numeric++;
-        for (const vri_coding *v = d->variables; v < d->variables + d->variable_count; v++)
-            has_powers |= v->highest_power > 1 && !strcmp(v->source, coding->source);
-        VRI_TRY(vri_string_set_add(b->ctx, &b->ctx->scratch, &b->sources,
-                                   vri_span_of(coding->source), &source));
+
+        numeric_parts++;
+        source = coding->source;
+        VRI_TRY(vri_string_set_add(b->ctx, &b->ctx->scratch, &b->sources, vri_span_of(source),
+                                   &number));
     }
-    d->families[j] = numeric == 1 && has_powers ? source + 1 : 0;
+
+    const bool is_power = numeric_parts == 1 && has_higher_powers(b->design, source);
+    *family = is_power ? number + 1 : 0;
     return VR_OK;
+}
+
+static vr_status add_column(builder *b, const vri_part *parts, size_t part_count)
+{
+    vr_context *ctx = b->ctx;
+    vri_design *design = b->design;
+    const size_t j = design->column_count++;
+    if (j > VRI_MAX_DESIGN_COLUMNS + design->response_count)
+        return vri_fail(ctx, VR_ERROR_LIMIT, "the model has more than %d columns",
+                        VRI_MAX_DESIGN_COLUMNS);
+
+    VRI_TRY(VRI_GROW(ctx, b->pool, design->columns, j + 1));
+    VRI_TRY(VRI_GROW(ctx, b->pool, design->names, j + 1));
+    VRI_TRY(VRI_GROW(ctx, b->pool, design->families, j + 1));
+
+    vri_design_column *column = &design->columns[j];
+    column->part_count = part_count;
+    column->parts = VRI_COPY(ctx, b->pool, parts, part_count);
+    VRI_ALLOCATED(column->parts);
+
+    VRI_TRY(name_column(b, column, &design->names[j]));
+    return find_family(b, column, &design->families[j]);
+}
+
+/* Terms */
+
+/* Whether a term before the t-th holds all of its variables but this one. */
+static bool follows_its_margin(const vri_formula *formula, size_t t, uint32_t variable)
+{
+    const vri_term margin = vri_term_without(&formula->terms[t], variable);
+    if (!margin.order)
+        return true;
+
+    for (size_t earlier = 0; earlier < t; earlier++)
+        if (vri_term_contains(&formula->terms[earlier], &margin))
+            return true;
+    return false;
 }
 
 static int32_t first_index(const vri_coding *coding, bool is_contrast)
 {
-    return coding->is_factor ? is_contrast : coding->lowest_power;
+    if (!coding->is_factor)
+        return coding->lowest_power;
+    return is_contrast ? 1 : 0;
 }
 
-/* Steps through the columns of a term, its first variable fastest. False after the last. */
-static bool next_column(const vri_design *d, vri_part *parts, size_t count)
+static int32_t last_index(const vri_coding *coding)
 {
-    for (vri_part *part = parts; part < parts + count; part++) {
-        const vri_coding *c = &d->variables[part->variable];
-        if (part->index++ < (c->is_factor ? (int32_t)c->levels.count - 1 : c->highest_power))
+    return coding->is_factor ? (int32_t)coding->levels.count - 1 : coding->highest_power;
+}
+
+/* Sets the parts of the first column of term t. Without an intercept, the first factor of the
+ * model is coded in full to take its place. */
+static void start_parts(builder *b, size_t t, vri_part *parts)
+{
+    const vri_formula *formula = &b->frame->formula;
+    const vri_term *term = &formula->terms[t];
+
+    for (uint32_t k = 0; k < term->order; k++) {
+        const uint32_t v = term->variables[k];
+        const vri_coding *coding = &b->design->variables[v];
+        const bool is_contrast =
+            coding->is_factor && b->has_constant && follows_its_margin(formula, t, v);
+
+        parts[k] = (vri_part){
+            .variable = v,
+            .index = first_index(coding, is_contrast),
+            .is_contrast = is_contrast,
+        };
+        if (coding->is_factor)
+            b->has_constant = true;
+    }
+}
+
+/* Steps through the columns of a term like an odometer, its first variable fastest. False after
+ * the last. */
+static bool advance_parts(const vri_design *design, vri_part *parts, size_t count)
+{
+    for (size_t k = 0; k < count; k++) {
+        const vri_coding *coding = &design->variables[parts[k].variable];
+        if (parts[k].index < last_index(coding)) {
+            parts[k].index++;
             return true;
-        part->index = first_index(c, part->is_contrast);
+        }
+        parts[k].index = first_index(coding, parts[k].is_contrast);
     }
     return false;
 }
 
-/* Without an intercept, the first factor of the model is coded in full to take its place. */
-static vr_status add_term(builder *b, size_t t, bool *has_constant)
+static vr_status name_term(const builder *b, const vri_term *term, const char **name)
 {
-    vri_design *d = b->design;
-    vri_design_term *term = &d->terms[t];
-    *term = (vri_design_term){"", b->formula->terms[t], d->column_count, 0};
-    vri_part parts[VRI_MAX_ORDER] = {{0}};
-    for (uint32_t k = 0; k < term->term.order; k++) {
-        const vri_coding *coding = &d->variables[term->term.variables[k]];
-        const bool is_contrast = coding->is_factor && *has_constant && has_margin(b->formula, t, k);
-        *has_constant = *has_constant || coding->is_factor;
-        parts[k] =
-            (vri_part){term->term.variables[k], first_index(coding, is_contrast), is_contrast};
-        term->name = vri_print(b->ctx, b->pool, "%s%s%s", term->name, k ? ":" : "", coding->name);
-        VRI_ALLOCATED(term->name);
+    *name = "";
+    for (uint32_t k = 0; k < term->order; k++) {
+        const vri_coding *coding = &b->design->variables[term->variables[k]];
+        *name = vri_print(b->ctx, b->pool, "%s%s%s", *name, k ? ":" : "", coding->name);
+        VRI_ALLOCATED(*name);
     }
-    do
-        VRI_TRY(add_column(b, parts, term->term.order));
-    while (next_column(d, parts, term->term.order));
-    term->count = d->column_count - term->first;
+    return VR_OK;
+}
+
+static vr_status add_term(builder *b, size_t t)
+{
+    vri_design *design = b->design;
+    const vri_term *term = &b->frame->formula.terms[t];
+
+    vri_design_term *entry = &design->terms[t];
+    *entry = (vri_design_term){.term = *term, .first = design->column_count};
+    VRI_TRY(name_term(b, term, &entry->name));
+
+    vri_part parts[VRI_MAX_ORDER] = {{0}};
+    start_parts(b, t, parts);
+    do {
+        VRI_TRY(add_column(b, parts, term->order));
+    } while (advance_parts(design, parts, term->order));
+
+    entry->count = design->column_count - entry->first;
+    return VR_OK;
+}
+
+static vr_status add_responses(builder *b)
+{
+    vri_design *design = b->design;
+    for (uint32_t v = 0; v < design->response_count; v++) {
+        const vri_part response = {.variable = v, .index = design->variables[v].lowest_power};
+        VRI_TRY(add_column(b, &response, 1));
+        design->families[design->column_count - 1] = 0; /* which are only for predictors */
+    }
     return VR_OK;
 }
 
@@ -213,66 +284,32 @@ vr_status vri_design_new(vr_context *ctx, vri_pool *pool, const vri_frame *frame
                          vri_design *out)
 {
     const vri_formula *formula = &frame->formula;
-    *out = (vri_design){.flags = flags & (VRI_SUM_TO_ZERO | VRI_WITHOUT_RESPONSES),
-                        .intercept = formula->intercept,
-                        .variables = VRI_NEW(ctx, pool, vri_coding, formula->variable_count),
-                        .variable_count = formula->variable_count,
-                        .response_count = formula->response_count,
-                        .terms = VRI_NEW(ctx, pool, vri_design_term, formula->term_count),
-                        .term_count = formula->term_count};
+    *out = (vri_design){
+        .flags = flags & (VRI_SUM_TO_ZERO | VRI_WITHOUT_RESPONSES),
+        .intercept = formula->intercept,
+        .variables = VRI_NEW(ctx, pool, vri_coding, formula->variable_count),
+        .variable_count = formula->variable_count,
+        .response_count = formula->response_count,
+        .terms = VRI_NEW(ctx, pool, vri_design_term, formula->term_count),
+        .term_count = formula->term_count,
+    };
     VRI_ALLOCATED(out->variables && out->terms);
-    builder b = {ctx, pool, formula, out, {0}, flags & VRI_ROWS_ARE_CELLS};
+
+    builder b = {
+        .ctx = ctx,
+        .pool = pool,
+        .frame = frame,
+        .rows_are_cells = flags & VRI_ROWS_ARE_CELLS,
+        .design = out,
+        .has_constant = formula->intercept,
+    };
     for (size_t v = 0; v < formula->variable_count; v++)
-        VRI_TRY(code_variable(&b, frame, v));
+        VRI_TRY(code_variable(&b, v));
 
-    bool has_constant = formula->intercept;
-    VRI_TRY(add_column(&b, NULL, 0));
+    VRI_TRY(add_column(&b, NULL, 0)); /* the constant */
     for (size_t t = 0; t < formula->term_count; t++)
-        VRI_TRY(add_term(&b, t, &has_constant));
+        VRI_TRY(add_term(&b, t));
     out->p = out->column_count;
-    for (uint32_t v = 0; !(flags & VRI_WITHOUT_RESPONSES) && v < formula->response_count; v++) {
-        VRI_TRY(add_column(&b, &(vri_part){v, out->variables[v].lowest_power, false}, 1));
-        out->families[out->column_count - 1] = 0;
-    }
-    return VR_OK;
-}
 
-vr_status vri_design_frame(vr_context *ctx, const vri_design *design, const vr_dataset *data,
-                           vri_frame *out)
-{
-    return vri_design_frame_in_time(ctx, design, &(vri_timing){.data = data}, out);
-}
-
-vr_status vri_design_frame_in_time(vr_context *ctx, const vri_design *design, vri_timing *timing,
-                                   vri_frame *out)
-{
-    const vr_dataset *data = timing->data;
-    const size_t skipped = design->response_count, count = design->variable_count;
-    vri_variable *variables = VRI_SCRATCH(ctx, vri_variable, count);
-    VRI_ALLOCATED(variables);
-    for (size_t v = skipped; v < count; v++) {
-        const vri_coding *coding = &design->variables[v];
-        vri_scope scope = vri_timed_scope(timing);
-        scope.fitted = &coding->binding;
-        variables[v] = (vri_variable){coding->name, coding->name, coding->source, .lowest_power = 1,
-                                      .highest_power = 1};
-        const vr_status status = vri_variable_bind(ctx, &scope, &variables[v]);
-        if (status != VR_OK)
-            return vri_fail(ctx, status, "in the new data: %s", ctx->error);
-        const vri_operand *column = vri_program_column(&variables[v].program);
-        if (column && *column->name)
-            VRI_TRY(vri_dataset_column(ctx, data, column->name, &variables[v].column));
-        if (column && variables[v].column && variables[v].column->meaning != column->meaning)
-            variables[v].column = NULL; /* its dates are now in the units of the fit */
-        if (column && column->is_text && !coding->is_factor)
-            return vri_fail(ctx, VR_ERROR_DATA,
-                            "'%.120s' is text in the new data, but was numeric in the fit",
-                            column->name);
-    }
-    *out = (vri_frame){
-        .data = data,
-        .formula = {.variables = variables + skipped, .variable_count = count - skipped}};
-    VRI_TRY(vri_frame_select(ctx, out, false));
-    out->formula = (vri_formula){.variables = variables, .variable_count = count};
-    return VR_OK;
+    return flags & VRI_WITHOUT_RESPONSES ? VR_OK : add_responses(&b);
 }

@@ -14,16 +14,19 @@ typedef enum vri_design_flags {
     VRI_ROWS_ARE_CELLS = 4     /* each row counts events, so a small model may be saturated */
 } vri_design_flags;
 
+/* How one variable enters the columns. */
 typedef struct vri_coding {
-    const char *name, *source;
+    const char *name;
+    const char *source; /* an expression for its values */
     bool is_factor;
-    vri_levels levels;
-    int32_t lowest_power, highest_power;
-    double centre; /* 0; an analysis may set it, to be subtracted before any power */
-    vri_binding binding;
+    vri_levels levels; /* of a factor */
+    int32_t lowest_power;
+    int32_t highest_power;
+    double centre;       /* 0; an analysis may set it, to be subtracted before any power */
+    vri_binding binding; /* what the expression took from the rows of the fit */
 } vri_coding;
 
-/* One factor of the product that makes a column. */
+/* A column is a product of parts. Each is a power of a number, or marks a level of a factor. */
 typedef struct vri_part {
     uint32_t variable;
     int32_t index;    /* the level, or the power */
@@ -38,33 +41,34 @@ typedef struct vri_design_column {
 typedef struct vri_design_term {
     const char *name;
     vri_term term;
-    size_t first, count; /* its columns */
+    size_t first; /* its first column */
+    size_t count; /* of its columns */
 } vri_design_term;
 
 /* Column 0 is the constant, whether or not the model uses it; then come the terms; and from
  * column p, the responses. */
 typedef struct vri_design {
-    unsigned flags;
+    unsigned flags; /* those of vri_design_flags that shape the columns */
     bool intercept;
+
     vri_coding *variables; /* numbered as in the formula */
-    size_t variable_count, response_count;
+    size_t variable_count;
+    size_t response_count;
+
     vri_design_term *terms;
     size_t term_count;
-    size_t p, column_count;
+
+    size_t p; /* the columns before the responses */
+    size_t column_count;
     vri_design_column *columns;
     const char **names;
-    size_t *families; /* as vri_regression wants them */
+    size_t *families; /* columns with the same non-zero number are powers of one variable */
 } vri_design;
 
 /* Codes factors as R does: in full, unless the term without the factor is in the model.
  * Refuses a factor that is an identifier. */
 vr_status vri_design_new(vr_context *ctx, vri_pool *pool, const vri_frame *frame, unsigned flags,
                          vri_design *out);
-
-/* Fails, naming the factor, if it has a level for nearly every observation, as an ID does. Such a
- * factor explains nothing, and would make a design with as many columns as rows. */
-vr_status vri_refuse_identifier(vr_context *ctx, const char *factor, size_t levels,
-                                double observations);
 
 /* The rows of new data that have every predictor. The frame's responses are left unbound. */
 vr_status vri_design_frame(vr_context *ctx, const vri_design *design, const vr_dataset *data,
@@ -85,10 +89,8 @@ typedef struct vri_design_rows {
     size_t first_product;  /* the strip where products begin */
 } vri_design_rows;
 
+/* Opens them in scratch. Fails if the frame has a level that the design lacks. */
 vr_status vri_design_rows_open(vr_context *ctx, const vri_design *design, const vri_frame *frame,
                                vri_design_rows *out);
-
-/* The part of that which sets the source's amplifications. */
-vr_status vri_design_find_rounding(vr_context *ctx, vri_design_rows *rows);
 
 #endif

@@ -1,268 +1,249 @@
+/* Expands a formula's syntax tree into variables and terms, by the rules of Wilkinson and Rogers
+ * (1973). With A and B for lists of terms:
+ *
+ *     A + B   the terms of both            A:B     each term of A joined to each of B
+ *     A - B   those of A not in B          A * B   A + B + A:B
+ *     A^k     A * A * ..., k times         A / B   A + (all of A's variables):B
+ *
+ * The tree's nodes come after their operands, so loops walk it and nothing recurses. */
 #include "formula/formula.h"
 
 #include <string.h>
 
-typedef struct term_list {
-    vri_term *items;
-    size_t count;
+/* What a piece of a formula expands to. */
+typedef struct expansion {
+    vri_term_list terms;
     vr_switch intercept; /* what a 0 or 1 among the terms asked for */
-} term_list;
+} expansion;
 
 typedef struct expander {
     vr_context *ctx;
     const vr_dataset *data;
     vri_syntax syntax;
-    bool *reserved;
+    bool *reserved;          /* by column: '.' passes over it */
     vri_variable *variables; /* all that are mentioned, in order */
-    vri_string_set keys;     /* numbered as those are */
+    vri_string_set keys;     /* which tell them apart; numbered as they are */
 } expander;
 
-bool vri_term_contains(const vri_term *whole, const vri_term *part)
+/* The left of '~' is a list of variables, and so is a formula that has none. */
+typedef enum side_kind { LIST_OF_VARIABLES, MODEL_TERMS } side_kind;
+
+typedef enum node_role {
+    INSIDE_A_VARIABLE, /* such as the x of log(x); or an exponent */
+    LEAF,              /* a variable, '.', 0 or 1 */
+    TERM_OPERATOR
+} node_role;
+
+static vr_status refuse_node(const expander *e, const vri_node *node, const char *problem)
 {
-    uint32_t found = 0;
-    for (uint32_t i = 0; i < whole->order && found < part->order; i++)
-        found += whole->variables[i] == part->variables[found];
-    return found == part->order;
+    return vri_fail_at(e->ctx, e->syntax.text, node->source.start, problem);
 }
 
-static bool has_term(const term_list *list, const vri_term *term)
-{
-    for (size_t i = 0; i < list->count; i++)
-        if (list->items[i].order == term->order && vri_term_contains(&list->items[i], term))
-            return true;
-    return false;
-}
-
-static vr_status append(const expander *e, term_list *list, vri_term term)
-{
-    VRI_TRY(VRI_GROW(e->ctx, &e->ctx->scratch, list->items, list->count + 1));
-    list->items[list->count++] = term;
-    return VR_OK;
-}
-
-static vr_status refuse_size(const expander *e)
-{
-    return vri_fail(e->ctx, VR_ERROR_LIMIT, "the formula expands to more than %d terms",
-                    VRI_MAX_TERMS);
-}
-
-static vr_status add_all(const expander *e, term_list *list, const vri_term *terms, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        if (list->count >= VRI_MAX_TERMS)
-            return refuse_size(e);
-        if (!has_term(list, &terms[i]))
-            VRI_TRY(append(e, list, terms[i]));
-    }
-    return VR_OK;
-}
-
-static void remove_all(term_list *list, const term_list *unwanted)
-{
-    size_t kept = 0;
-    for (size_t i = 0; i < list->count; i++)
-        if (!has_term(unwanted, &list->items[i]))
-            list->items[kept++] = list->items[i];
-    list->count = kept;
-}
-
-static vr_status join(const expander *e, vri_term *term, const vri_term *other)
-{
-    for (uint32_t k = 0; k < other->order; k++) {
-        if (vri_term_contains(term, &(vri_term){1, {other->variables[k]}}))
-            continue;
-        if (term->order == VRI_MAX_ORDER)
-            return vri_fail(e->ctx, VR_ERROR_LIMIT, "an interaction joins at most %d variables",
-                            VRI_MAX_ORDER);
-        uint32_t i = term->order++;
-        for (; i > 0 && term->variables[i - 1] > other->variables[k]; i--)
-            term->variables[i] = term->variables[i - 1];
-        term->variables[i] = other->variables[k];
-    }
-    return VR_OK;
-}
-
-/* Adds a:b to `list`. */
-static vr_status add_products(const expander *e, term_list *list, const term_list *a,
-                              const term_list *b)
-{
-    if ((double)a->count * (double)b->count > 4.0 * VRI_MAX_TERMS)
-        return refuse_size(e);
-    for (size_t i = 0, count = a->count; i < count; i++)
-        for (size_t j = 0; j < b->count; j++) {
-            vri_term term = a->items[i];
-            VRI_TRY(join(e, &term, &b->items[j]));
-            VRI_TRY(add_all(e, list, &term, 1));
-        }
-    return VR_OK;
-}
+/* Leaves */
 
 /* Adds a variable as a term. One that was mentioned before keeps its number. */
-static vr_status append_variable(expander *e, const vri_variable *v, term_list *list)
+static vr_status append_variable(expander *e, const vri_variable *variable, vri_term_list *list)
 {
-    vri_pool *scratch = &e->ctx->scratch;
-    const char *key = vri_print(e->ctx, scratch, "%d %d %d %s", v->is_factor, v->lowest_power,
-                                v->highest_power, v->source);
-    size_t number;
+    vr_context *ctx = e->ctx;
+    const char *key = vri_print(ctx, &ctx->scratch, "%d %d %d %s", variable->is_factor,
+                                variable->lowest_power, variable->highest_power, variable->source);
     VRI_ALLOCATED(key);
-    VRI_TRY(vri_string_set_add(e->ctx, scratch, &e->keys, vri_span_of(key), &number));
-    VRI_TRY(VRI_GROW(e->ctx, scratch, e->variables, e->keys.count));
-    e->variables[number] = *v;
-    return append(e, list, (vri_term){1, {(uint32_t)number}});
+
+    size_t number;
+    VRI_TRY(vri_string_set_add(ctx, &ctx->scratch, &e->keys, vri_span_of(key), &number));
+    VRI_TRY(VRI_GROW(ctx, &ctx->scratch, e->variables, e->keys.count));
+    e->variables[number] = *variable;
+
+    return vri_term_list_append(ctx, list, vri_main_effect(number));
 }
 
-static vr_status expand_leaf(expander *e, size_t at, term_list *out)
+static vr_status expand_dot(expander *e, vri_term_list *list)
+{
+    for (size_t j = 0; j < e->data->count; j++) {
+        const vri_column *column = e->data->columns[j];
+        if (e->reserved[j] || column->is_passed_over)
+            continue;
+
+        vri_variable variable;
+        VRI_TRY(vri_variable_of_column(e->ctx, column, &variable));
+        VRI_TRY(append_variable(e, &variable, list));
+    }
+    return VR_OK;
+}
+
+static vr_status expand_leaf(expander *e, size_t at, expansion *out)
 {
     const vri_node *node = &e->syntax.nodes[at];
-    vri_variable variable;
+    if (node->kind == VRI_NODE_DOT)
+        return expand_dot(e, &out->terms);
+
     if (node->kind == VRI_NODE_NUMBER) {
         if (node->number != 0 && node->number != 1)
-            return vri_fail_at(e->ctx, e->syntax.text, node->source.start,
+            return refuse_node(e, node,
                                "the only numbers among terms are 0 and 1; put arithmetic in I()");
         out->intercept = node->number == 1 ? VR_YES : VR_NO;
         return VR_OK;
     }
-    if (node->kind != VRI_NODE_DOT) {
-        VRI_TRY(vri_variable_of_node(e->ctx, e->data, &e->syntax, at, &variable));
-        return append_variable(e, &variable, out);
-    }
-    for (size_t j = 0; j < e->data->count; j++)
-        if (!e->reserved[j] && !e->data->columns[j]->is_passed_over) {
-            VRI_TRY(vri_variable_of_column(e->ctx, e->data->columns[j], &variable));
-            VRI_TRY(append_variable(e, &variable, out));
-        }
+
+    vri_variable variable;
+    VRI_TRY(vri_variable_of_node(e->ctx, e->data, &e->syntax, at, &variable));
+    return append_variable(e, &variable, &out->terms);
+}
+
+/* Operators. Each leaves its result in its left operand. */
+
+static vr_status apply_power(const expander *e, const vri_node *node, vri_term_list *list)
+{
+    const vri_node *exponent = node - 1;
+    const bool is_whole = exponent->kind == VRI_NODE_NUMBER && exponent->number >= 1 &&
+                          exponent->number == floor(exponent->number);
+    if (list->count == 1 || !is_whole)
+        return refuse_node(
+            e, node, "among terms '^' crosses a sum, as in (a + b)^2; for a power write I(x^2)");
+
+    vri_term_list base = {0};
+    VRI_TRY(vri_term_list_add(e->ctx, &base, list));
+
+    /* Any higher power adds nothing, or has already been refused for its order. */
+    const int power = (int)fmin(exponent->number, VRI_MAX_ORDER + 1);
+    for (int k = 1; k < power; k++)
+        VRI_TRY(vri_term_list_add_products(e->ctx, list, list, &base));
     return VR_OK;
 }
 
-static vr_status expand_power(const expander *e, const vri_node *node, term_list *list)
+static vr_status apply_interaction(vr_context *ctx, vri_term_list *left, const vri_term_list *right)
 {
-    const vri_node *power = node - 1;
-    if (list->count == 1 || power->kind != VRI_NODE_NUMBER || power->number < 1 ||
-        power->number != floor(power->number))
-        return vri_fail_at(
-            e->ctx, e->syntax.text, node->source.start,
-            "among terms '^' crosses a sum, as in (a + b)^2; for a power write I(x^2)");
-    term_list base = {0};
-    VRI_TRY(add_all(e, &base, list->items, list->count));
-    for (int k = 1; k < fmin(power->number, VRI_MAX_ORDER + 1); k++)
-        VRI_TRY(add_products(e, list, list, &base));
-    return VR_OK;
+    vri_term_list products = {0};
+    VRI_TRY(vri_term_list_add_products(ctx, &products, left, right));
+
+    left->count = 0;
+    return vri_term_list_add(ctx, left, &products);
 }
 
-/* a = a op b. */
-static vr_status combine(const expander *e, const vri_node *node, term_list *a, const term_list *b)
+static vr_status apply_crossing(vr_context *ctx, vri_term_list *left, const vri_term_list *right)
 {
-    const char op = node->word[0];
-    if (op == '^')
-        return expand_power(e, node, a);
-    if (op != '+' && op != '-' && (!a->count || !b->count))
-        return vri_fail_at(e->ctx, e->syntax.text, node->source.start,
-                           "a number cannot be crossed with a term; put arithmetic in I()");
-    if (b->intercept)
-        a->intercept = (op == '-') == (b->intercept == VR_YES) ? VR_NO : VR_YES;
-    if (op == '-') {
-        remove_all(a, b);
-        return VR_OK;
-    }
-    term_list products = {0};
+    vri_term_list products = {0};
+    VRI_TRY(vri_term_list_add_products(ctx, &products, left, right));
+
+    VRI_TRY(vri_term_list_add(ctx, left, right));
+    return vri_term_list_add(ctx, left, &products);
+}
+
+static vr_status apply_nesting(vr_context *ctx, vri_term_list *left, const vri_term_list *right)
+{
     vri_term outer = {0};
-    for (size_t i = 0; op == '/' && i < a->count; i++)
-        VRI_TRY(join(e, &outer, &a->items[i]));
-    const term_list nest = {&outer, 1, VR_AUTO};
-    if (op != '+')
-        VRI_TRY(add_products(e, &products, op == '/' ? &nest : a, b));
-    if (op == ':')
-        a->count = 0;
-    if (op == '+' || op == '*')
-        VRI_TRY(add_all(e, a, b->items, b->count));
-    return add_all(e, a, products.items, products.count);
+    for (size_t i = 0; i < left->count; i++)
+        VRI_TRY(vri_term_join(ctx, &outer, &left->items[i]));
+
+    const vri_term_list nest = {.items = &outer, .count = 1};
+    vri_term_list products = {0};
+    VRI_TRY(vri_term_list_add_products(ctx, &products, &nest, right));
+
+    return vri_term_list_add(ctx, left, &products);
 }
+
+static vr_status apply_operator(const expander *e, const vri_node *node, expansion *left,
+                                const expansion *right)
+{
+    const char symbol = node->word[0];
+    if (symbol == '^')
+        return apply_power(e, node, &left->terms);
+
+    const bool multiplies = symbol != '+' && symbol != '-';
+    if (multiplies && (!left->terms.count || !right->terms.count))
+        return refuse_node(e, node,
+                           "a number cannot be crossed with a term; put arithmetic in I()");
+
+    /* '+ 1' and '- 0' ask for the intercept; '+ 0' and '- 1' take it away. */
+    if (right->intercept != VR_AUTO) {
+        const bool is_one = right->intercept == VR_YES;
+        const bool is_wanted = symbol == '-' ? !is_one : is_one;
+        left->intercept = is_wanted ? VR_YES : VR_NO;
+    }
+
+    switch (symbol) {
+    case '+':
+        return vri_term_list_add(e->ctx, &left->terms, &right->terms);
+    case '-':
+        vri_term_list_remove(&left->terms, &right->terms);
+        return VR_OK;
+    case ':':
+        return apply_interaction(e->ctx, &left->terms, &right->terms);
+    case '*':
+        return apply_crossing(e->ctx, &left->terms, &right->terms);
+    default:
+        return apply_nesting(e->ctx, &left->terms, &right->terms);
+    }
+}
+
+/* One side of a formula */
 
 /* In a list of variables only '+' joins, and '-' after a '.'; the rest is arithmetic. */
-static bool joins_terms(const expander *e, size_t at, bool is_list)
+static bool is_term_operator(const vri_syntax *syntax, size_t at, side_kind kind)
 {
-    const vri_node *node = &e->syntax.nodes[at];
+    const vri_node *node = &syntax->nodes[at];
     if (node->kind != VRI_NODE_OPERATOR)
         return false;
-    if (is_list)
-        return vri_node_is(node, "+", 2) ||
-               (vri_node_is(node, "-", 2) && e->syntax.nodes[node->first].kind == VRI_NODE_DOT);
-    return strchr("+-*/:^", node->word[0]);
+    if (kind == MODEL_TERMS)
+        return strchr("+-*/:^", node->word[0]);
+
+    const bool starts_with_dot = syntax->nodes[node->first].kind == VRI_NODE_DOT;
+    return vri_node_is(node, "+", 2) || (vri_node_is(node, "-", 2) && starts_with_dot);
 }
 
-static vr_status expand(expander *e, size_t root, bool is_list, term_list *out)
+/* From the root down, takes each node for a leaf until it proves to be an operator on terms. */
+static void assign_roles(const vri_syntax *syntax, size_t root, side_kind kind, node_role *roles)
 {
-    enum { INSIDE_A_VARIABLE, LEAF, JOIN };
-    const vri_node *nodes = e->syntax.nodes;
-    char *roles = VRI_SCRATCH(e->ctx, char, root + 1);
-    term_list *lists = VRI_SCRATCH(e->ctx, term_list, root + 1);
-    VRI_ALLOCATED(roles && lists);
     roles[root] = LEAF;
-    for (size_t at = root + 1; at-- > nodes[root].first;) {
-        if (roles[at] != LEAF || !joins_terms(e, at, is_list))
+    for (size_t at = root + 1; at-- > syntax->nodes[root].first;) {
+        if (roles[at] != LEAF || !is_term_operator(syntax, at, kind))
             continue;
-        roles[at] = JOIN;
-        roles[at - 1] = nodes[at].word[0] == '^' ? INSIDE_A_VARIABLE : LEAF;
-        roles[vri_operand_at(&e->syntax, at, 0)] = LEAF;
+
+        const size_t first_operand = vri_operand_at(syntax, at, 0);
+        const size_t last_operand = at - 1;
+        const bool is_power = syntax->nodes[at].word[0] == '^';
+        roles[at] = TERM_OPERATOR;
+        roles[last_operand] = is_power ? INSIDE_A_VARIABLE : LEAF;
+        roles[first_operand] = LEAF;
     }
+}
+
+static vr_status expand_side(expander *e, size_t root, side_kind kind, expansion *out)
+{
+    const vri_node *nodes = e->syntax.nodes;
+    node_role *roles = VRI_SCRATCH(e->ctx, node_role, root + 1);
+    expansion *by_node = VRI_SCRATCH(e->ctx, expansion, root + 1);
+    VRI_ALLOCATED(roles && by_node);
+
+    assign_roles(&e->syntax, root, kind, roles);
+
     for (size_t at = nodes[root].first; at <= root; at++) {
-        if (roles[at] == LEAF)
-            VRI_TRY(expand_leaf(e, at, &lists[at]));
-        if (roles[at] != JOIN)
-            continue;
-        if (nodes[at].arity == 2)
-            lists[at] = lists[vri_operand_at(&e->syntax, at, 0)];
-        VRI_TRY(combine(e, &nodes[at], &lists[at], &lists[at - 1]));
+        if (roles[at] == LEAF) {
+            VRI_TRY(expand_leaf(e, at, &by_node[at]));
+        } else if (roles[at] == TERM_OPERATOR) {
+            /* A sign, as in '~ -1 + x', has nothing on its left. */
+            if (nodes[at].arity == 2)
+                by_node[at] = by_node[vri_operand_at(&e->syntax, at, 0)];
+            VRI_TRY(apply_operator(e, &nodes[at], &by_node[at], &by_node[at - 1]));
+        }
     }
-    *out = lists[root];
+
+    *out = by_node[root];
     return VR_OK;
 }
+
+/* The whole formula */
 
 /* Keeps the columns named on one side of '~' out of a '.' on the other. */
 static void reserve_names(const expander *e, size_t side)
 {
-    size_t j;
-    for (size_t at = e->syntax.nodes[side].first; at <= side; at++)
-        if (e->syntax.nodes[at].kind == VRI_NODE_NAME &&
-            vr_dataset_find(e->ctx, e->data, e->syntax.nodes[at].word, &j) == VR_OK)
-            e->reserved[j] = true;
-}
-
-/* Numbers the variables that are still in use, and puts the terms in order. */
-static vr_status assemble(const expander *e, const term_list *responses, const term_list *terms,
-                          vri_formula *out)
-{
-    uint32_t *numbers = VRI_SCRATCH(e->ctx, uint32_t, e->keys.count); /* from 1 */
-    bool *in_terms = VRI_SCRATCH(e->ctx, bool, e->keys.count);
-    out->variables = VRI_SCRATCH(e->ctx, vri_variable, e->keys.count);
-    out->terms = VRI_SCRATCH(e->ctx, vri_term, terms->count);
-    VRI_ALLOCATED(numbers && in_terms && out->variables && out->terms);
-    for (size_t i = 0; i < responses->count; i++) {
-        out->variables[out->variable_count++] = e->variables[responses->items[i].variables[0]];
-        numbers[responses->items[i].variables[0]] = (uint32_t)out->variable_count;
+    const vri_node *nodes = e->syntax.nodes;
+    for (size_t at = nodes[side].first; at <= side; at++) {
+        size_t column;
+        if (nodes[at].kind == VRI_NODE_NAME &&
+            vr_dataset_find(e->ctx, e->data, nodes[at].word, &column) == VR_OK)
+            e->reserved[column] = true;
     }
-    out->response_count = responses->count;
-    for (size_t t = 0; t < terms->count; t++)
-        for (uint32_t k = 0; k < terms->items[t].order; k++)
-            in_terms[terms->items[t].variables[k]] = true;
-    for (size_t v = 0; v < e->keys.count; v++) {
-        if (!in_terms[v])
-            continue;
-        if (numbers[v])
-            return vri_fail(e->ctx, VR_ERROR_FORMULA, "'%.120s' is on both sides of the formula",
-                            e->variables[v].name);
-        out->variables[out->variable_count++] = e->variables[v];
-        numbers[v] = (uint32_t)out->variable_count;
-    }
-    for (uint32_t order = 1; order <= VRI_MAX_ORDER; order++)
-        for (size_t t = 0; t < terms->count; t++) {
-            vri_term term = terms->items[t];
-            for (uint32_t k = 0; k < term.order; k++)
-                term.variables[k] = numbers[term.variables[k]] - 1;
-            if (term.order == order)
-                out->terms[out->term_count++] = term;
-        }
-    return VR_OK;
 }
 
 /* Other programs write a random effect as (x | g). Read as a logical or, that would be fitted
@@ -282,6 +263,62 @@ static vr_status refuse_random_effects(vr_context *ctx, const vri_syntax *syntax
     return VR_OK;
 }
 
+/* Lists the responses, and then the variables that some term still has. `places` gets the place in
+ * that list of each variable mentioned. */
+static vr_status list_variables(const expander *e, const vri_term_list *responses,
+                                const vri_term_list *terms, uint32_t *places, vri_formula *out)
+{
+    const size_t mentioned = e->keys.count;
+    bool *is_response = VRI_SCRATCH(e->ctx, bool, mentioned);
+    bool *is_in_a_term = VRI_SCRATCH(e->ctx, bool, mentioned);
+    out->variables = VRI_SCRATCH(e->ctx, vri_variable, mentioned);
+    VRI_ALLOCATED(is_response && is_in_a_term && out->variables);
+
+    for (size_t i = 0; i < responses->count; i++) {
+        const uint32_t v = responses->items[i].variables[0];
+        is_response[v] = true;
+        out->variables[out->variable_count++] = e->variables[v];
+    }
+    out->response_count = responses->count;
+
+    for (size_t t = 0; t < terms->count; t++)
+        for (uint32_t k = 0; k < terms->items[t].order; k++)
+            is_in_a_term[terms->items[t].variables[k]] = true;
+
+    for (size_t v = 0; v < mentioned; v++) {
+        if (!is_in_a_term[v])
+            continue;
+        if (is_response[v])
+            return vri_fail(e->ctx, VR_ERROR_FORMULA, "'%.120s' is on both sides of the formula",
+                            e->variables[v].name);
+
+        places[v] = (uint32_t)out->variable_count;
+        out->variables[out->variable_count++] = e->variables[v];
+    }
+    return VR_OK;
+}
+
+/* Lists the terms by their order, and otherwise as they were written. */
+static vr_status list_terms(vr_context *ctx, const vri_term_list *terms, const uint32_t *places,
+                            vri_formula *out)
+{
+    out->terms = VRI_SCRATCH(ctx, vri_term, terms->count);
+    VRI_ALLOCATED(out->terms);
+
+    for (uint32_t order = 1; order <= VRI_MAX_ORDER; order++) {
+        for (size_t t = 0; t < terms->count; t++) {
+            if (terms->items[t].order != order)
+                continue;
+
+            vri_term term = terms->items[t];
+            for (uint32_t k = 0; k < order; k++)
+                term.variables[k] = places[term.variables[k]];
+            out->terms[out->term_count++] = term;
+        }
+    }
+    return VR_OK;
+}
+
 vr_status vri_formula_parse(vr_context *ctx, const vr_dataset *data, const char *text,
                             const bool *reserved, vri_formula *out)
 {
@@ -290,22 +327,31 @@ vr_status vri_formula_parse(vr_context *ctx, const vr_dataset *data, const char 
                           : VRI_SCRATCH(ctx, bool, data->count);
     VRI_ALLOCATED(e.reserved);
     VRI_TRY(vri_parse(ctx, text, &e.syntax));
+
     const size_t root = e.syntax.root;
     const bool has_tilde = vri_node_is(&e.syntax.nodes[root], "~", 2);
     const size_t left = has_tilde ? vri_operand_at(&e.syntax, root, 0) : root;
-    if (has_tilde)
+    const size_t right = root - 1;
+    if (has_tilde) {
         VRI_TRY(refuse_random_effects(ctx, &e.syntax));
+        const bool starts_with_dot = e.syntax.nodes[0].kind == VRI_NODE_DOT;
+        reserve_names(&e, starts_with_dot ? right : left);
+    }
 
-    term_list responses, terms = {0};
-    if (has_tilde)
-        reserve_names(&e, e.syntax.nodes[0].kind == VRI_NODE_DOT ? root - 1 : left);
-    VRI_TRY(expand(&e, left, true, &responses));
-    if (!responses.count || responses.intercept)
+    expansion responses;
+    VRI_TRY(expand_side(&e, left, LIST_OF_VARIABLES, &responses));
+    if (!responses.terms.count || responses.intercept != VR_AUTO)
         return vri_fail_at(ctx, text, text, "the formula must begin with variables, not numbers");
+
+    expansion model = {0};
     if (has_tilde)
-        VRI_TRY(expand(&e, root - 1, false, &terms));
-    if (terms.count > VRI_MAX_TERMS)
-        return refuse_size(&e);
-    *out = (vri_formula){.has_tilde = has_tilde, .intercept = terms.intercept != VR_NO};
-    return assemble(&e, &responses, &terms, out);
+        VRI_TRY(expand_side(&e, right, MODEL_TERMS, &model));
+    if (model.terms.count > VRI_MAX_TERMS)
+        return vri_refuse_many_terms(ctx);
+
+    uint32_t *places = VRI_SCRATCH(ctx, uint32_t, e.keys.count);
+    VRI_ALLOCATED(places);
+    *out = (vri_formula){.has_tilde = has_tilde, .intercept = model.intercept != VR_NO};
+    VRI_TRY(list_variables(&e, &responses.terms, &model.terms, places, out));
+    return list_terms(ctx, &model.terms, places, out);
 }

@@ -4,8 +4,6 @@
 
 #include "formula/formula.h"
 
-bool vri_term_has(const vri_term *term, size_t variable);
-
 /* Whether the formula holds what is left of the term without that variable. */
 bool vri_formula_has_margin(const vri_formula *formula, const vri_term *term, size_t variable);
 
@@ -16,7 +14,8 @@ vr_status vri_formula_with_terms(vr_context *ctx, const vri_formula *formula, co
 /* The x of poly(x, 3) or I(x^2). */
 static inline vri_variable vri_without_powers(vri_variable variable)
 {
-    variable.lowest_power = variable.highest_power = 1;
+    variable.lowest_power = 1;
+    variable.highest_power = 1;
     return variable;
 }
 

@@ -3,6 +3,7 @@
  * that no row can have. The model's columns are among those. */
 #include <string.h>
 
+#include "formula/identifier.h"
 #include "procedure/stream.h"
 #include "regression/linear/lm.h"
 
