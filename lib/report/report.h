@@ -66,7 +66,8 @@ typedef struct vri_note {
 
 struct vr_report {
     vri_pool pool;
-    vr_context *ctx; /* only while it is being built */
+    const void *results; /* optional: in the pool, typed, for the charts of an analysis */
+    vr_context *ctx;     /* only while it is being built */
     vr_status status;
     const char *procedure;
     const char *title;

@@ -218,6 +218,23 @@ TEST(repeated_factors_are_named)
     assert_true(has_note(r, "subject-names"));
 }
 
+/* The one subject of group q lacks a measure. By hand, the means of p and r are 4 and 7. */
+TEST(a_chart_has_only_the_groups_that_were_analysed)
+{
+    const vr_dataset *data = csv("s,g,t,y\n1,p,u,1\n1,p,v,4\n2,p,u,3\n2,p,v,8\n3,q,u,5\n"
+                                 "4,r,u,6\n4,r,v,7\n5,r,u,4\n5,r,v,11\n");
+    const vr_report *report = run("anova", data, "y ~ g * t", "subject=s", "charts");
+    const vr_chart *chart = vr_report_chart(report, 0);
+
+    vr_chart_layer points = {.size = sizeof points};
+    assert_ok(vr_chart_get_layer(ctx, chart, 0, &points));
+
+    assert_int_equal(points.count, 2);
+    assert_string_equal(vr_chart_category(chart, VR_AXIS_X, 1), "r");
+    assert_relative(points.y[0], 4, 1e-14);
+    assert_relative(points.y[1], 7, 1e-14);
+}
+
 /* Enough columns that the rows are summed by cells; lm sums them one by one. */
 TEST(many_groups_agree_with_regression)
 {
@@ -284,9 +301,9 @@ RUN_TESTS(CASE(three_types_agree_with_r_whatever_the_reference),
           CASE(an_empty_cell_leaves_what_can_be_estimated),
           CASE(terms_that_determine_one_another_are_not_tested),
           CASE(type_2_tests_a_term_after_those_confounded_with_it),
-          CASE(repeated_factors_are_named), CASE(checks_agree_with_r),
-          CASE(comparisons_agree_with_r), CASE(dunnett_agrees_with_quadrature),
-          CASE(repeated_measures_agree_with_r),
+          CASE(repeated_factors_are_named), CASE(a_chart_has_only_the_groups_that_were_analysed),
+          CASE(checks_agree_with_r), CASE(comparisons_agree_with_r),
+          CASE(dunnett_agrees_with_quadrature), CASE(repeated_measures_agree_with_r),
           CASE(how_much_subjects_differ_does_not_touch_the_tests_within_them),
           CASE(repeated_levels_weight_the_groups_equally_without_an_interaction),
           CASE(a_subject_that_lacks_a_measure_is_left_out), CASE(many_groups_agree_with_regression),

@@ -1,104 +1,165 @@
-/* The marginal means of anova, with their intervals: by one factor, and by two. */
-#include <string.h>
+/* The charts of anova: the marginal means of each factor, and the profiles of each two-way
+ * interaction, with their intervals. */
+#include "analysis/charts.h"
+
 #include <variate/regression.h>
 
-#include "analysis/charts.h"
-#include "formula/labelled.h"
+#include "regression/anova/results.h"
 
-enum { MOST_LEVELS = 26, MOST_LINES = 8 };
+enum { MOST_LEVELS = 26, MOST_PROFILES = 8 };
 
-/* The first row for a term of one or two factors, whose last varies fastest; or SIZE_MAX. */
-static size_t find_means(vr_report *report, const vr_table *means, const vri_factor *a,
-                         const vri_factor *b)
-{
-    const char *label = b ? vri_report_text(report, "%s:%s: %s, %s", a->name, b->name,
-                                            a->levels.names[0], b->levels.names[0])
-                          : vri_report_text(report, "%s: %s", a->name, a->levels.names[0]);
-    for (size_t row = 0; row < means->row_count; row++)
-        if (!strcmp(means->labels[row], label))
-            return row;
-    return SIZE_MAX;
-}
+/* Profiles are moved this far apart, in levels, so that their intervals do not overlap. */
+static const double profile_gap = 0.06;
 
+/* The means at each level of one factor. */
 typedef struct profile {
-    size_t first, stride, count; /* of rows in the table */
-    double shift;                /* keeps the intervals of several profiles apart */
-    const char *series;
+    const vri_marginal_mean *first;
+    const vri_means_factor *along;
+    double shift;
+    const char *series; /* NULL unless there are several */
 } profile;
 
-static void add_profile(vr_report *report, vr_chart *chart, const vr_table *means, profile p)
+static void add_profile(vr_report *report, vr_chart *chart, profile p)
 {
-    double x[MOST_LEVELS], y[MOST_LEVELS], low[MOST_LEVELS], high[MOST_LEVELS];
-    for (size_t i = 0; i < p.count; i++) {
-        const size_t row = p.first + i * p.stride;
-        x[i] = (double)i + p.shift, y[i] = vri_named_cell(means, row, "estimate");
-        low[i] = vri_named_cell(means, row, "conf_low");
-        high[i] = vri_named_cell(means, row, "conf_high");
+    const size_t count = p.along->level_count;
+    double x[MOST_LEVELS];
+    double y[MOST_LEVELS];
+    double low[MOST_LEVELS];
+    double high[MOST_LEVELS];
+
+    for (size_t i = 0; i < count; i++) {
+        const vri_marginal_mean *mean = p.first + i * p.along->stride;
+        x[i] = (double)i + p.shift;
+        y[i] = mean->estimate;
+        low[i] = mean->conf_low;
+        high[i] = mean->conf_high;
     }
-    vri_chart_add(report, chart, (vri_layer){VR_MARK_POINTS, p.count, x, y, .series = p.series});
-    vri_chart_add(report, chart,
-                  (vri_layer){VR_MARK_SEGMENTS, p.count, x, low, x, high, .series = p.series});
-    if (p.series)
-        vri_chart_add(report, chart, (vri_layer){VR_MARK_LINE, p.count, x, y, .series = p.series});
+
+    const vri_layer points = {
+        .mark = VR_MARK_POINTS,
+        .count = count,
+        .x = x,
+        .y = y,
+        .series = p.series,
+    };
+    vri_chart_add(report, chart, points);
+
+    const vri_layer intervals = {
+        .mark = VR_MARK_SEGMENTS,
+        .count = count,
+        .x = x,
+        .y = low,
+        .x2 = x,
+        .y2 = high,
+        .series = p.series,
+    };
+    vri_chart_add(report, chart, intervals);
+
+    if (p.series) {
+        vri_layer line = points;
+        line.mark = VR_MARK_LINE;
+        vri_chart_add(report, chart, line);
+    }
 }
 
-static vr_status draw_term(vr_context *ctx, const vri_subject *subject, vr_report *report,
-                           const vr_table *means, const vri_term *term)
+/* The variable of the term's k-th factor. */
+static const vri_variable *variable_of(const vri_subject *subject, const vri_term_means *means,
+                                       size_t k)
 {
-    const vri_variable *variables = subject->frame->formula.variables;
-    const bool crossed = term->order == 2;
-    vri_factor factors[2] = {{NULL}};
-    for (size_t k = 0; k < (crossed ? 2 : 1); k++) {
-        if (!variables[term->variables[k]].is_factor)
-            return VR_OK;
-        VRI_TRY(vri_frame_factor(ctx, subject->frame, &variables[term->variables[k]], &factors[k]));
-    }
-    /* Repeated measures put the factor within subjects last. */
-    size_t slow = 0, first = find_means(report, means, factors, crossed ? factors + 1 : NULL);
-    if (crossed && first == SIZE_MAX)
-        slow = 1, first = find_means(report, means, factors + 1, factors);
-    const size_t along = crossed && factors[1].levels.count > factors[0].levels.count;
-    const vri_factor *x = &factors[along], *by = &factors[!along];
-    const size_t lines = crossed ? by->levels.count : 1;
-    if (first == SIZE_MAX || x->levels.count > MOST_LEVELS || lines > MOST_LINES)
-        return VR_OK;
-
-    const double level = 100 * ((const vr_anova_options *)subject->options)->conf_level;
-    vr_chart *chart = vri_report_add_chart(
-        report,
-        crossed ? vri_report_text(report, "interaction %s %s", x->name, by->name)
-                : vri_report_text(report, "means %s", x->name),
-        vri_report_text(report, "Marginal means%s%s, with %.8g%% intervals", crossed ? " by " : "",
-                        crossed ? by->name : "", level),
-        vri_category_axis(vri_variable_axis(&variables[term->variables[along]]), x->levels.names,
-                          x->levels.count),
-        vri_variable_axis(variables));
-    for (size_t k = 0; k < lines; k++)
-        add_profile(report, chart, means,
-                    (profile){first + k * (along == slow ? 1 : x->levels.count),
-                              along == slow ? lines : 1, x->levels.count,
-                              0.06 * ((double)k - (double)(lines - 1) / 2),
-                              crossed ? by->levels.names[k] : NULL});
-    return VR_OK;
+    return &subject->frame->formula.variables[means->term.variables[k]];
 }
 
-static vr_status paint_anova(vr_context *ctx, const vri_subject *given, vr_report *report)
+/* A chart of the response against the levels of the term's k-th factor. */
+static vr_chart *add_chart(const vri_subject *subject, vr_report *report, const char *name,
+                           const char *heading, const vri_term_means *means, size_t k)
 {
-    vri_frame grouped;
-    VRI_TRY(vri_frame_with_labelled_factors(ctx, given->frame, &grouped));
-    const vri_subject *subject = &(vri_subject){.frame = &grouped, .options = given->options};
+    const vr_anova_options *options = subject->options;
+    const char *title =
+        vri_report_text(report, "%s, with %.8g%% intervals", heading, 100 * options->conf_level);
 
-    const vri_formula *f = &subject->frame->formula;
-    const vr_table *means = vr_report_table(report, "means");
-    size_t drawn[3] = {0}; /* by order */
-    for (const vri_term *term = f->terms; means && term < f->terms + f->term_count; term++) {
-        if (term->order > 2 || drawn[term->order] == VRI_CHARTS_OF_A_KIND)
+    const vri_means_factor *factor = &means->factors[k];
+    const vri_axis x_axis = vri_category_axis(vri_variable_axis(variable_of(subject, means, k)),
+                                              factor->levels, factor->level_count);
+    const vri_axis y_axis = vri_variable_axis(&subject->frame->formula.variables[0]);
+
+    return vri_report_add_chart(report, name, title, x_axis, y_axis);
+}
+
+/* Each of these two tells whether the term had few enough levels to be drawn. */
+
+static bool draw_main_effect(const vri_subject *subject, vr_report *report,
+                             const vri_term_means *means)
+{
+    const vri_means_factor *factor = &means->factors[0];
+    if (factor->level_count > MOST_LEVELS)
+        return false;
+
+    const char *name = vri_report_text(report, "means %s", variable_of(subject, means, 0)->name);
+    vr_chart *chart = add_chart(subject, report, name, "Marginal means", means, 0);
+
+    add_profile(report, chart, (profile){.first = means->means, .along = factor});
+    return true;
+}
+
+/* The factor with more levels runs along the axis, and each level of the other has a profile. */
+static bool draw_interaction(const vri_subject *subject, vr_report *report,
+                             const vri_term_means *means)
+{
+    const size_t on_axis = means->factors[1].level_count > means->factors[0].level_count ? 1 : 0;
+    const size_t in_legend = 1 - on_axis;
+    const vri_means_factor *along = &means->factors[on_axis];
+    const vri_means_factor *by = &means->factors[in_legend];
+    if (along->level_count > MOST_LEVELS || by->level_count > MOST_PROFILES)
+        return false;
+
+    const char *along_name = variable_of(subject, means, on_axis)->name;
+    const char *by_name = variable_of(subject, means, in_legend)->name;
+    const char *name = vri_report_text(report, "interaction %s %s", along_name, by_name);
+    const char *heading = vri_report_text(report, "Marginal means by %s", by_name);
+    vr_chart *chart = add_chart(subject, report, name, heading, means, on_axis);
+
+    const double middle = (double)(by->level_count - 1) / 2;
+    for (size_t k = 0; k < by->level_count; k++) {
+        const profile at_level = {
+            .first = means->means + k * by->stride,
+            .along = along,
+            .shift = profile_gap * ((double)k - middle),
+            .series = by->levels[k],
+        };
+        add_profile(report, chart, at_level);
+    }
+    return true;
+}
+
+/* NULL if the term has no means. */
+static const vri_term_means *find_means(const vri_anova_results *results, const vri_term *term)
+{
+    for (size_t i = 0; i < results->term_count; i++)
+        if (vri_term_equals(&results->terms[i].term, term))
+            return &results->terms[i];
+    return NULL;
+}
+
+static vr_status paint_anova(vr_context *ctx, const vri_subject *subject, vr_report *report)
+{
+    const vri_formula *formula = &subject->frame->formula;
+    size_t main_effects = 0;
+    size_t interactions = 0;
+    (void)ctx;
+
+    for (size_t t = 0; t < formula->term_count; t++) {
+        const vri_term *term = &formula->terms[t];
+        const vri_term_means *means = find_means(report->results, term);
+        if (!means)
             continue;
-        const vri_mark mark = vri_scratch_mark(ctx);
-        const size_t before = report->chart_count;
-        VRI_TRY(draw_term(ctx, subject, report, means, term));
-        drawn[term->order] += report->chart_count - before;
-        vri_scratch_release(ctx, mark);
+
+        if (term->order == 1 && main_effects < VRI_CHARTS_OF_A_KIND) {
+            if (draw_main_effect(subject, report, means))
+                main_effects++;
+        } else if (term->order == 2 && interactions < VRI_CHARTS_OF_A_KIND) {
+            if (draw_interaction(subject, report, means))
+                interactions++;
+        }
     }
     return VR_OK;
 }

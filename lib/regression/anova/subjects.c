@@ -1,133 +1,198 @@
+/* Finds the factors that vary within subjects, sorts the rows by subject and condition, and keeps
+ * the subjects who have a row in every condition. */
 #include "regression/anova/subjects.h"
 
 #include "formula/terms.h"
 #include "kernel/sort/sort.h"
 
-enum { MOST_CELLS = 1000 };
+/* Each factor at least doubles them, so this also keeps the factors fewer than VRI_MAX_ORDER. */
+enum { MOST_CONDITIONS = 1000 };
 
-typedef struct reshaper {
+typedef struct long_data {
     vr_context *ctx;
     const vri_frame *frame;
     vri_design_rows rows;
     vri_factor subject;
-    size_t *members; /* by subject: one of its rows */
-    size_t cells;
-} reshaper;
+    size_t *one_row_of; /* by subject */
+    size_t conditions;
+} long_data;
 
-static vr_status check_covariate(const reshaper *r, const vri_variable *variable)
+static const char *subject_name(const long_data *data, size_t row)
 {
-    const vri_variable base = vri_without_powers(*variable);
+    return data->subject.levels.names[data->subject.codes[row]];
+}
+
+/* The row that stands for the subject of this one. */
+static size_t representative_of(const long_data *data, size_t row)
+{
+    return data->one_row_of[data->subject.codes[row]];
+}
+
+static vr_status find_subjects(long_data *data)
+{
+    const vri_frame *frame = data->frame;
+    VRI_TRY(vri_frame_factor(data->ctx, frame, vri_frame_extra(frame, "subject"), &data->subject));
+
+    data->one_row_of = VRI_SCRATCH(data->ctx, size_t, data->subject.levels.count);
+    VRI_ALLOCATED(data->one_row_of);
+    for (size_t i = 0; i < frame->n; i++)
+        data->one_row_of[data->subject.codes[i]] = i;
+    return VR_OK;
+}
+
+static vr_status check_constant_within_subjects(const long_data *data,
+                                                const vri_variable *covariate)
+{
+    const vri_variable base = vri_without_powers(*covariate);
     vri_sample x;
-    VRI_TRY(vri_frame_sample(r->ctx, r->frame, &base, &x));
+    VRI_TRY(vri_frame_sample(data->ctx, data->frame, &base, &x));
+
     for (size_t i = 0; i < x.n; i++)
-        if (x.values[i] != x.values[r->members[r->subject.codes[i]]])
-            return vri_fail(r->ctx, VR_ERROR_DATA,
+        if (x.values[i] != x.values[representative_of(data, i)])
+            return vri_fail(data->ctx, VR_ERROR_DATA,
                             "the covariate '%.120s' varies within the subject '%.120s'; write "
                             "factor(%.120s) if it is the repeated factor",
-                            variable->name, r->subject.levels.names[r->subject.codes[i]],
-                            variable->base_name);
+                            covariate->name, subject_name(data, i), covariate->base_name);
     return VR_OK;
 }
 
-static vr_status find_within(reshaper *r, vri_repeated *out)
+static bool varies_within_a_subject(const long_data *data, const int32_t *codes)
 {
-    for (uint32_t v = 1; v < out->design.variable_count; v++) {
-        const int32_t *codes = r->rows.codes[v];
-        if (!codes)
-            VRI_TRY(check_covariate(r, &r->frame->formula.variables[v]));
-        bool varies = false;
-        for (size_t i = 0; codes && i < r->frame->n && !varies; i++)
-            varies = codes[i] != codes[r->members[r->subject.codes[i]]];
-        if (!varies)
+    for (size_t i = 0; i < data->frame->n; i++)
+        if (codes[i] != codes[representative_of(data, i)])
+            return true;
+    return false;
+}
+
+/* Lists the repeated factors, and counts the conditions that they make. */
+static vr_status find_repeated_factors(long_data *data, vri_term *within)
+{
+    const vri_design *design = data->rows.design;
+    data->conditions = 1;
+
+    for (size_t v = design->response_count; v < design->variable_count; v++) {
+        if (!design->variables[v].is_factor) {
+            VRI_TRY(check_constant_within_subjects(data, &data->frame->formula.variables[v]));
             continue;
-        r->cells *= out->design.variables[v].levels.count;
-        if (r->cells > MOST_CELLS) /* which also keeps them fewer than VRI_MAX_ORDER */
-            return vri_fail(r->ctx, VR_ERROR_LIMIT,
+        }
+        if (!varies_within_a_subject(data, data->rows.codes[v]))
+            continue;
+
+        data->conditions *= design->variables[v].levels.count;
+        if (data->conditions > MOST_CONDITIONS)
+            return vri_fail(data->ctx, VR_ERROR_LIMIT,
                             "the factors that vary within subjects have more than %d combinations",
-                            MOST_CELLS);
-        out->within.variables[out->within.order++] = v;
+                            MOST_CONDITIONS);
+        within->variables[within->order++] = (uint32_t)v;
     }
-    if (!out->within.order)
-        return vri_fail(r->ctx, VR_ERROR_DATA,
+
+    if (!within->order)
+        return vri_fail(data->ctx, VR_ERROR_DATA,
                         "no factor varies within '%.120s'; repeated measures need a row for each "
                         "measurement, and the occasion in the formula",
-                        r->subject.name);
+                        data->subject.name);
     return VR_OK;
 }
 
-/* The rows by subject, and within each by cell. */
-static vr_status sort_rows(const reshaper *r, const vri_repeated *out, size_t **order)
+/* A number whose digits are the row's subject and then its level of each repeated factor. */
+static double sort_key(const long_data *data, const vri_term *within, size_t row)
 {
-    const size_t n = r->frame->n;
-    double *keys = VRI_SCRATCH(r->ctx, double, n);
-    VRI_ALLOCATED(keys);
-    for (size_t i = 0; i < n; i++) {
-        keys[i] = r->subject.codes[i];
-        for (uint32_t k = 0; k < out->within.order; k++) {
-            const uint32_t v = out->within.variables[k];
-            keys[i] = keys[i] * (double)out->design.variables[v].levels.count + r->rows.codes[v][i];
-        }
+    double key = data->subject.codes[row];
+    for (uint32_t k = 0; k < within->order; k++) {
+        const uint32_t v = within->variables[k];
+        const double levels = (double)data->rows.design->variables[v].levels.count;
+        key = key * levels + data->rows.codes[v][row];
     }
-    VRI_TRY(vri_order(r->ctx, keys, n, order));
-    for (const size_t *i = *order + 1; i < *order + n; i++)
-        if (keys[i[0]] == keys[i[-1]])
-            return vri_fail(r->ctx, VR_ERROR_DATA,
+    return key;
+}
+
+/* The rows by subject, and within each by condition. */
+static vr_status sort_rows(const long_data *data, const vri_term *within, size_t **order)
+{
+    const vri_frame *frame = data->frame;
+    double *keys = VRI_SCRATCH(data->ctx, double, frame->n);
+    VRI_ALLOCATED(keys);
+
+    for (size_t i = 0; i < frame->n; i++)
+        keys[i] = sort_key(data, within, i);
+    VRI_TRY(vri_order(data->ctx, keys, frame->n, order));
+
+    for (size_t i = 1; i < frame->n; i++) {
+        const size_t previous = (*order)[i - 1];
+        const size_t row = (*order)[i];
+        if (keys[row] == keys[previous])
+            return vri_fail(data->ctx, VR_ERROR_DATA,
                             "rows %zu and %zu measure the subject '%.120s' in the same condition; "
                             "average them, add the factor that tells them apart, or give each "
                             "subject its own name",
-                            vri_frame_row_number(r->frame, i[-1]),
-                            vri_frame_row_number(r->frame, i[0]),
-                            r->subject.levels.names[r->subject.codes[*i]]);
+                            vri_frame_row_number(frame, previous), vri_frame_row_number(frame, row),
+                            subject_name(data, row));
+    }
     return VR_OK;
 }
 
-static vr_status widen(const reshaper *r, const size_t *order, vri_repeated *out)
+/* Fills `starts` with the place in `order` where each complete subject begins, and counts them. No
+ * condition comes twice, so a subject is complete if it has as many rows as there are of those. */
+static size_t find_complete_subjects(const long_data *data, const size_t *order, size_t *starts)
 {
-    vr_context *ctx = r->ctx;
-    const size_t n = r->frame->n;
-    const int32_t *subjects = r->subject.codes;
-    size_t *starts = VRI_SCRATCH(ctx, size_t, n / r->cells), count = 0;
-    size_t *rows = VRI_SCRATCH(ctx, size_t, n / r->cells);
+    const int32_t *subjects = data->subject.codes;
+    size_t count = 0;
+
+    for (size_t first = 0; first + data->conditions <= data->frame->n; first++) {
+        const size_t last = first + data->conditions - 1;
+        if (subjects[order[first]] == subjects[order[last]])
+            starts[count++] = first;
+    }
+    return count;
+}
+
+static vr_status widen(const long_data *data, const size_t *order, vri_repeated *out)
+{
+    vr_context *ctx = data->ctx;
+    const vri_frame *frame = data->frame;
+    const size_t most_subjects = frame->n / data->conditions;
+    size_t *starts = VRI_SCRATCH(ctx, size_t, most_subjects);
+    size_t *rows = VRI_SCRATCH(ctx, size_t, most_subjects);
     VRI_ALLOCATED(starts && rows);
-    for (size_t i = 0; i + r->cells <= n; i++)
-        if (subjects[order[i]] == subjects[order[i + r->cells - 1]])
-            starts[count++] = i;
+
+    const size_t count = find_complete_subjects(data, order, starts);
     if (count < 2)
         return vri_fail(
             ctx, VR_ERROR_DATA,
             "too few subjects: %zu with a value in each of the %zu conditions within "
             "'%.120s'; check too that no name is shared by subjects of different groups",
-            count, r->cells, r->subject.name);
+            count, data->conditions, data->subject.name);
 
     vri_sample y;
-    VRI_TRY(vri_frame_sample(ctx, r->frame, &r->frame->formula.variables[0], &y));
-    VRI_TRY(vri_matrix_new(ctx, &ctx->scratch, count, r->cells, &out->measures));
+    VRI_TRY(vri_frame_sample(ctx, frame, &frame->formula.variables[0], &y));
+    VRI_TRY(vri_matrix_new(ctx, &ctx->scratch, count, data->conditions, &out->measures));
+
     for (size_t s = 0; s < count; s++) {
-        rows[s] = vri_frame_row(r->frame, order[starts[s]]);
-        for (size_t c = 0; c < r->cells; c++)
-            VRI_AT(out->measures, s, c) = y.values[order[starts[s] + c]];
+        const size_t *own_rows = order + starts[s];
+        rows[s] = vri_frame_row(frame, own_rows[0]);
+        for (size_t c = 0; c < data->conditions; c++)
+            VRI_AT(out->measures, s, c) = y.values[own_rows[c]];
     }
-    out->frame = *r->frame;
+
+    out->frame = *frame;
     out->frame.n = count;
     out->frame.rows = rows;
     out->frame.counts.used = (double)count;
-    out->incomplete = r->subject.levels.count - count;
+    out->incomplete = data->subject.levels.count - count;
     return VR_OK;
 }
 
 vr_status vri_repeated_of(vr_context *ctx, const vri_frame *frame, vri_repeated *out)
 {
-    reshaper r = {.ctx = ctx, .frame = frame, .cells = 1};
+    long_data data = {.ctx = ctx, .frame = frame};
     *out = (vri_repeated){0};
     VRI_TRY(vri_design_new(ctx, &ctx->scratch, frame, 0, &out->design));
-    VRI_TRY(vri_design_rows_open(ctx, &out->design, frame, &r.rows));
-    VRI_TRY(vri_frame_factor(ctx, frame, vri_frame_extra(frame, "subject"), &r.subject));
-    r.members = VRI_SCRATCH(ctx, size_t, r.subject.levels.count);
-    VRI_ALLOCATED(r.members);
-    for (size_t i = 0; i < frame->n; i++)
-        r.members[r.subject.codes[i]] = i;
+    VRI_TRY(vri_design_rows_open(ctx, &out->design, frame, &data.rows));
+
+    VRI_TRY(find_subjects(&data));
+    VRI_TRY(find_repeated_factors(&data, &out->within));
+
     size_t *order;
-    VRI_TRY(find_within(&r, out));
-    VRI_TRY(sort_rows(&r, out, &order));
-    return widen(&r, order, out);
+    VRI_TRY(sort_rows(&data, &out->within, &order));
+    return widen(&data, order, out);
 }

@@ -4,6 +4,7 @@
 #define VRI_SUMS_OF_SQUARES_H
 
 #include "kernel/linalg/least_squares.h"
+#include "kernel/linalg/matrix.h"
 #include "regression/anova/cells.h"
 #include "report/report.h"
 
@@ -46,17 +47,5 @@ vr_status vri_sums_of_squares_for(vr_context *ctx, const vri_frame *frame, vri_m
 
 /* Adds notes on an empty cell, centred covariates and terms that cannot be tested. */
 void vri_report_sums_of_squares_notes(vr_report *report, const vri_sums_of_squares *model);
-
-/* A function that depends less than this on aliased columns, in units of their norms, does not. */
-#define VRI_UNDETERMINED 1e-9
-
-/* Adds `multiple` times coefficient j to a linear function of the coefficients. The function is
- * held as design.p coordinates: at a kept column, in the fit's orthonormal basis; at an aliased
- * one, the amount by which it depends on what the data cannot tell. */
-void vri_add_coefficient(const vri_sums_of_squares *model, size_t j, double multiple,
-                         vri_dd *function);
-
-/* Tests that the terms' coefficients are zero. Fills in model->terms and model->constant. */
-vr_status vri_test_terms(vr_context *ctx, vri_sums_of_squares *model, const double *noise);
 
 #endif
