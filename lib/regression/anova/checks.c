@@ -14,8 +14,7 @@ enum { MOST_SLOPES = 200 };
 static void add_check(const vri_anova_call *call, const char *name, vri_test test)
 {
     if (!isnan(test.statistic))
-        vri_report_test(call->report, "checks", "Checks (a small p doubts the assumption)", name,
-                        test);
+        vri_report_test(call->report, "checks", "Assumption checks", name, test);
 }
 
 /* The residuals times the roots of their weights, so that all should have one variance. */
