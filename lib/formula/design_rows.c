@@ -127,7 +127,7 @@ static vr_status code_rows(vr_context *ctx, const vri_design_rows *rows, size_t 
 
     int32_t *places = VRI_SCRATCH(ctx, int32_t, factor.levels.count);
     VRI_ALLOCATED(places);
-    VRI_TRY(vri_match_levels(ctx, coding->name, &coding->levels, &factor.levels, places));
+    VRI_TRY(vri_match_to_known_levels(ctx, coding->name, &coding->levels, &factor.levels, places));
 
     for (size_t i = 0; i < frame->n; i++)
         if (factor.codes[i] >= 0)

@@ -116,8 +116,8 @@ static int32_t match_by_spelling(const vri_levels *known, const vri_levels *seen
     return NO_MATCH;
 }
 
-vr_status vri_match_levels(vr_context *ctx, const char *factor, const vri_levels *known,
-                           const vri_levels *seen, int32_t *places)
+vr_status vri_match_to_known_levels(vr_context *ctx, const char *factor, const vri_levels *known,
+                                    const vri_levels *seen, int32_t *places)
 {
     for (size_t k = 0; k < seen->count; k++) {
         const int32_t direct = match_by_label_or_code(known, seen, k);

@@ -6,7 +6,7 @@
 
 /* Sets places[k] to the place of level k of `seen` among the `known` levels. Fails, naming the
  * factor, if a level is unknown or could be either of two. */
-vr_status vri_match_levels(vr_context *ctx, const char *factor, const vri_levels *known,
-                           const vri_levels *seen, int32_t *places);
+vr_status vri_match_to_known_levels(vr_context *ctx, const char *factor, const vri_levels *known,
+                                    const vri_levels *seen, int32_t *places);
 
 #endif
