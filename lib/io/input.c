@@ -19,7 +19,7 @@ enum {
     PIECE_BYTES = 1 << 12,         /* read at once on opening, to tell the format by */
     DECODED_PIECE_BYTES = 1 << 16, /* given to the decoder at a time */
     WINDOW_TASK_BYTES = 1 << 18,   /* a thread's share in filling a window */
-    WHOLE_TASK_BYTES = 1 << 22,    /* and in loading a file: whole huge pages */
+    WHOLE_TASK_BYTES = 1 << 22,    /* and in loading a file */
     WAIT_MILLISECONDS = 50         /* between chances to cancel, while a pipe is idle */
 };
 
@@ -412,7 +412,8 @@ static void release_pages(void *object)
     munmap((void *)pages->start, pages->length);
 }
 
-/* Memory straight from the system, until scratch is released. */
+/* Memory straight from the system, until scratch is released. It does not ask for huge pages: a
+ * virtual machine that returns free ones to its host takes several times as long to supply them. */
 static vr_status take_pages(vr_context *ctx, const vri_input *input, char **out)
 {
     vri_span *pages = VRI_SCRATCH(ctx, vri_span, 1);
@@ -425,8 +426,6 @@ static vr_status take_pages(vr_context *ctx, const vri_input *input, char **out)
     if (start == MAP_FAILED)
         return vri_fail(ctx, VR_ERROR_MEMORY, "out of memory: no room for the %.4g MB of '%.400s'",
                         (double)input->size / 1e6, input->name);
-
-    madvise(start, length, MADV_HUGEPAGE); /* faulting in small pages costs more than the copy */
 
     *pages = (vri_span){.start = start, .length = length};
     *out = start;
