@@ -1,4 +1,7 @@
-/* Curve fitting and calibration. Five analyses each give a vr_curve. */
+/* Curve fitting and calibration. Five analyses each give a vr_curve.
+ *
+ * Free a curve with vr_curve_free(), reports with vr_report_free(), and cases and predictions with
+ * vr_dataset_free(). */
 #ifndef VARIATE_CURVES_H
 #define VARIATE_CURVES_H
 
@@ -8,8 +11,7 @@
 extern "C" {
 #endif
 
-/** A fitted curve. It does not point into its data, and many threads may read it.
- *  Free it with vr_curve_free(). */
+/** A fitted curve. It does not point into its data, and many threads may read it. */
 typedef struct vr_curve vr_curve;
 
 typedef struct vr_curves_options {
@@ -35,9 +37,10 @@ typedef double (*vr_curve_fn)(void *user, double x, const double *parameters, do
 typedef struct vr_nls_options {
     uint64_t size; /* sizeof this struct; VR_OPTIONS() sets it */
     double conf_level;
-    const char *start;         /* "a=1, b=0.5": the parameters, in order; at most 64 */
-    const char *lower, *upper; /* bounds, written like start */
-    const char *model;         /* a named model, such as "4pl"; it needs no start */
+    const char *start; /* "a=1, b=0.5": the parameters, in order; at most 64 */
+    const char *lower; /* bounds, written like start */
+    const char *upper;
+    const char *model; /* a named model, such as "4pl"; it needs no start */
     const char *weights;
     const char *frequencies;
     const char *filter;
@@ -125,7 +128,10 @@ VR_API vr_status vr_calibrate_fit(vr_context *ctx, const vr_dataset *data, const
 
 typedef struct vr_curve_inverse {
     uint64_t size; /* set this to sizeof the struct first */
-    double estimate, std_error, conf_low, conf_high;
+    double estimate;
+    double std_error;
+    double conf_low;
+    double conf_high;
     int32_t extrapolated; /* non-zero outside the standards' range */
     int32_t reserved;
 } vr_curve_inverse;
@@ -139,35 +145,44 @@ VR_API vr_status vr_curve_invert(vr_context *ctx, const vr_curve *curve, double 
 /** On the scale of y. NaN where undefined, or where the analysis has no such thing. */
 typedef struct vr_curve_summary {
     uint64_t size; /* set this to sizeof the struct first */
-    double n, df_residual, rss, residual_sd;
-    double r_squared, correlation_index; /* 1 - RSS/TSS, and its root */
-    double bandwidth, detection_limit, quantification_limit;
+    double n;
+    double df_residual;
+    double rss;
+    double residual_sd;
+    double r_squared;         /* 1 - RSS/TSS */
+    double correlation_index; /* its root */
+    double bandwidth;         /* of a smooth */
+    double detection_limit;   /* of a calibration, as is the next */
+    double quantification_limit;
 } vr_curve_summary;
 
 typedef struct vr_curve_point {
     uint64_t size; /* set this to sizeof the struct first */
-    double fitted, std_error;
-    double conf_low, conf_high; /* for the mean */
-    double pred_low, pred_high; /* for a new observation */
+    double fitted;
+    double std_error;
+    double conf_low; /* for the mean */
+    double conf_high;
+    double pred_low; /* for a new observation */
+    double pred_high;
 } vr_curve_point;
 
 /** Frees the curve of any of the five analyses. */
 VR_API void vr_curve_free(vr_curve *curve);
 
-/** Loads what vr_model_save() wrote of a vr_curve. Free *curve with vr_curve_free(). */
+/** Loads what vr_model_save() wrote of a vr_curve, from a file or from memory. */
 VR_API vr_status vr_curve_load(vr_context *ctx, const char *path, vr_curve **curve);
 VR_API vr_status vr_curve_load_bytes(vr_context *ctx, const void *bytes, size_t size,
                                      vr_curve **curve);
 
-/** Free *report with vr_report_free(). */
+/** The tables and notes of the analysis that fitted it. */
 VR_API vr_status vr_curve_report(vr_context *ctx, const vr_curve *curve, vr_report **report);
 
 /** How well it fits; and a smooth's bandwidth, or a calibration's limits. */
 VR_API vr_status vr_curve_get_summary(vr_context *ctx, const vr_curve *curve,
                                       vr_curve_summary *summary);
 
-/** Coefficients are in the report's order. A smooth has none. Intervals are Wald's, but that an
- *  estimated join has its profile interval. */
+/** Coefficients are in the report's order. A smooth has none. An estimated join has its
+ *  profile interval, and the others have Wald's. */
 VR_API size_t vr_curve_coefficient_count(const vr_curve *curve);
 VR_API const char *vr_curve_coefficient_name(const vr_curve *curve, size_t place);
 VR_API vr_status vr_curve_get_coefficient(vr_context *ctx, const vr_curve *curve, size_t place,
@@ -188,12 +203,12 @@ VR_API vr_status vr_curve_evaluate(vr_context *ctx, const vr_curve *curve, doubl
 /** The fields of vr_curve_point for each row of newdata, NaN where undefined; and, for a curve in
  *  one variable, `extrapolated`. A weighted fit takes weights from newdata, or 1 if that lacks the
  *  variable. A calibration that is given responses and no x gives the fields of vr_curve_inverse.
- *  Free *predictions with vr_dataset_free(). */
+ */
 VR_API vr_status vr_curve_predict(vr_context *ctx, const vr_curve *curve, const vr_dataset *newdata,
                                   vr_dataset **predictions);
 
-/** Fitted values and residuals, given the data that the curve was fitted to.
- *  Free *cases with vr_dataset_free(). */
+/** Fitted values and residuals, given the data that the curve was fitted to. Fails with
+ *  VR_ERROR_DATA for any other data. */
 VR_API vr_status vr_curve_cases(vr_context *ctx, const vr_curve *curve, const vr_dataset *data,
                                 vr_dataset **cases);
 

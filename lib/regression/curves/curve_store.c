@@ -1,5 +1,7 @@
-/* The saved records that curves share. */
-#include "regression/curves/curve.h"
+/* The saved records that curves share; core/store.h gives the rules. */
+#include "regression/curves/curve_store.h"
+
+#include "regression/curves/equation.h"
 
 vr_status vri_store_curve(vri_store *store, vr_curve *curve)
 {
@@ -8,9 +10,11 @@ vr_status vri_store_curve(vri_store *store, vr_curve *curve)
     VRI_TRY(vri_store_integer(store, "x_power", &curve->x_power, 0, VRI_MAX_POWER));
     VRI_TRY(VRI_STORE_FIELDS(store, "x_range", vr_curve, curve, x_low, x_high));
     VRI_TRY(vri_store_optional_text(store, "weights", &curve->weights));
+
     VRI_TRY(vri_store_number(store, "conf_level", &curve->conf_level));
     VRI_TRY(VRI_STORE_FIELDS(store, "summary", vr_curve_summary, &curve->summary, n,
                              quantification_limit));
+
     VRI_TRY(vri_store_count(store, "parameters", &curve->p, 0, VRI_MAX_CURVE_PARAMETERS));
     VRI_TRY(vri_store_texts(store, "names", (const char ***)&curve->names, curve->p));
     VRI_TRY(vri_store_numbers(store, "estimates", &curve->estimates, curve->p));
@@ -21,6 +25,7 @@ vr_status vri_store_basis_fit(vri_store *store, vr_curve *curve)
 {
     if (store->loading)
         curve->at = vri_basis_at;
+
     VRI_TRY(vri_store_require(store, "x_name", curve->x_name));
     return vri_store_least_squares(store, &curve->linear, curve->basis.count);
 }
@@ -30,18 +35,13 @@ vr_status vri_store_equation(vri_store *store, vr_curve *curve)
     VRI_TRY(vri_store_text(store, "equation", &curve->equation));
     if (!store->loading)
         return VR_OK;
-    VRI_TRY(
-        vri_store_require(store, "equation", curve->x_name && curve->p < VRI_MAX_CURVE_PARAMETERS));
-    vri_nonlinear model = {.points.x = &curve->x_low, .p = curve->p, .names = curve->names};
-    const vr_status status =
-        vri_use_equation(store->ctx, store->pool, curve->equation, &model, curve);
-    return status == VR_ERROR_MEMORY ? status : vri_store_require(store, "equation", !status);
-}
 
-vr_status vri_store_points(vri_store *store, vri_points *points)
-{
-    VRI_TRY(vri_store_count(store, "points", &points->n, 2, SIZE_MAX));
-    VRI_TRY(vri_store_numbers(store, "x", (double **)&points->x, points->n));
-    VRI_TRY(vri_store_numbers(store, "y", (double **)&points->y, points->n));
-    return vri_store_numbers(store, "weight", (double **)&points->w, points->n);
+    const bool has_room_for_x = curve->p < VRI_MAX_CURVE_PARAMETERS;
+    VRI_TRY(vri_store_require(store, "equation", curve->x_name && has_room_for_x));
+
+    const vr_status status =
+        vri_curve_set_equation(store->ctx, store->pool, curve->equation, curve);
+    if (status == VR_ERROR_MEMORY)
+        return status;
+    return vri_store_require(store, "equation", status == VR_OK);
 }

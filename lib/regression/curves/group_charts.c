@@ -1,37 +1,51 @@
-/* The curves of all groups in one chart. */
+/* The curves of all the groups of `by` in one chart, made from the layers of their own charts. */
 #include <string.h>
 
 #include "analysis/charts.h"
 
-enum { MOST_GROUPS = 8 }; /* a colour for each */
+enum {
+    MOST_GROUPS = 8,  /* a colour for each */
+    SHARED_LAYERS = 2 /* a group's chart begins with its data and its curve */
+};
 
-static const vr_chart *curve_of(const vr_report *group)
+/* NULL if the group has none. */
+static const vr_chart *curve_chart_of(const vr_report *group)
 {
     const vr_chart *chart = vr_report_chart(group, 0);
-    return chart && !strcmp(chart->name, "curve") ? chart : NULL;
+    return chart && strcmp(chart->name, "curve") == 0 ? chart : NULL;
+}
+
+static const char *join_with_commas(vr_report *report, const char *const *texts, size_t count)
+{
+    const char *joined = texts[0];
+    for (size_t k = 1; k < count; k++)
+        joined = vri_report_text(report, "%s, %s", joined, texts[k]);
+    return joined;
 }
 
 void vri_draw_group_curves(vr_report *report)
 {
-    vr_chart *all = NULL;
-    for (size_t g = 0; report->group_count <= MOST_GROUPS && g < report->group_count; g++) {
+    if (report->group_count > MOST_GROUPS)
+        return;
+
+    vr_chart *combined = NULL;
+    for (size_t g = 0; g < report->group_count; g++) {
         const vr_report *group = report->groups[g];
-        const vr_chart *own = curve_of(group);
+        const vr_chart *own = curve_chart_of(group);
         if (!own)
             continue;
-        const char *name = group->by_values[0], *by = group->by_names[0];
-        for (size_t v = 1; v < group->by_count; v++) {
-            name = vri_report_text(report, "%s, %s", name, group->by_values[v]);
-            by = vri_report_text(report, "%s, %s", by, group->by_names[v]);
+
+        if (!combined) {
+            const char *variables = join_with_commas(report, group->by_names, group->by_count);
+            const char *title = vri_report_text(report, "Fitted curves by %s", variables);
+            combined = vri_report_add_chart(report, "curves", title, own->x, own->y);
         }
-        if (!all)
-            all = vri_report_add_chart(report, "curves",
-                                       vri_report_text(report, "Fitted curves by %s", by), own->x,
-                                       own->y);
-        for (size_t k = 0; k < 2; k++) { /* the data and the curve */
+
+        const char *series = join_with_commas(report, group->by_values, group->by_count);
+        for (size_t k = 0; k < SHARED_LAYERS; k++) {
             vri_layer layer = own->layers[k];
-            layer.series = name;
-            vri_chart_add(report, all, layer);
+            layer.series = series;
+            vri_chart_add(report, combined, layer);
         }
     }
 }

@@ -4,27 +4,34 @@
 #ifndef VRI_LOCAL_H
 #define VRI_LOCAL_H
 
-#include "regression/curves/curve.h"
+#include <variate/curves.h>
+
+#include "regression/curves/points.h"
 
 typedef struct vri_smoother {
-    vri_points points; /* distinct and ascending */
+    vri_points points; /* distinct and ascending, with their weights */
+    double bandwidth;
+    int32_t kernel; /* a vr_kernel */
+    bool linear;    /* local lines, and not local means */
+
+    /* These are set by vri_smoother_index(), and hold for any bandwidth and kernel. */
     struct vri_run *runs;
-    double bandwidth, total_weight;
-    int32_t kernel;
-    bool linear;
+    double total_weight;
 } vri_smoother;
 
 /* All but the density are NaN where too few points have weight. */
 typedef struct vri_local {
     double fitted;
-    double variance; /* of the fitted value, for unit variance of a row */
-    double leverage; /* of a row at this x */
+    double variance; /* of the fitted value, if a row of weight 1 has variance 1 */
+    double leverage; /* of a row of weight 1 at this x */
     double density;
 } vri_local;
 
+/* Builds the tree, in O(n) time. */
 vr_status vri_smoother_index(vr_context *ctx, vri_pool *pool, vri_smoother *smoother);
 
-/* Leaves out the point `skip`, unless that is SIZE_MAX. */
+/* The fit at x, without the point `skip`. */
+#define VRI_SKIP_NONE SIZE_MAX
 vri_local vri_local_fit(const vri_smoother *smoother, double x, size_t skip);
 
 /* The kernel's SD at a bandwidth of 1. */

@@ -101,8 +101,8 @@ void vri_try_shape(const vri_shape_grid *grid, size_t shape_class, vri_named_par
  * rest, or be a blank at 0. */
 static size_t run_of(size_t rank, size_t distinct, size_t runs)
 {
-    if (rank == 0)
-        return 0;
+    if (distinct <= VRI_MAX_SEARCH_POINTS || rank == 0)
+        return rank;
     if (rank + 1 == distinct)
         return runs - 1;
     return 1 + (size_t)((uint64_t)(rank - 1) * (runs - 2) / (distinct - 2));

@@ -4,7 +4,7 @@
 #ifndef VRI_STARTS_H
 #define VRI_STARTS_H
 
-#include "regression/curves/curve.h"
+#include "regression/curves/nonlinear.h"
 
 enum {
     VRI_MAX_NAMED = 5,         /* parameters of a named model */

@@ -1,7 +1,7 @@
 #include "support.h"
 
 #include "expression/tape.h"
-#include "regression/curves/curve.h"
+#include "regression/curves/equation.h"
 
 #define MTCARS file("examples/data/mtcars.csv")
 #define DECAY "mpg ~ a + b*exp(-k*wt)", "start=a=5,b=40,k=0.3"

@@ -2,6 +2,7 @@
 #include "support.h"
 
 #include "core/text.h"
+#include "regression/curves/equation.h"
 #include "regression/curves/models.h"
 
 enum { ROWS = 24, DRAWS = 50 };
