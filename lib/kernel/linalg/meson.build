@@ -2,6 +2,7 @@ sources += files(
   'block.c',
   'crossprod.c',
   'cursor.c',
+  'definite.c',
   'least_squares.c',
   'matrix.c',
   'stored.c',
