@@ -190,15 +190,20 @@ typedef struct vr_holt_winters_options {
     vr_numbers alpha, beta, gamma; /* one number each, from 0 to 1; by default, estimated */
     const char *time;
     const char *filter;
-    int32_t trend;    /* non-zero: smooth a slope too */
+    int32_t trend;    /* any value but 0: smooth a slope too. See also use_trend */
     int32_t seasonal; /* a vr_seasonality */
     int32_t period;   /* steps in a seasonal cycle */
     int32_t horizon;  /* steps that the report forecasts */
+    /* A vr_switch, for when `trend` is 0: by default the data choose, and VR_NO leaves the slope
+     * out. It is what the option `trend` sets by name. */
+    int32_t use_trend;
+    int32_t reserved;
 } vr_holt_winters_options;
 
 typedef struct vr_holt_winters vr_holt_winters;
 
-/** The first two periods, or first two values of a trend, must have no gap. O(n) time. */
+/** With seasons, the first two periods must have no gap. O(n) time. Fails with
+ *  VR_ERROR_CONVERGENCE if no minimum is found. */
 VR_API vr_status vr_holt_winters_fit(vr_context *ctx, const vr_dataset *data, const char *formula,
                                      const vr_holt_winters_options *options,
                                      vr_holt_winters **model);
@@ -237,6 +242,10 @@ typedef struct vr_arima_options {
     const char *filter;
     int32_t period;  /* steps in a seasonal cycle */
     int32_t horizon; /* steps that the report forecasts */
+    /* A vr_switch: whether t = 1..n is a regressor, which needs d + D of at most 1. By default it
+     * is chosen with the order if d + D is 1, and a given order has none. */
+    int32_t drift;
+    int32_t reserved;
 } vr_arima_options;
 
 typedef struct vr_arima_summary {
@@ -264,20 +273,21 @@ VR_API vr_status vr_arima_cases(vr_context *ctx, const vr_arima *model, const vr
 VR_API vr_status vr_arima_get_summary(vr_context *ctx, const vr_arima *model,
                                       vr_arima_summary *summary);
 
-/** Coefficients are in the report's order: ar, ma, sar, sma, the mean, and then the regressors. */
+/** Coefficients are in the report's order: ar, ma, sar, sma, the mean, regressors and drift. */
 VR_API size_t vr_arima_coefficient_count(const vr_arima *model);
 VR_API const char *vr_arima_coefficient_name(const vr_arima *model, size_t place);
 VR_API vr_status vr_arima_get_coefficient(vr_context *ctx, const vr_arima *model, size_t place,
                                           vr_coefficient *coefficient);
 
 /** A forecast for each row of newdata, which holds the future regressors. Its rows are the next
- *  steps, or are placed by the `time` variable if it has that. */
+ *  steps, or are placed by the `time` variable if it has that. Then it may also have the earlier
+ *  rows that lag() and diff() need, whose forecasts are NaN. */
 VR_API vr_status vr_arima_predict(vr_context *ctx, const vr_arima *model, const vr_dataset *newdata,
                                   vr_dataset **predictions);
 
 /** Takes the next value, or NaN for a gap, in fixed time. The coefficients stay as fitted.
- *  `regressors` has a value for each coefficient of a regressor, or is NULL if there are none.
- *  A value that is refused changes nothing. Allocates nothing. */
+ *  `regressors` has a value for each coefficient of a regressor, or is NULL if there are none;
+ *  a drift needs none. A value that is refused changes nothing. Allocates nothing. */
 VR_API vr_status vr_arima_update(vr_context *ctx, vr_arima *model, double value,
                                  const double *regressors);
 

@@ -102,6 +102,24 @@ TEST(a_chosen_order_keeps_its_search)
     assert_contains(rendered(reported(model), VR_FORMAT_TEXT), "chosen");
 }
 
+TEST(a_trend_or_drift_that_was_chosen_is_kept)
+{
+    const char *const procedures[] = {"arima", "holt-winters"};
+    const char *const choices[] = {"with drift, by", "a linear trend"};
+
+    for (size_t i = 0; i < VRI_COUNT_OF(procedures); i++) {
+        const saved_case c = {"", procedures[i], NILE, "I(flow + 40 * year)"};
+        const vr_model *original = fitted(&c);
+        const vr_model *copy = reloaded(original);
+        const char *report = rendered(reported(copy), VR_FORMAT_TEXT);
+
+        assert_contains(report, choices[i]);
+        assert_string_equal(report, rendered(reported(original), VR_FORMAT_TEXT));
+        assert_same_rows(predicted(copy, NEW_FLOWS), predicted(original, NEW_FLOWS), 0);
+        assert_survives_forgery(saved(original), NEW_FLOWS);
+    }
+}
+
 /* R 4.2.2, from the definitions: m = mean(Nile[1:27]), s = mean(abs(diff(Nile[1:27]))) * sqrt(pi) /
  * 2, and the recursions over c(Nile, 1500, 700). */
 TEST(each_chart_judges_new_readings)
@@ -318,7 +336,7 @@ TEST(a_loader_takes_only_its_own_kind)
 RUN_TESTS(CASE(a_trend_gives_dated_forecasts), CASE(smoothing_keeps_its_seasons),
           CASE(a_seasonal_arima_keeps_its_state_and_getters),
           CASE(arima_keeps_its_regressors_across_gaps), CASE(a_chosen_order_keeps_its_search),
-          CASE(each_chart_judges_new_readings),
+          CASE(a_trend_or_drift_that_was_chosen_is_kept), CASE(each_chart_judges_new_readings),
           CASE(a_chart_of_subgroups_takes_new_ones_of_any_size),
           CASE(a_loaded_clock_dates_new_rows_or_refuses_them),
           CASE(a_run_carries_on_unless_a_step_is_skipped),

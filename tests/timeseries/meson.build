@@ -3,5 +3,7 @@ names += [
   'description',
   'minimise',
   'monitoring',
+  'optima',
   'time',
+  'trending',
 ]

@@ -3,8 +3,9 @@
 
 TEST(smoothing_agrees_with_r) /* HoltWinters and predict */
 {
-    const vr_report *r = run("holt-winters", airline(), "passengers", "period=12",
-                             "seasonal=additive", "alpha=0.3", "gamma=0.5", "horizon=14");
+    const vr_report *r =
+        run("holt-winters", airline(), "passengers", "period=12", "seasonal=additive", "alpha=0.3",
+            "gamma=0.5", "trend=false", "horizon=14");
     assert_relative(cell(r, "forecasts", "14", "pred_low"), 378.26967171669685, 1e-12);
     r = run("holt-winters", airline(), "passengers", "period=12", "seasonal=multiplicative",
             "trend");
@@ -78,7 +79,8 @@ TEST(options_that_would_do_nothing_are_refused)
 {
     assert_refused(attempt("holt-winters", nile(), "flow", "period=4"), VR_ERROR_ARGUMENT,
                    "seasonal");
-    assert_refused(attempt("holt-winters", nile(), "flow", "beta=0.1"), VR_ERROR_ARGUMENT, "trend");
+    assert_refused(attempt("holt-winters", nile(), "flow", "beta=0.1", "trend=false"),
+                   VR_ERROR_ARGUMENT, "trend");
     assert_refused(attempt("control-chart", nile(), "flow", "lambda=0.1"), VR_ERROR_ARGUMENT,
                    "ewma");
     assert_refused(attempt("control-chart", nile(), "flow", "baseline_when=20"), VR_ERROR_DATA,

@@ -1,38 +1,65 @@
-/* Nocedal and Wright (2006), "Numerical Optimization", chapters 3 and 6, with the bounds of
- * Bertsekas (1982), "Projected Newton methods for optimization problems with simple constraints".
- */
+/* The quasi-Newton method of Broyden, Fletcher, Goldfarb and Shanno, as in Nocedal and Wright
+ * (2006), "Numerical Optimization", chapter 6, with the bounds of Bertsekas (1982), "Projected
+ * Newton methods for optimization problems with simple constraints". */
 #include "kernel/optimise/bfgs.h"
 
 #include <math.h>
 #include <string.h>
 
+#include "kernel/linalg/definite.h"
+
+static const double default_tolerance = 1e-9;
+
+/* Relative steps that balance rounding against truncation, in each kind of difference. */
+static const double forward_step = 1e-7;
+static const double central_step = 5e-6;
+
+/* How far one step may move a variable, before and after anything is known of the curvature. */
+static const double first_reach = 0.5;
+static const double later_reach = 2;
+
+/* An update keeps at least this share of the curvature along its step. */
+static const double least_curvature_share = 0.2;
+
 typedef struct search {
     const vri_objective *f;
     size_t n;
+
+    double *x;
     double value;
-    double *x, *slope, *next, *next_slope, *direction, *product;
-    double *hessian, *factor;
+    double *slope;
+    double *direction;
+    double *next; /* the point that the line search found */
+    double *next_slope;
+
+    double *hessian; /* as BFGS guesses it */
+    bool is_identity;
+    bool is_central; /* differences are taken on both sides, at twice the cost */
+
     size_t *moving; /* the variables that no bound holds back */
-    bool central;   /* differences are taken on both sides, at twice the cost */
-    bool unscaled;  /* the Hessian is still the identity */
+    double *factor; /* of their part of the Hessian */
+    double *work;
 } search;
 
-static double within_bounds(const vri_objective *f, size_t j, double x)
-{
-    x = f->lower ? fmax(x, f->lower[j]) : x;
-    return f->upper ? fmin(x, f->upper[j]) : x;
-}
+/* A place of one variable, and the value with it there. */
+typedef struct probe {
+    double place;
+    double value;
+} probe;
 
-/* The value with variable j at *place; if that is not allowed, *place goes back to x[j]. */
-static double value_beside(const search *s, double *x, double value, size_t j, double *place)
+/* Moves variable j from `home` by `step`, as far as its bounds allow. If the function has no value
+ * there, it stays at home. */
+static probe probe_beside(const vri_objective *f, double *x, size_t j, probe home, double step)
 {
-    const double home = x[j];
-    x[j] = *place = within_bounds(s->f, j, *place);
-    const double beside = *place == home ? value : s->f->value(x, s->f->user);
-    x[j] = home;
-    if (!isfinite(beside))
-        *place = home;
-    return isfinite(beside) ? beside : value;
+    const double place = vri_within_bounds(f, j, home.place + step);
+    if (place == home.place)
+        return home;
+
+    x[j] = place;
+    const probe beside = {.place = place, .value = f->value(x, f->user)};
+    x[j] = home.place;
+
+    return isfinite(beside.value) ? beside : home;
 }
 
 static void find_slope(const search *s, double *x, double value, double *slope)
@@ -41,170 +68,229 @@ static void find_slope(const search *s, double *x, double value, double *slope)
         s->f->gradient(x, slope, s->f->user);
         return;
     }
+
     for (size_t j = 0; j < s->n; j++) {
-        const double step = (s->central ? 5e-6 : 1e-7) * fmax(fabs(x[j]), 1);
-        double right = x[j] + step, left = x[j];
-        const double above = value_beside(s, x, value, j, &right);
-        if (s->central || right == x[j])
-            left -= step;
-        const double below = value_beside(s, x, value, j, &left);
-        slope[j] = right > left ? (above - below) / (right - left) : 0;
+        const double step = (s->is_central ? central_step : forward_step) * fmax(fabs(x[j]), 1);
+        const probe home = {.place = x[j], .value = value};
+
+        const probe right = probe_beside(s->f, x, j, home, step);
+        const bool needs_left = s->is_central || right.place == home.place;
+        const probe left = needs_left ? probe_beside(s->f, x, j, home, -step) : home;
+
+        const double width = right.place - left.place;
+        slope[j] = width > 0 ? (right.value - left.value) / width : 0;
     }
 }
 
 static void forget_curvature(search *s)
 {
-    for (size_t k = 0; k < s->n * s->n; k++)
-        s->hessian[k] = k % (s->n + 1) == 0;
-    s->unscaled = true;
+    for (size_t i = 0; i < s->n; i++)
+        for (size_t j = 0; j < s->n; j++)
+            s->hessian[i * s->n + j] = i == j ? 1 : 0;
+    s->is_identity = true;
 }
 
 /* The Newton step in the variables that may move. Returns the fall that it promises, which is NaN
  * if rounding has left the Hessian indefinite. */
 static double find_direction(search *s)
 {
-    size_t m = 0;
+    size_t count = 0;
     for (size_t j = 0; j < s->n; j++) {
         s->direction[j] = 0;
-        if (within_bounds(s->f, j, s->slope[j] > 0 ? -INFINITY : INFINITY) != s->x[j])
-            s->moving[m++] = j;
+        if (vri_bound_downhill(s->f, j, s->slope[j]) != s->x[j])
+            s->moving[count++] = j;
     }
-    double *l = s->factor, *z = s->product, fall = 0;
-    for (size_t i = 0; i < m; i++) {
-        z[i] = -s->slope[s->moving[i]];
-        for (size_t j = 0; j <= i; j++) {
-            double sum = s->hessian[s->moving[i] * s->n + s->moving[j]];
-            for (size_t k = 0; k < j; k++)
-                sum -= l[i * m + k] * l[j * m + k];
-            l[i * m + j] = j < i ? sum / l[j * m + j] : sqrt(sum);
-            z[i] = j < i ? z[i] - l[i * m + j] * z[j] : z[i] / l[i * m + i];
-        }
-        fall += z[i] * z[i] / 2;
+
+    double *step = s->work;
+    for (size_t i = 0; i < count; i++) {
+        step[i] = -s->slope[s->moving[i]];
+        for (size_t j = 0; j <= i; j++)
+            s->factor[i * count + j] = s->hessian[s->moving[i] * s->n + s->moving[j]];
     }
-    for (size_t i = m; i-- > 0;) {
-        for (size_t k = i + 1; k < m; k++)
-            z[i] -= l[k * m + i] * z[k];
-        s->direction[s->moving[i]] = z[i] /= l[i * m + i];
-    }
+    if (vri_definite_factor(s->factor, count) < count)
+        return NAN;
+
+    double fall = 0;
+    vri_definite_forward(s->factor, count, count, step);
+    for (size_t i = 0; i < count; i++)
+        fall += step[i] * step[i] / 2;
+
+    vri_definite_back(s->factor, count, count, step);
+    for (size_t i = 0; i < count; i++)
+        s->direction[s->moving[i]] = step[i];
     return fall;
 }
 
-/* Backtracks until Armijo's condition holds. Returns the value at s->next, or NaN. */
-static double descend(search *s)
+static double dot(const double *a, const double *b, size_t n)
 {
-    double reach = 0;
-    for (size_t j = 0; j < s->n; j++)
-        reach = fmax(reach, fabs(s->direction[j]) / fmax(fabs(s->x[j]), 1));
-    double length = fmin(1, (s->unscaled ? 0.5 : 2) / reach);
-    while (length * reach > 1e-13) {
-        double expected = 0;
-        for (size_t j = 0; j < s->n; j++) {
-            s->next[j] = within_bounds(s->f, j, s->x[j] + length * s->direction[j]);
-            expected += s->slope[j] * (s->next[j] - s->x[j]);
-        }
-        const double value = s->f->value(s->next, s->f->user), change = value - s->value;
-        if (isfinite(value) && change < 0 && change <= 1e-4 * expected)
-            return value;
-        length *= fmin(0.5, fmax(0.1, expected / (2 * (expected - change))));
-    }
-    return NAN;
+    double sum = 0;
+    for (size_t j = 0; j < n; j++)
+        sum += a[j] * b[j];
+    return sum;
 }
 
-/* The BFGS update, with Powell's (1978) damping to keep the Hessian positive definite. */
+/* The BFGS update H += y y' / (s'y) - Hs (Hs)' / (s'Hs), where s is the step and y is the change in
+ * the gradient. Powell's (1978) damping moves y towards Hs, to keep H positive definite. The
+ * direction and the old slope are overwritten. */
 static void learn_curvature(search *s)
 {
     const size_t n = s->n;
-    double *step = s->direction, *change = s->slope, found = 0, squares = 0, expected = 0;
+    double *step = s->direction;
+    double *change = s->slope;
     for (size_t j = 0; j < n; j++) {
         step[j] = s->next[j] - s->x[j];
         change[j] = s->next_slope[j] - s->slope[j];
-        found += step[j] * change[j];
-        squares += step[j] * step[j];
     }
-    for (size_t j = 0; j < n && s->unscaled && found > 0; j++)
-        s->hessian[j * n + j] = found / squares;
-    s->unscaled = false;
 
-    for (size_t i = 0; i < n; i++) {
-        s->product[i] = 0;
+    /* The first step gives the identity its scale. */
+    double observed = dot(step, change, n);
+    if (s->is_identity && observed > 0) {
+        const double scale = observed / dot(step, step, n);
         for (size_t j = 0; j < n; j++)
-            s->product[i] += s->hessian[i * n + j] * step[j];
-        expected += step[i] * s->product[i];
+            s->hessian[j * n + j] = scale;
     }
-    const double share = found < 0.2 * expected ? 0.8 * expected / (expected - found) : 1;
-    for (size_t j = 0; j < n; j++)
-        change[j] = share * change[j] + (1 - share) * s->product[j];
-    found = share * found + (1 - share) * expected;
+    s->is_identity = false;
+
+    double *expected_change = s->work;
+    for (size_t i = 0; i < n; i++)
+        expected_change[i] = dot(s->hessian + i * n, step, n);
+    const double expected = dot(step, expected_change, n);
+
+    if (observed < least_curvature_share * expected) {
+        const double share = (1 - least_curvature_share) * expected / (expected - observed);
+        for (size_t j = 0; j < n; j++)
+            change[j] = share * change[j] + (1 - share) * expected_change[j];
+        observed = share * observed + (1 - share) * expected;
+    }
+
     for (size_t i = 0; i < n; i++)
         for (size_t j = 0; j < n; j++)
-            s->hessian[i * n + j] +=
-                change[i] * change[j] / found - s->product[i] * s->product[j] / expected;
+            s->hessian[i * n + j] += change[i] * change[j] / observed -
+                                     expected_change[i] * expected_change[j] / expected;
 }
 
-/* The last step gains too little for the value to show, but the slope knows the way. */
-static double polish(search *s)
+static vri_line line_of(const search *s)
 {
-    for (size_t j = 0; j < s->n; j++)
-        s->next[j] = within_bounds(s->f, j, s->x[j] + s->direction[j]);
-    const double value = s->f->value(s->next, s->f->user);
-    if (!isfinite(value) || value > s->value + 4e-16 * (1 + fabs(s->value)))
-        return s->value;
+    return (vri_line){.x = s->x, .value = s->value, .slope = s->slope, .direction = s->direction};
+}
+
+static void move_to_next(search *s, double value)
+{
     memcpy(s->x, s->next, s->n * sizeof *s->x);
-    return value;
+    s->value = value;
 }
 
-static vr_status minimise(vr_context *ctx, const vri_objective *f, double *x, vri_minimum *out)
+/* Goes along the direction, and learns from that. False if nothing there is lower. */
+static bool take_step(search *s)
 {
-    const size_t n = f->count, max_steps = f->max_steps ? f->max_steps : 200 + 20 * n;
-    const double tolerance = f->tolerance > 0 ? f->tolerance : 1e-14;
-    double *room = VRI_SCRATCH(ctx, double, (2 * n + 5) * n);
-    search s = {.f = f, .n = n, .x = x, .moving = VRI_SCRATCH(ctx, size_t, n)};
-    VRI_ALLOCATED(room && s.moving);
-    s.slope = room, s.next = room + n, s.next_slope = room + 2 * n, s.direction = room + 3 * n;
-    s.product = room + 4 * n, s.hessian = room + 5 * n, s.factor = s.hessian + n * n;
-    s.central = f->gradient != NULL;
-    if (f->curvature)
-        memcpy(s.hessian, f->curvature, n * n * sizeof *s.hessian);
-    else
-        forget_curvature(&s);
+    const vri_line line = line_of(s);
+    const double reach = s->is_identity ? first_reach : later_reach;
+    const double value = vri_line_descend(s->f, &line, reach, s->next);
+    if (isnan(value))
+        return false;
+
+    find_slope(s, s->next, value, s->next_slope);
+    learn_curvature(s);
+
+    move_to_next(s, value);
+    memcpy(s->slope, s->next_slope, s->n * sizeof *s->slope);
+    return true;
+}
+
+/* The last step needs no slope at its end, so it costs one value. */
+static void take_last_step(search *s)
+{
+    const vri_line line = line_of(s);
+    const double value = vri_line_value(s->f, &line, 1, s->next);
+
+    if (isfinite(value) && value < s->value)
+        move_to_next(s, value);
+}
+
+/* After a step that failed, tries a better slope and then a fresh start. False if both are spent.
+ */
+static bool recover(search *s)
+{
+    if (!s->is_central) {
+        s->is_central = true;
+        find_slope(s, s->x, s->value, s->slope);
+        return true;
+    }
+    if (s->is_identity)
+        return false;
+
+    forget_curvature(s);
+    return true;
+}
+
+static vr_status search_new(vr_context *ctx, const vri_objective *f, double *x, search *s)
+{
+    const size_t n = f->count;
+    double *vectors = VRI_SCRATCH(ctx, double, 5 * n);
+    double *matrices = VRI_SCRATCH(ctx, double, 2 * n * n);
+    size_t *moving = VRI_SCRATCH(ctx, size_t, n);
+    VRI_ALLOCATED(vectors && matrices && moving);
 
     for (size_t j = 0; j < n; j++)
-        x[j] = within_bounds(f, j, x[j]);
-    *out = (vri_minimum){.value = s.value = f->value(x, f->user)};
+        x[j] = vri_within_bounds(f, j, x[j]);
+
+    *s = (search){
+        .f = f,
+        .n = n,
+        .x = x,
+        .value = f->value(x, f->user),
+        .slope = vectors,
+        .direction = vectors + n,
+        .next = vectors + 2 * n,
+        .next_slope = vectors + 3 * n,
+        .work = vectors + 4 * n,
+        .hessian = matrices,
+        .factor = matrices + n * n,
+        .moving = moving,
+        .is_central = f->gradient != NULL,
+    };
+    forget_curvature(s);
+    return VR_OK;
+}
+
+static vr_status approach(vr_context *ctx, const vri_objective *f, double *x, double *value)
+{
+    const size_t max_steps = f->max_steps ? f->max_steps : 200 + 20 * f->count;
+    const double tolerance = f->tolerance > 0 ? f->tolerance : default_tolerance;
+
+    search s;
+    VRI_TRY(search_new(ctx, f, x, &s));
+    *value = s.value;
     if (!isfinite(s.value))
         return VR_OK;
-    find_slope(&s, x, s.value, s.slope);
 
-    for (; out->steps < max_steps; out->steps++) {
-        VRI_TRY(vri_progress(ctx, "minimising", (double)out->steps / (double)max_steps));
+    find_slope(&s, x, s.value, s.slope);
+    for (size_t step = 0; step < max_steps; step++) {
+        VRI_TRY(vri_progress(ctx, "minimising", (double)step / (double)max_steps));
+
         const double fall = find_direction(&s) / (1 + fabs(s.value));
-        /* One-sided differences are biased, so they cannot settle a tight tolerance. */
-        out->converged = fall <= tolerance && (s.central || tolerance >= 1e-9);
-        if (out->converged)
+        if (fall <= tolerance) {
+            take_last_step(&s);
             break;
-        const double value = isfinite(fall) && (s.central || fall > 1e-9) ? descend(&s) : NAN;
-        if (isfinite(value)) {
-            find_slope(&s, s.next, value, s.next_slope);
-            learn_curvature(&s);
-            memcpy(x, s.next, n * sizeof *x);
-            memcpy(s.slope, s.next_slope, n * sizeof *x);
-            out->value = s.value = value;
-        } else if (!s.central) {
-            s.central = true;
-            find_slope(&s, x, s.value, s.slope);
-        } else if (fall < 1e-11 || s.unscaled) { /* what is left is lost in rounding */
-            out->converged = fall < 1e-8;
-            break;
-        } else {
-            forget_curvature(&s);
         }
+
+        const bool has_moved = isfinite(fall) && take_step(&s);
+        if (!has_moved && !recover(&s))
+            break;
     }
-    if (out->converged)
-        out->value = polish(&s);
+
+    *value = s.value;
     return VR_OK;
+}
+
+vr_status vri_approach_minimum(vr_context *ctx, const vri_objective *objective, double *x,
+                               double *value)
+{
+    VRI_RETURN_SCOPED(ctx, approach(ctx, objective, x, value));
 }
 
 vr_status vri_minimise(vr_context *ctx, const vri_objective *objective, double *x, vri_minimum *out)
 {
-    VRI_RETURN_SCOPED(ctx, minimise(ctx, objective, x, out));
+    VRI_TRY(vri_approach_minimum(ctx, objective, x, &out->value));
+    return vri_confirm_minimum(ctx, objective, x, out);
 }

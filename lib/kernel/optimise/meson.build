@@ -1,6 +1,8 @@
 sources += files(
   'bfgs.c',
+  'confirm.c',
   'marquardt.c',
+  'objective.c',
   'optimum.c',
   'peak.c',
   'search.c',

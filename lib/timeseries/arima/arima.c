@@ -24,12 +24,18 @@ static vr_status read_triple(vr_context *ctx, vr_numbers given, const char *name
 
 static vr_status read_orders(vr_context *ctx, const vr_arima_options *opt, vri_orders *orders)
 {
-    *orders = (vri_orders){.period = opt->period ? (size_t)opt->period : 1};
+    *orders = (vri_orders){
+        .period = opt->period ? (size_t)opt->period : 1,
+        .drift = opt->drift == VR_YES,
+    };
     VRI_TRY(read_triple(ctx, opt->order, "order", VRI_MOST_ORDER, orders->of, &orders->d));
     VRI_TRY(read_triple(ctx, opt->seasonal, "seasonal", VRI_MOST_SEASONAL_ORDER,
                         orders->of + VRI_SAR, &orders->seasonal_d));
-    if (!opt->period && orders->of[VRI_SAR] + orders->seasonal_d + orders->of[VRI_SMA])
+
+    const bool is_seasonal = orders->of[VRI_SAR] || orders->seasonal_d || orders->of[VRI_SMA];
+    if (is_seasonal && !opt->period)
         return vri_fail(ctx, VR_ERROR_ARGUMENT, "a seasonal model needs the option 'period'");
+
     if (vri_state_size(orders) > VRI_MOST_STATE || orders->period > VRI_MOST_STATE - 3)
         return vri_fail(ctx, VR_ERROR_LIMIT,
                         "this order and period reach back too far: the limit is %d steps; use "
@@ -118,13 +124,25 @@ static vr_status estimate_given_order(vr_context *ctx, const vri_arima_data *dat
     return infer(ctx, problem, estimate, model);
 }
 
-/* The mean, and the part of the regressors unless they are NULL. */
-static double effect_of(const vr_arima *model, const double *regressors, bool with_mean)
+/* What the mean and the drift add at a step, which counts from 0. */
+static double baseline_at(const vr_arima *model, uint64_t step)
 {
-    const double *b = model->inference.estimates + vri_term_count(&model->orders);
-    double effect = with_mean && model->has_mean ? b[0] : 0;
+    const double *coefficients = model->inference.estimates + vri_term_count(&model->orders);
+    const double mean = model->has_mean ? coefficients[0] : 0;
+    const double drift = model->orders.drift ? coefficients[model->design.p] : 0;
+
+    return isnan(drift) ? mean : mean + drift * ((double)step + 1);
+}
+
+/* What the regressors add, unless they are NULL. An aliased one adds nothing. */
+static double effect_of(const vr_arima *model, const double *regressors)
+{
+    const double *coefficients = model->inference.estimates + vri_term_count(&model->orders);
+
+    double effect = 0;
     for (size_t j = 1; regressors && j < model->design.p; j++)
-        effect += isnan(b[j]) ? 0 : b[j] * regressors[j - 1];
+        if (!isnan(coefficients[j]))
+            effect += coefficients[j] * regressors[j - 1];
     return effect;
 }
 
@@ -159,22 +177,32 @@ static vr_status run_filter(vr_context *ctx, const vri_arima_problem *problem, v
 {
     vri_series_model *series = &model->base.series;
     const vri_series_table table = problem->data->table;
+
     double *fitted = vri_add_track(ctx, series, "fitted", "Fitted");
     double *residuals = vri_add_track(ctx, series, "residual", "Residual");
     double *scaled = vri_add_track(ctx, series, "standardized", "Standardised");
     VRI_ALLOCATED(fitted && residuals && scaled);
+
     vri_arma_prepare(&model->arma);
     vri_kalman_start(&model->filter);
+
     for (size_t t = 0; t < table.rows; t++) {
-        const double *row = table.values + t * table.width, y = row[table.width - 1];
-        const double effect = effect_of(model, row, true), noise = y - effect;
-        if (isnan(y) && table.width == 1 && !model->filter.unknown)
-            fitted[t] = effect + vri_kalman_expect(&model->filter);
+        const double *row = table.values + t * table.width;
+        const double y = row[table.width - 1];
+        const double regression = baseline_at(model, t) + effect_of(model, row);
+
+        const bool can_fill_gap = table.width == 1 && !model->filter.unknown;
+        if (isnan(y) && can_fill_gap)
+            fitted[t] = regression + vri_kalman_expect(&model->filter);
+
+        const double noise = y - regression;
         double error;
         const double variance = vri_kalman_step(&model->filter, &noise, &error);
         if (variance == 0)
-            continue;
-        fitted[t] = y - error, residuals[t] = error;
+            continue; /* a gap, or a value that is spent on the start */
+
+        fitted[t] = y - error;
+        residuals[t] = error;
         scaled[t] = error / sqrt(variance * model->inference.sigma2);
     }
     return test_residuals(ctx, scaled, table.rows, model);
@@ -198,19 +226,29 @@ static void summarise(const vri_arima_problem *problem, const vri_arima_estimate
 
 static vr_status name_coefficients(vr_context *ctx, vr_arima *model)
 {
-    const vri_orders *o = &model->orders;
-    const char *const prefixes[] = {"ar", "ma", "sar", "sma"};
+    static const char *const prefixes[VRI_POLYNOMIALS] = {"ar", "ma", "sar", "sma"};
     vri_pool *pool = &model->base.series.model.pool;
-    const char **name = model->names =
-        VRI_NEW(ctx, pool, const char *, vri_term_count(o) + model->design.p);
-    VRI_ALLOCATED(name);
-    for (size_t polynomial = 0; polynomial < VRI_POLYNOMIALS; polynomial++)
-        for (size_t j = 1; j <= o->of[polynomial]; j++, name++) {
-            *name = vri_print(ctx, pool, "%s%zu", prefixes[polynomial], j);
+
+    model->names = VRI_NEW(ctx, pool, const char *, vri_estimate_count(model));
+    VRI_ALLOCATED(model->names);
+
+    const char **name = model->names;
+    for (size_t polynomial = 0; polynomial < VRI_POLYNOMIALS; polynomial++) {
+        for (size_t lag = 1; lag <= model->orders.of[polynomial]; lag++) {
+            *name = vri_print(ctx, pool, "%s%zu", prefixes[polynomial], lag);
             VRI_ALLOCATED(*name);
+            name++;
         }
-    for (size_t j = 0; j < model->design.p; j++)
-        name[j] = j || model->design.p > 1 ? model->design.names[j] : "mean";
+    }
+
+    /* With a slope beside it, the constant is an intercept and not the mean. */
+    const bool is_constant_alone = model->design.p == 1 && !model->orders.drift;
+    *name++ = is_constant_alone ? "mean" : model->design.names[0];
+    for (size_t j = 1; j < model->design.p; j++)
+        *name++ = model->design.names[j];
+
+    if (model->orders.drift)
+        *name = "drift";
     return VR_OK;
 }
 
@@ -240,8 +278,10 @@ static void look_ahead(const vr_arima *model, size_t horizon, const double *regr
 {
     for (size_t h = 0; h < horizon; h++) {
         const double *row = regressors ? regressors + h * (model->design.p - 1) : NULL;
+        const double regression = baseline_at(model, model->base.steps + h) + effect_of(model, row);
+
         vri_kalman_look_further(&model->filter, &outlook);
-        out[h] = vri_forecast_of(&model->base, outlook.mean + effect_of(model, row, true),
+        out[h] = vri_forecast_of(&model->base, outlook.mean + regression,
                                  sqrt(outlook.variance * model->inference.sigma2));
     }
 }
@@ -256,13 +296,24 @@ vr_status vri_arima_forecast(vr_context *ctx, const vri_forecaster *self, size_t
     return VR_OK;
 }
 
+/* Once a search has weighed a drift, the model's own options say how that ended. A saved model has
+ * the records of a drift only if its options mention one. */
+static void record_choice_of_drift(vr_arima *model)
+{
+    vr_arima_options *opt = (vr_arima_options *)model->base.series.model.options;
+
+    for (size_t i = 0; i < model->trial_count; i++)
+        if (model->trials[i].orders.drift)
+            opt->drift = model->orders.drift ? VR_YES : VR_NO;
+}
+
 static vr_status fit(vr_context *ctx, const vri_frame *frame, vr_model *base)
 {
     vr_arima *model = (vr_arima *)base;
     const vr_arima_options *opt = base->options;
-    vri_arima_data data;
-    vri_arima_problem problem;
+
     vri_arima_estimate estimate = {0};
+    vri_arima_data data;
     VRI_TRY(read_orders(ctx, opt, &estimate.orders));
     VRI_TRY(read_data(ctx, frame, model, &data));
     VRI_TRY(vri_clock_check_period(ctx, &data.y.extent.clock, (size_t)opt->period));
@@ -270,19 +321,24 @@ static vr_status fit(vr_context *ctx, const vri_frame *frame, vr_model *base)
         return vri_fail(ctx, VR_ERROR_ARGUMENT,
                         "forecasts need future values of the regressors; give them in 'newdata', "
                         "a row for each step, in place of 'horizon'");
-    const size_t most = VRI_MOST_TERMS + model->design.p;
-    model->inference.estimates = VRI_NEW(ctx, &base->pool, double, most);
-    model->inference.std_errors = VRI_NEW(ctx, &base->pool, double, most);
+
+    const size_t most_estimates = VRI_MOST_TERMS + model->design.p + 1;
+    model->inference.estimates = VRI_NEW(ctx, &base->pool, double, most_estimates);
+    model->inference.std_errors = VRI_NEW(ctx, &base->pool, double, most_estimates);
     VRI_ALLOCATED(model->inference.estimates && model->inference.std_errors);
+
+    vri_arima_problem problem;
     if (opt->order.count) {
         VRI_TRY(estimate_given_order(ctx, &data, model, &problem, &estimate));
     } else {
         VRI_TRY(vri_arima_search(ctx, &data, model, &problem, &estimate));
         VRI_TRY(infer(ctx, &problem, &estimate, model));
     }
+    summarise(&problem, &estimate, model);
+    record_choice_of_drift(model);
+
     VRI_TRY(vri_forecaster_start(ctx, &model->base, &data.y, opt->conf_level, INFINITY));
     model->base.forecast = vri_arima_forecast;
-    summarise(&problem, &estimate, model);
     VRI_TRY(vri_arima_assemble(ctx, model));
     return run_filter(ctx, &problem, model);
 }
@@ -310,7 +366,7 @@ static vr_status find_effects(vr_context *ctx, const vr_arima *model, const vri_
         (*effects)[row] = NAN;
     for (size_t i = 0; i < frame->n; i++) {
         const size_t row = vri_frame_row(frame, i);
-        (*effects)[row] = effect_of(model, table.values + row * width, false);
+        (*effects)[row] = effect_of(model, table.values + row * width);
     }
     return VR_OK;
 }
@@ -360,6 +416,7 @@ static const vri_options option_rows = VRI_OPTION_ROWS(
     VRI_NUMBERS(vr_arima_options, order, 3, VRI_AT_LEAST(0), "p,d,q; by default, chosen by AICc"),
     VRI_NUMBERS(vr_arima_options, seasonal, 3, VRI_AT_LEAST(0),
                 "P,D,Q; chosen if there is a period but no order"),
+    VRI_SWITCH(vr_arima_options, drift, "a steady change per step; chosen if there is no order"),
     VRI_PERIOD(vr_arima_options), VRI_HORIZON(vr_arima_options), VRI_CONF_LEVEL(vr_arima_options),
     VRI_TIME_ROW(vr_arima_options), VRI_FILTER(vr_arima_options));
 
@@ -407,7 +464,11 @@ vr_status vr_arima_update(vr_context *ctx, vr_arima *model, double value, const 
     VRI_USE_DEFAULT_FLOATING_POINT();
     VRI_TRY(vri_check_update(ctx, model, value));
     VRI_TRY(check_regressors(ctx, model, regressors, !isnan(value)));
-    const double noise = isnan(value) ? value : value - effect_of(model, regressors, true);
+
+    double noise = value;
+    if (!isnan(value))
+        noise -= baseline_at(model, model->base.steps) + effect_of(model, regressors);
+
     double error;
     vri_kalman_step(&model->filter, &noise, &error);
     model->base.steps++;

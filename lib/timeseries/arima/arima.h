@@ -18,6 +18,7 @@ enum {
 typedef struct vri_orders {
     size_t of[VRI_POLYNOMIALS];
     size_t d, seasonal_d, period; /* the period is 1 if there is none */
+    bool drift;                   /* t = 1..n is one more regressor, after the others */
 } vri_orders;
 
 static inline size_t vri_term_count(const vri_orders *orders)
@@ -50,7 +51,7 @@ static inline size_t vri_values_needed(const vri_orders *orders, size_t regresso
     return vri_max_size(vri_term_count(orders) + regressors + 3, reach + 1);
 }
 
-/* arima_data.c */
+/* data.c */
 
 typedef struct vri_arima_data {
     vri_series y;
@@ -62,6 +63,7 @@ typedef struct vri_arima_data {
  * and the series is replaced by its residuals over their SD, so nothing later loses digits. */
 typedef struct vri_arima_problem {
     const vri_arima_data *data;
+    vri_series_table raw;   /* the data's table, with any drift before the series */
     vri_series_table table; /* differenced already, unless there are gaps */
     const double *sums;     /* as the Kalman filter wants them */
     size_t lags, used;
@@ -78,14 +80,14 @@ const double *vri_arima_sums(vr_context *ctx, vri_pool *pool, const vri_orders *
 /* vri_arma_whiten() for a table with gaps; `errors` gets a row for each value that is used. */
 double vri_whiten_with_gaps(vri_kalman *filter, vri_series_table table, double *errors);
 
-/* arima_likelihood.c */
+/* likelihood.c */
 
 /* The search runs over partial autocorrelations, those of an autoregression as inverse hyperbolic
  * tangents, so every point is stationary and invertible. */
 typedef struct vri_arima_estimate {
     vri_orders orders;
     double point[VRI_MOST_TERMS];
-    bool found;
+    bool found;  /* the point has passed vri_is_optimum() */
     bool rising; /* towards a unit root, so this is no maximum */
     double log_likelihood, aicc;
 } vri_arima_estimate;
@@ -93,9 +95,7 @@ typedef struct vri_arima_estimate {
 typedef enum vri_effort {
     VRI_FROM_ZERO = 1,
     VRI_FROM_LEAST_SQUARES = 2,
-    VRI_FROM_EDGES = 4, /* where roots nearly cancel, or nearly reach the unit circle */
-    VRI_FROM_ESTIMATE = 8,
-    VRI_ROUGHLY = 16 /* well enough to compare models */
+    VRI_FROM_EDGES = 4 /* where roots nearly cancel, or nearly reach the unit circle */
 } vri_effort;
 
 /* Climbs from each of these starts, and keeps the highest point, which may be the estimate as it
@@ -111,7 +111,7 @@ void vri_arima_expand(const vri_orders *orders, const double *coefficients, vri_
 /* Whether every root of each factor is further than this from the origin. */
 bool vri_roots_beyond(const vri_arima_estimate *estimate, double radius);
 
-/* The ARMA coefficients, and then each column of the design. */
+/* The ARMA coefficients, each column of the design, and any drift. */
 typedef struct vri_arima_inference {
     double *estimates, *std_errors; /* NaN for a column that is not used */
     double sigma2;
@@ -121,7 +121,7 @@ typedef struct vri_arima_inference {
 vr_status vri_arima_infer(vr_context *ctx, const vri_arima_problem *problem,
                           const vri_arima_estimate *estimate, vri_arima_inference *out);
 
-/* arima.c, arima_search.c, arima_report.c and arima_store.c */
+/* arima.c, search.c, report.c and store.c */
 
 typedef struct vri_arima_trial {
     vri_orders orders;
@@ -145,7 +145,13 @@ struct vr_arima {
     vri_kalman filter;
 };
 
-/* Chooses the orders that the options leave open, and lists the trials in the model. */
+/* The length of the inference's arrays, which have a place for the mean even if there is none. */
+static inline size_t vri_estimate_count(const vr_arima *model)
+{
+    return vri_term_count(&model->orders) + model->design.p + (model->orders.drift ? 1 : 0);
+}
+
+/* Chooses the orders and drift that the options leave open, and lists the trials in the model. */
 vr_status vri_arima_search(vr_context *ctx, const vri_arima_data *data, vr_arima *model,
                            vri_arima_problem *problem, vri_arima_estimate *best);
 

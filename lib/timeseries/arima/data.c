@@ -65,10 +65,12 @@ static vr_status difference_with_gaps(vr_context *ctx, const vri_arima_problem *
 /* What differencing leaves of this column may be only the rounding of its values. */
 static double rounding_of(const vri_arima_problem *p, size_t column)
 {
-    const vri_series_table raw = p->data->table;
+    if (!p->lags)
+        return 0;
+
     double largest = 0;
-    for (size_t t = 0; p->lags && t < raw.rows; t++)
-        largest = fmax(largest, fabs(raw.values[t * raw.width + column]));
+    for (size_t t = 0; t < p->raw.rows; t++)
+        largest = fmax(largest, fabs(p->raw.values[t * p->raw.width + column]));
     return 1e-14 * largest;
 }
 
@@ -132,27 +134,68 @@ static vr_status standardise(vr_context *ctx, vri_arima_problem *p)
     return VR_OK;
 }
 
+/* Replaces a table by one that has t = 1..n as its last regressor. */
+static vr_status add_drift(vr_context *ctx, vri_series_table *table)
+{
+    const size_t regressors = table->width - 1;
+    const size_t width = table->width + 1;
+    double *values = VRI_SCRATCH(ctx, double, table->rows *width);
+    VRI_ALLOCATED(values);
+
+    for (size_t t = 0; t < table->rows; t++) {
+        const double *from = table->values + t * table->width;
+        double *row = values + t * width;
+
+        memcpy(row, from, regressors * sizeof *row);
+        row[regressors] = (double)t + 1;
+        row[regressors + 1] = from[regressors];
+    }
+
+    table->values = values;
+    table->width = width;
+    return VR_OK;
+}
+
 vr_status vri_arima_problem_of(vr_context *ctx, const vri_arima_data *data,
                                const vri_orders *orders, vri_arima_problem *out)
 {
-    const size_t lags = vri_differenced_steps(orders), width = data->table.width;
-    const size_t regressors = width - 1 + (data->intercept && !lags);
+    const size_t differences = orders->d + orders->seasonal_d;
+    if (orders->drift && differences > 1)
+        return vri_fail(ctx, VR_ERROR_ARGUMENT,
+                        "the option 'drift' needs d + D of at most 1, but the model has %zu "
+                        "differences, which would remove it",
+                        differences);
+
+    vri_series_table raw = data->table;
+    if (orders->drift)
+        VRI_TRY(add_drift(ctx, &raw));
+
+    const size_t lags = vri_differenced_steps(orders);
+    const size_t regressors = raw.width - 1 + (data->intercept && !lags);
     VRI_TRY(vri_series_varies(ctx, &data->y, lags + vri_values_needed(orders, regressors),
                               orders->period > 1 ? "this order and period" : "this order"));
-    *out = (vri_arima_problem){data, data->table, .lags = lags,
-                               .used = data->y.n - data->y.extent.gaps - lags};
-    out->table.values = VRI_COPY(ctx, &ctx->scratch, data->table.values, data->y.n * width);
-    out->sums = vri_arima_sums(ctx, &ctx->scratch, orders);
+
+    *out = (vri_arima_problem){
+        .data = data,
+        .raw = raw,
+        .table = raw,
+        .sums = vri_arima_sums(ctx, &ctx->scratch, orders),
+        .lags = lags,
+        .used = data->y.n - data->y.extent.gaps - lags,
+    };
+    out->table.values = VRI_COPY(ctx, &ctx->scratch, raw.values, raw.rows * raw.width);
     VRI_ALLOCATED(out->sums && out->table.values);
 
-    double *differences;
+    double *differenced;
     if (data->y.extent.gaps) {
-        VRI_TRY(difference_with_gaps(ctx, out, &differences));
+        VRI_TRY(difference_with_gaps(ctx, out, &differenced));
     } else {
         difference(orders, out->table);
-        differences = out->table.values += lags * width;
+        out->table.values += lags * raw.width;
         out->table.rows -= lags;
+        differenced = out->table.values;
     }
-    VRI_TRY(regress(ctx, differences, out));
+
+    VRI_TRY(regress(ctx, differenced, out));
     return standardise(ctx, out);
 }

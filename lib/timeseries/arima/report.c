@@ -3,7 +3,7 @@
 
 size_t vr_arima_coefficient_count(const vr_arima *model)
 {
-    return model ? vri_term_count(&model->orders) + model->design.p - !model->has_mean : 0;
+    return model ? vri_estimate_count(model) - !model->has_mean : 0;
 }
 
 /* The model's arrays keep a place for the mean even if there is none. */
@@ -42,12 +42,13 @@ vr_status vr_arima_get_summary(vr_context *ctx, const vr_arima *model, vr_arima_
 
 static const char *name_of(vr_report *report, const vri_orders *o)
 {
-    const char *plain =
-        vri_report_text(report, "(%zu,%zu,%zu)", o->of[VRI_AR], o->d, o->of[VRI_MA]);
-    if (o->period == 1)
-        return plain;
-    return vri_report_text(report, "%s(%zu,%zu,%zu)[%zu]", plain, o->of[VRI_SAR], o->seasonal_d,
-                           o->of[VRI_SMA], o->period);
+    const char *seasonal = "";
+    if (o->period > 1)
+        seasonal = vri_report_text(report, "(%zu,%zu,%zu)[%zu]", o->of[VRI_SAR], o->seasonal_d,
+                                   o->of[VRI_SMA], o->period);
+
+    return vri_report_text(report, "(%zu,%zu,%zu)%s%s", o->of[VRI_AR], o->d, o->of[VRI_MA],
+                           seasonal, o->drift ? " with drift" : "");
 }
 
 #define FIT(field, heading, kind) VRI_COLUMN(vr_arima_summary, field, heading, kind)
@@ -63,15 +64,20 @@ static void report_orders(const vr_arima *model, vr_report *report)
 {
     const char *const names[] = {"p", "d", "q", "seasonal_p", "seasonal_d", "seasonal_q"};
     double values[VRI_COUNT_OF(names)];
-    for (size_t j = 0; j < 3; j++)
-        values[j] = model->summary.order[j], values[j + 3] = model->summary.seasonal[j];
+    for (size_t j = 0; j < 3; j++) {
+        values[j] = model->summary.order[j];
+        values[j + 3] = model->summary.seasonal[j];
+    }
+
     vri_report_add_matrix(report, "order", "Order", (const char *[]){""}, 1, names,
                           VRI_COUNT_OF(names), values, VRI_COUNT);
     if (report->status == VR_OK)
         vri_report_find(report, "order")->for_programs = true;
+
+    const char *constant = model->orders.drift ? " and an intercept" : " with a mean";
     vri_report_lead(report, "model", "Model: %sARIMA%s%s, by exact maximum likelihood",
                     model->design.p > 1 ? "regression with errors from " : "",
-                    name_of(report, &model->orders), model->has_mean ? " with a mean" : "");
+                    name_of(report, &model->orders), model->has_mean ? constant : "");
 }
 
 vr_status vri_arima_report(vr_context *ctx, const vr_model *base, vr_report *report)

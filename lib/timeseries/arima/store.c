@@ -1,7 +1,7 @@
 #include "analysis/saving.h"
 #include "timeseries/arima/arima.h"
 
-static vr_status store_orders(vri_store *store, vri_orders *o)
+static vr_status store_orders(vri_store *store, const vr_arima *model, vri_orders *o)
 {
     VRI_TRY(vri_store_count(store, "p", &o->of[VRI_AR], 0, VRI_MOST_ORDER));
     VRI_TRY(vri_store_count(store, "d", &o->d, 0, VRI_MOST_DIFFERENCES));
@@ -10,13 +10,19 @@ static vr_status store_orders(vri_store *store, vri_orders *o)
     VRI_TRY(vri_store_count(store, "seasonal_d", &o->seasonal_d, 0, VRI_MOST_DIFFERENCES));
     VRI_TRY(vri_store_count(store, "seasonal_q", &o->of[VRI_SMA], 0, VRI_MOST_SEASONAL_ORDER));
     VRI_TRY(vri_store_count(store, "period", &o->period, 1, VRI_MOST_STATE));
+
+    const vr_arima_options *opt = model->base.series.model.options;
+    if (opt->drift != VR_AUTO)
+        VRI_TRY(vri_store_flag(store, "has_drift", &o->drift));
+
     return vri_store_require(store, "period", vri_state_size(o) <= VRI_MOST_STATE);
 }
 
 static vr_status store_estimates(vri_store *store, vr_arima *model)
 {
     vri_arima_inference *inference = &model->inference;
-    const size_t count = vri_term_count(&model->orders) + model->design.p;
+    const size_t count = vri_estimate_count(model);
+
     VRI_TRY(vri_store_flag(store, "has_mean", &model->has_mean));
     VRI_TRY(vri_store_numbers(store, "estimates", &inference->estimates, count));
     VRI_TRY(vri_store_numbers(store, "std_errors", &inference->std_errors, count));
@@ -32,7 +38,7 @@ static vr_status store_diagnostics(vri_store *store, vr_arima *model)
     VRI_TRY(vri_store_count(store, "ljung_box_lags", &model->ljung_box_lags, 0, SIZE_MAX));
     VRI_TRY(VRI_STORE_LIST(store, "trials", model->trials, model->trial_count));
     for (size_t i = 0; i < model->trial_count; i++) {
-        VRI_TRY(store_orders(store, &model->trials[i].orders));
+        VRI_TRY(store_orders(store, model, &model->trials[i].orders));
         VRI_TRY(vri_store_number(store, "aicc", &model->trials[i].aicc));
         VRI_TRY(vri_store_optional_text(store, "verdict", &model->trials[i].verdict));
     }
@@ -57,7 +63,7 @@ vr_status vri_arima_store(vri_store *store, vr_model *base)
     vr_arima *model = (vr_arima *)base;
     VRI_TRY(vri_store_forecaster(store, &model->base, vri_arima_forecast));
     VRI_TRY(vri_store_design(store, &model->design));
-    VRI_TRY(store_orders(store, &model->orders));
+    VRI_TRY(store_orders(store, model, &model->orders));
     VRI_TRY(store_estimates(store, model));
     VRI_TRY(store_diagnostics(store, model));
     if (store->loading) {

@@ -3,18 +3,7 @@
 #define VRI_HOLT_WINTERS_H
 
 #include "timeseries/forecast.h"
-
-enum { VRI_SMOOTHING_WEIGHTS = 3 };
-
-typedef struct vri_smoothing {
-    double weights[VRI_SMOOTHING_WEIGHTS]; /* alpha, beta and gamma; 0 for a part that the model
-                                              lacks */
-    bool multiplicative;
-    double level, slope;
-    double *seasons; /* a single 0 if the model has none */
-    size_t period, next_season;
-    uint64_t gaps; /* since the last value */
-} vri_smoothing;
+#include "timeseries/smoothing/smoother.h"
 
 struct vr_holt_winters {
     vri_forecaster base;

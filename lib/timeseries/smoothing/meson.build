@@ -4,6 +4,7 @@ sources += files(
   'holt_winters_store.c',
   'monotonic.c',
   'moving.c',
+  'smoother.c',
   'stl.c',
   'trend.c',
   'trend_store.c',
