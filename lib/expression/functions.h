@@ -4,6 +4,9 @@
 
 #include "core/text.h"
 
+enum { VRI_MAX_ARITY = 3 };
+
+/* Of its three functions, it has only the one for its arity. */
 typedef struct vri_operation {
     const char *name;
     size_t arity;

@@ -73,8 +73,8 @@ typedef enum vri_step_kind {
 
 typedef struct vri_step {
     vri_step_kind kind;
-    double number;
-    vri_operand operand;
+    double number;       /* of a number */
+    vri_operand operand; /* of a column or parameter; its meaning serves every kind */
     const vri_operation *operation;
 } vri_step;
 

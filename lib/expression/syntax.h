@@ -28,7 +28,8 @@ typedef struct vri_node {
 typedef struct vri_syntax {
     const char *text;
     vri_node *nodes;
-    size_t count, root;
+    size_t count;
+    size_t root;
 } vri_syntax;
 
 /* The result is in scratch and points into the text. */

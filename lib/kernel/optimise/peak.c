@@ -1,15 +1,35 @@
+/* Integration by the trapezium rule after the change of variable x = at + width sinh(t), where the
+ * peak is at `at`. The tails then vanish so fast that the rule converges exponentially: Trefethen
+ * and Weideman (2014), "The exponentially convergent trapezoidal rule". */
 #include "kernel/optimise/peak.h"
 
 #include <math.h>
+#include <stdbool.h>
 
 enum { MAX_DOUBLINGS = 70, MAX_HALVINGS = 16 };
+
+/* The peak is placed to this share of its width. */
+static const double peak_tolerance = 1e-5;
+
+/* A width is short enough once log f falls by less than this over it. */
+static const double most_depth_at_width = 4;
+
+/* A sum ends at this t, or at a term this small beside the peak's 1. */
+static const double furthest_t = 50;
+static const double negligible_term = 1e-17;
+
+/* Below this, rounding hides the shape of log f, and its height is all that counts. */
+static const double least_log_height = -1e12;
 
 typedef struct peak {
     vri_function log_f;
     void *user;
-    double at, log_height, width;
+    double at;
+    double log_height;
+    double width;
 } peak;
 
+/* How far log f is below the peak. */
 static double depth(double x, void *user)
 {
     const peak *p = user;
@@ -19,50 +39,80 @@ static double depth(double x, void *user)
 double vri_find_peak(vri_function log_f, void *user, double width)
 {
     peak p = {.log_f = log_f, .user = user};
-    double best = 0, least = depth(0, &p);
-    double step = depth(width, &p) < least ? width : -width, behind = -step;
+    double best = 0;
+    double least_depth = depth(best, &p);
+
+    /* Walk uphill in doubling steps until the peak is passed. Where f is 0, just walk on. */
+    double step = depth(width, &p) < least_depth ? width : -width;
+    double behind = -step;
     for (int k = 0; k < MAX_DOUBLINGS; k++) {
-        const double next = depth(best + step, &p);
-        if (!(next < least) && isfinite(least))
+        const double next_depth = depth(best + step, &p);
+        const bool rises = next_depth < least_depth;
+        if (!rises && isfinite(least_depth))
             break;
-        behind = best, best += step, least = next, step *= 2;
+
+        behind = best;
+        best += step;
+        least_depth = next_depth;
+        step *= 2;
     }
-    return vri_find_minimum(depth, &p, behind, best + step, 1e-5 * width);
+
+    return vri_find_minimum(depth, &p, behind, best + step, peak_tolerance * width);
 }
 
-/* The sum over t = first, first + step, ... on both sides, where x = at + width sinh(t). */
+/* Narrows the width until it is on the scale of the peak's steeper side. */
+static void fit_width(peak *p)
+{
+    for (int k = 0; k < MAX_DOUBLINGS; k++) {
+        const double steeper = fmax(depth(p->at - p->width, p), depth(p->at + p->width, p));
+        if (steeper < most_depth_at_width)
+            return;
+        p->width /= 2;
+    }
+}
+
+/* The sum of cosh(t) f / height over t = first, first + step, ..., on both sides of the peak. */
 static double sum_outwards(peak *p, double first, double step)
 {
     double sum = 0;
-    for (int sign = -1; sign <= 1; sign += 2)
-        for (int k = 0; k * step < 50; k++) {
+
+    for (int sign = -1; sign <= 1; sign += 2) {
+        for (int k = 0; k * step < furthest_t; k++) {
             const double t = first + k * step;
-            const double term = exp(-depth(p->at + sign * p->width * sinh(t), p)) * cosh(t);
+            const double x = p->at + sign * p->width * sinh(t);
+            const double term = exp(-depth(x, p)) * cosh(t);
+
             sum += term;
-            if (!(term > 1e-17))
+            if (!(term > negligible_term))
                 break;
         }
+    }
     return sum;
 }
 
-/* The trapezium rule, which here converges exponentially: Trefethen and Weideman (2014). */
 double vri_integrate_peak(vri_function log_f, void *user, double width)
 {
-    peak p = {log_f, user, vri_find_peak(log_f, user, width), 0, width};
+    peak p = {.log_f = log_f, .user = user, .width = width};
+    p.at = vri_find_peak(log_f, user, width);
     p.log_height = log_f(p.at, user);
-    if (!(p.log_height > -1e12)) /* rounding hides the shape, and the height is all that counts */
+    if (!(p.log_height > least_log_height))
         return p.log_height;
-    for (int k = 0; k < MAX_DOUBLINGS; k++) {
-        if (fmax(depth(p.at - p.width, &p), depth(p.at + p.width, &p)) < 4)
-            break;
-        p.width /= 2;
-    }
-    double step = 0.5, area = step * (1 + sum_outwards(&p, step, step));
+
+    fit_width(&p);
+
+    /* Each term carries the rounding of log f, which grows with its size. */
+    const double tolerance = 1e-11 + 1e-13 * fabs(p.log_height);
+
+    /* Halving the step adds the midpoints. The first halving may agree by chance. */
+    double step = 0.5;
+    double area = step * (1 + sum_outwards(&p, step, step));
     for (int k = 0; k < MAX_HALVINGS; k++) {
         const double before = area;
         area = (area + step * sum_outwards(&p, step / 2, step)) / 2;
         step /= 2;
-        if (k > 0 && !(fabs(area - before) > area * (1e-11 + 1e-13 * fabs(p.log_height))))
+
+        const bool still_changes = fabs(area - before) > area * tolerance;
+        if (k > 0 && !still_changes)
             return p.log_height + log(area * p.width);
     }
     return NAN;
