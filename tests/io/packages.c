@@ -276,6 +276,23 @@ TEST(missing_codes_and_weights_from_pspp_are_read_and_copied)
     }
 }
 
+/* The syntax that made the file is beside it. */
+TEST(a_portable_file_from_pspp_is_read)
+{
+    const vr_dataset *data = file("tests/io/fixtures/portable.por");
+
+    assert_string_equal(first_values(data, "LOW", 2), "-99 5.5");
+    assert_string_equal(missing_codes(data, "LOW"), "[-inf -1][9 9]");
+    assert_string_equal(missing_codes(data, "BOTH"), "[-inf inf]");
+    assert_string_equal(missing_codes(data, "SPAN"), "[3 4][1 1]");
+    assert_string_equal(missing_codes(data, "ANSWER"), "[<DK> <DK>]");
+
+    require(vr_dataset_weight(data));
+    assert_string_equal(vr_dataset_weight(data), "W");
+
+    assert_unreadable("tests/io/fixtures/lost_range.por", "'HIGH' has lost its lower end");
+}
+
 /* The file spells LO as SPSS 21 and later do: like system-missing. */
 TEST(a_range_from_lowest_is_kept)
 {
@@ -521,7 +538,8 @@ RUN_TESTS(CASE(stata_dates_are_read_and_a_copy_keeps_their_format),
           CASE(sas_formats_are_read_by_the_value_that_they_take),
           CASE(spss_formats_are_kept_by_a_copy), CASE(a_kept_format_gives_way_to_a_change_of_type),
           CASE(missing_codes_and_weights_from_pspp_are_read_and_copied),
-          CASE(a_range_from_lowest_is_kept), CASE(names_and_text_stay_whole_at_every_width),
+          CASE(a_portable_file_from_pspp_is_read), CASE(a_range_from_lowest_is_kept),
+          CASE(names_and_text_stay_whole_at_every_width),
           CASE(text_that_fills_its_width_keeps_its_last_byte),
           CASE(each_package_takes_its_own_names),
           CASE(a_transport_file_of_several_members_is_refused_by_name),

@@ -9,6 +9,9 @@
  * VRI_NOT_FOUND. Also patches the records of long text into a form that ReadStat reads whole. */
 vr_status vri_inspect_sav(vri_stat_source *source, size_t *weight);
 
+/* Patches the table of characters of a .por file into the form that ReadStat reads. */
+vr_status vri_inspect_por(vri_stat_source *source);
+
 typedef struct vri_deleted_rows {
     uint64_t count;   /* in the whole file */
     uint64_t *passed; /* those that ReadStat will pass on like any other, in ascending order */

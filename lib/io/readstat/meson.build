@@ -1,8 +1,9 @@
 readstat = cc.find_library('readstat', has_headers: 'readstat.h', required: get_option('readstat'))
 if readstat.found()
   sources += files(
-    'format.c', 'limits.c', 'read.c', 'sas_deleted.c', 'sas_transport.c', 'sav_cases.c',
-    'sav_inspect.c', 'sav_write.c', 'source.c', 'stata_write.c', 'time_scale.c', 'write.c',
+    'format.c', 'limits.c', 'por_inspect.c', 'read.c', 'sas_deleted.c', 'sas_transport.c',
+    'sav_cases.c', 'sav_inspect.c', 'sav_write.c', 'source.c', 'stata_write.c', 'time_scale.c',
+    'write.c',
   )
   library_deps += [readstat, dependency('zlib', include_type: 'system')]
 endif

@@ -245,12 +245,14 @@ static vr_status attach_labels(const reader *r, vri_column *column, const vri_ti
 
 /* Variables. */
 
-/* SPSS spells LO and HI as the most extreme doubles, or their neighbours. From SPSS 21, LO is the
- * very number that stands for system-missing, so that it reaches us as NaN. */
+/* SPSS spells LO and HI as the most extreme doubles, or their neighbours. */
+static const double extreme_double = 1.797e308;
+
+/* From SPSS 21, LO is the very number that stands for system-missing, so it reaches us as NaN. */
 static double range_end(double value, double if_open)
 {
-    const double extreme = 1.797e308;
-    return isnan(value) || value * copysign(1, if_open) > extreme ? if_open : value;
+    const bool is_extreme = if_open < 0 ? value < -extreme_double : value > extreme_double;
+    return isnan(value) || is_extreme ? if_open : value;
 }
 
 static vr_status add_missing_codes(const reader *r, vri_column *column,
@@ -270,6 +272,13 @@ static vr_status add_missing_codes(const reader *r, vri_column *column,
             return vri_fail(r->ctx, VR_ERROR_FILE,
                             "the text variable '%.120s' has a range of missing values, which SPSS "
                             "does not allow; list its missing codes one by one",
+                            column->name);
+
+        /* PSPP 1 exports 900 THRU HI as HI THRU HI, and 999 would pass for a value. */
+        if (r->format == VRI_FILE_POR && low > extreme_double)
+            return vri_fail(r->ctx, VR_ERROR_FILE,
+                            "the missing range of '%.120s' has lost its lower end in this file; "
+                            "save the data as .sav",
                             column->name);
 
         if (low != high) {
@@ -426,6 +435,7 @@ static vr_status parse_data_file(reader *r, const char *path, const char *encodi
 
     switch (r->format) {
     case VRI_FILE_POR:
+        VRI_TRY(vri_inspect_por(&source));
         return parse(r, readstat_parse_por, &source, encoding);
     case VRI_FILE_DTA:
         return parse(r, readstat_parse_dta, &source, encoding);
