@@ -2,7 +2,14 @@
 #ifndef VRI_DISTRIBUTIONS_H
 #define VRI_DISTRIBUTIONS_H
 
+#include "probability/inversion.h"
 #include "probability/special.h"
+
+/* With more degrees of freedom than this, an estimated SD is exact, and t is normal. */
+#define VRI_EFFECTIVELY_INFINITE_DF 1e22
+
+/* Beyond this t, whose square nears overflow, its tail and density are pure powers of it. */
+#define VRI_T_POWER_LAW_FROM 1e100
 
 vri_tails vri_normal_tails(double z);
 vri_tails vri_t_tails(double t, double df);
@@ -37,9 +44,13 @@ vri_tail vri_noncentral_f_tail(double f, const double *dfs_and_ncp);
 
 vri_scaled vri_normal_density(vri_dd z);
 
-/* A positive finite F as a beta variable, u / (u + v). */
+/* t times the density of Student's t, for a positive t up to VRI_T_POWER_LAW_FROM. */
+vri_scaled vri_t_times_density(double t, double df);
+
+/* A positive finite F as the beta variable u / (u + v), where u : v is df1 F : df2. */
 typedef struct vri_odds {
-    vri_dd u, v;
+    vri_dd u;
+    vri_dd v;
 } vri_odds;
 
 vri_odds vri_f_odds(double f, const double *df);

@@ -1,11 +1,17 @@
 sources += files(
+  'calls.c',
   'distributions.c',
   'draws.c',
   'dunnett.c',
   'families.c',
   'family.c',
-  'mixtures.c',
+  'incomplete.c',
+  'inversion.c',
+  'mixture.c',
+  'noncentral.c',
   'quadratic_form.c',
+  'quantiles.c',
+  'range.c',
   'special.c',
   'tail.c',
 )

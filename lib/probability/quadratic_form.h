@@ -1,3 +1,4 @@
+/* The distribution of a quadratic form in normal variables, as the Durbin-Watson test needs. */
 #ifndef VRI_QUADRATIC_FORM_H
 #define VRI_QUADRATIC_FORM_H
 

@@ -8,23 +8,28 @@
 
 typedef enum vri_side { VRI_LOWER, VRI_UPPER } vri_side;
 
-/* P(X <= x) and P(X > x). The smaller is computed directly, so it keeps its digits. */
+/* The smaller of the two is computed directly, so it keeps its digits. */
 typedef struct vri_tails {
-    double lower, upper;
+    double lower; /* P(X <= x) */
+    double upper; /* P(X > x) */
 } vri_tails;
 
-/* factor exp(exponent). Near 1e-300, rounding the exponent to a double would cost three digits. */
+/* The number factor * exp(exponent). The exponent is a double-double: near 1e-300, rounding it to
+ * a double would cost three digits. */
 typedef struct vri_scaled {
     double factor;
     vri_dd exponent;
 } vri_scaled;
 
-/* One tail, from which the other follows without loss: either it is not near 1, or it is all in
- * the exponent. */
+/* One tail, from which the other follows without loss: either it is not near 1, or its factor is 1
+ * and it is all in the exponent. */
 typedef struct vri_tail {
     vri_side side;
     vri_scaled size;
 } vri_tail;
+
+/* The tail at x of a distribution with these parameters. */
+typedef vri_tail (*vri_tail_function)(double x, const double *parameters);
 
 static inline vri_side vri_other_side(vri_side side)
 {
@@ -33,12 +38,29 @@ static inline vri_side vri_other_side(vri_side side)
 
 static inline vri_scaled vri_scaled_of(double x)
 {
-    return (vri_scaled){x, {0, 0}};
+    return (vri_scaled){.factor = x, .exponent = vri_dd_of(0)};
 }
 
 static inline vri_tail vri_tail_of(vri_side side, double p)
 {
-    return (vri_tail){side, vri_scaled_of(p)};
+    return (vri_tail){.side = side, .size = vri_scaled_of(p)};
+}
+
+static inline vri_tail vri_tail_from_log(vri_side side, vri_dd log_p)
+{
+    return (vri_tail){.side = side, .size = {.factor = 1, .exponent = log_p}};
+}
+
+/* For arguments that are not valid. */
+static inline vri_tail vri_undefined_tail(void)
+{
+    return vri_tail_of(VRI_LOWER, NAN);
+}
+
+/* For an x that has all of the distribution on one side of it. */
+static inline vri_tail vri_tail_outside(bool is_above_all)
+{
+    return vri_tail_of(VRI_LOWER, is_above_all ? 1 : 0);
 }
 
 /* log(x / y) to about 18 digits, for positive finite x and y. */
@@ -50,18 +72,9 @@ double vri_scaled_log(vri_scaled x);
 /* x / divisor, for a positive finite divisor of any size. */
 vri_scaled vri_scaled_over(vri_scaled x, double divisor);
 
+/* The probability on either side, its log, and both probabilities. */
 vri_scaled vri_tail_on(vri_tail tail, vri_side side);
 double vri_tail_log(vri_tail tail, vri_side side);
 vri_tails vri_tails_of(vri_tail tail);
-
-/* A tail of a distribution with these parameters. */
-typedef vri_tail (*vri_tail_function)(double x, const double *parameters);
-
-/* The x whose tail on that side is p, for a continuous distribution on the positive numbers; and
- * the least whole x up to `most` that has P(X <= x) >= p, or P(X > x) <= p. Both searches end. */
-double vri_positive_quantile(vri_tail_function tail, const double *parameters, double p,
-                             vri_side side, double guess);
-double vri_whole_quantile(vri_tail_function tail, const double *parameters, double p, vri_side side,
-                          double most);
 
 #endif
