@@ -22,13 +22,13 @@ enum {
 /* Formats that mean the same. In `names`, '?' stands for any letter and '*' for any ending. */
 typedef struct format_family {
     const char *names;
+    const char *in_spss; /* the nearest format there, unless that is the usual one */
+    const char *in_stata;
     vri_meaning meaning;
     vr_display style;
-    bool may_hide_date;       /* it shows the time of day of either a time or a date-time */
     int periods_in_year;      /* as in vri_time_scale */
     bool counts_leap_seconds; /* likewise */
-    const char *in_spss;      /* the nearest format there, unless that is the usual one */
-    const char *in_stata;
+    bool may_hide_date;       /* it shows the time of day of either a time or a date-time */
 } format_family;
 
 #define STATA_MONTH_FIRST "%tdNN/DD/CCYY"
