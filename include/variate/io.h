@@ -50,12 +50,15 @@ typedef struct vr_read_options {
     int32_t empty_rows; /* a vr_switch: whether empty rows are kept, as the gaps of a series */
     int32_t unweighted; /* analyses may do without the weight variable of an SPSS file */
     int32_t reserved2;
+    int32_t header_rows; /* rows of the header, up to 20: names, and then labels; default 1 */
+    int32_t reserved3;
 } vr_read_options;
 
-/** Reads .sav, .zsav, .por, .dta, .sas7bdat, .xpt or .xlsx, by the extension, and any other file as
- *  CSV, on the context's threads. Numbers equal strtod's in the "C" locale, bit for bit. A column
- *  that can be read two ways is kept as text, and an analysis that uses it fails with the cause.
- *  Free *data with vr_dataset_free(). */
+/** Reads .sav, .zsav, .por, .dta, .sas7bdat, .xpt, .xlsx or .xlsm, by the extension, and any other
+ *  file as CSV, on the context's threads. Numbers equal strtod's in the "C" locale, bit for bit. A
+ * column that can be read two ways is kept as text, and an analysis that uses it fails with the
+ * cause. Every report on the dataset names any lines that were left out. Free *data with
+ *  vr_dataset_free(). */
 VR_API vr_status vr_dataset_read(vr_context *ctx, const char *path, const vr_read_options *options,
                                  vr_dataset **data);
 

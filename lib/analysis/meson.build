@@ -6,5 +6,6 @@ sources += files(
   'inference.c',
   'matrix_input.c',
   'model.c',
+  'reading_notes.c',
   'saving.c',
 )

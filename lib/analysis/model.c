@@ -90,6 +90,8 @@ vr_status vri_report_predictions(vr_context *ctx, const vr_model *model, const v
     for (size_t row = 0; predictions->count && row < predictions->rows; row++)
         gaps += isnan(predictions->columns[0]->values[row]) != 0;
     vri_report_add_dataset(report, "predictions", "Predictions", predictions);
+    for (size_t i = 0; i < newdata->note_count; i++)
+        vri_report_note(report, "reading", "New data: %s", newdata->notes[i]);
     if (gaps)
         vri_report_note(report, "unpredicted",
                         "New rows with no prediction: %zu. They have a missing value, or lie where "

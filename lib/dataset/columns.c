@@ -70,6 +70,10 @@ vr_status vri_dataset_add_like(vr_context *ctx, vr_dataset *data, const char *na
         column->doubt = vri_text_copy(ctx, &column->pool, like->doubt);
         VRI_ALLOCATED(column->doubt);
     }
+    if (like->note) {
+        column->note = vri_text_copy(ctx, &column->pool, like->note);
+        VRI_ALLOCATED(column->note);
+    }
     if (like->is_ordered)
         VRI_TRY(copy_order_of_texts(ctx, like, column));
     return copy_missing_codes(ctx, like, column);
@@ -91,23 +95,6 @@ vr_status vri_dataset_add_copy(vr_context *ctx, vr_dataset *data, const char *na
     return VR_OK;
 }
 
-vr_status vri_dataset_take(vr_context *ctx, const vr_dataset *data, const size_t *rows,
-                           size_t count, vr_dataset **out)
-{
-    VRI_TRY(vri_dataset_new(ctx, count, out));
-
-    vr_dataset *taken = *out;
-    taken->empty_line = data->empty_line;
-    taken->is_unweighted = data->is_unweighted;
-
-    for (size_t j = 0; j < data->count; j++) {
-        const vri_column *column = data->columns[j];
-        VRI_TRY(vri_dataset_add_copy(ctx, taken, column->name, column, rows));
-        taken->columns[j]->is_weight = column->is_weight;
-    }
-    return VR_OK;
-}
-
 static vr_status copy_notes(vr_context *ctx, const vr_dataset *from, vr_dataset *to)
 {
     to->notes = VRI_NEW(ctx, &to->pool, const char *, from->note_count);
@@ -121,6 +108,24 @@ static vr_status copy_notes(vr_context *ctx, const vr_dataset *from, vr_dataset 
     return VR_OK;
 }
 
+vr_status vri_dataset_take(vr_context *ctx, const vr_dataset *data, const size_t *rows,
+                           size_t count, vr_dataset **out)
+{
+    VRI_TRY(vri_dataset_new(ctx, count, out));
+
+    vr_dataset *taken = *out;
+    taken->empty_line = data->empty_line;
+    taken->is_unweighted = data->is_unweighted;
+    VRI_TRY(copy_notes(ctx, data, taken));
+
+    for (size_t j = 0; j < data->count; j++) {
+        const vri_column *column = data->columns[j];
+        VRI_TRY(vri_dataset_add_copy(ctx, taken, column->name, column, rows));
+        taken->columns[j]->is_weight = column->is_weight;
+    }
+    return VR_OK;
+}
+
 static vr_status give_copy(vr_context *ctx, const vr_dataset *data, vr_dataset **copy)
 {
     VRI_REQUIRE_OUT(ctx, copy);
@@ -128,7 +133,6 @@ static vr_status give_copy(vr_context *ctx, const vr_dataset *data, vr_dataset *
 
     vr_dataset *result;
     VRI_TRY(vri_dataset_take(ctx, data, NULL, data->rows, &result));
-    VRI_TRY(copy_notes(ctx, data, result));
 
     *copy = vri_keep(ctx, result);
     return VR_OK;

@@ -1,3 +1,4 @@
+/* Making a dataset, adding its columns, and the public getters. */
 #include "dataset/dataset.h"
 
 #include <string.h>
@@ -9,7 +10,10 @@ static void free_dataset(void *data)
 
 void vr_dataset_free(vr_dataset *data)
 {
-    for (size_t j = 0; data && j < data->count; j++)
+    if (!data)
+        return;
+
+    for (size_t j = 0; j < data->count; j++)
         vri_handle_free(data->columns[j]);
     vri_handle_free(data);
 }
@@ -24,6 +28,7 @@ vr_status vri_dataset_new(vr_context *ctx, size_t rows, vr_dataset **out)
     vr_dataset *data = vri_handle_new(ctx, sizeof *data);
     VRI_ALLOCATED(data);
     VRI_TRY(vri_dataset_defer(ctx, vri_keep(ctx, data)));
+
     data->rows = rows;
     *out = data;
     return VR_OK;
@@ -33,6 +38,7 @@ vr_status vri_check_new_name(vr_context *ctx, const vr_dataset *data, const char
 {
     VRI_REQUIRE(ctx, data);
     VRI_REQUIRE(ctx, name);
+
     if (!*name || !vri_is_utf8(vri_span_of(name)))
         return vri_fail(ctx, VR_ERROR_ARGUMENT, "a variable's name must be UTF-8, and not empty");
     if (vri_string_set_find(&data->names, vri_span_of(name)) != VRI_NOT_FOUND)
@@ -40,6 +46,7 @@ vr_status vri_check_new_name(vr_context *ctx, const vr_dataset *data, const char
     return VR_OK;
 }
 
+/* A column with no values, which is freed with scratch unless attach() takes it. */
 static vr_status new_column(vr_context *ctx, const vr_dataset *data, const char *name, size_t rows,
                             vri_column **out)
 {
@@ -50,6 +57,7 @@ static vr_status new_column(vr_context *ctx, const vr_dataset *data, const char 
     if (data->count == VRI_MAX_VARIABLES)
         return vri_fail(ctx, VR_ERROR_LIMIT, "a dataset holds at most %d variables",
                         VRI_MAX_VARIABLES);
+
     *out = vri_handle_new(ctx, sizeof **out);
     VRI_ALLOCATED(*out);
     return VR_OK;
@@ -57,8 +65,10 @@ static vr_status new_column(vr_context *ctx, const vr_dataset *data, const char 
 
 static vr_status own_values(vr_context *ctx, vri_column *column, size_t rows)
 {
-    column->values = column->owned = VRI_NEW(ctx, &column->pool, double, rows);
+    column->owned = VRI_NEW(ctx, &column->pool, double, rows);
     VRI_ALLOCATED(column->owned);
+
+    column->values = column->owned;
     return VR_OK;
 }
 
@@ -69,6 +79,7 @@ static vr_status attach(vr_context *ctx, vr_dataset *data, const char *name, siz
     size_t place;
     VRI_TRY(VRI_GROW(ctx, &data->pool, data->columns, data->count + 1));
     VRI_TRY(vri_string_set_add(ctx, &data->pool, &data->names, vri_span_of(name), &place));
+
     column->name = data->names.items[place];
     data->columns[data->count++] = vri_keep(ctx, column);
     data->rows = rows;
@@ -78,11 +89,17 @@ static vr_status attach(vr_context *ctx, vr_dataset *data, const char *name, siz
 vr_status vri_dataset_add(vr_context *ctx, vr_dataset *data, const char *name, const char *label,
                           vri_column **out)
 {
-    VRI_TRY(new_column(ctx, data, name, data->rows, out));
-    VRI_TRY(own_values(ctx, *out, data->rows));
-    (*out)->label = label ? vri_text_copy(ctx, &(*out)->pool, label) : NULL;
-    VRI_ALLOCATED(!label || (*out)->label);
-    return attach(ctx, data, name, data->rows, *out);
+    vri_column *column;
+    VRI_TRY(new_column(ctx, data, name, data->rows, &column));
+    VRI_TRY(own_values(ctx, column, data->rows));
+
+    if (label) {
+        column->label = vri_text_copy(ctx, &column->pool, label);
+        VRI_ALLOCATED(column->label);
+    }
+
+    *out = column;
+    return attach(ctx, data, name, data->rows, column);
 }
 
 vr_status vri_dataset_add_blank(vr_context *ctx, vr_dataset *data, const char *name,
@@ -90,6 +107,7 @@ vr_status vri_dataset_add_blank(vr_context *ctx, vr_dataset *data, const char *n
 {
     vri_column *column;
     VRI_TRY(vri_dataset_add(ctx, data, name, label, &column));
+
     for (size_t row = 0; row < data->rows; row++)
         column->owned[row] = NAN;
     *values = column->owned;
@@ -115,11 +133,15 @@ vr_status vri_dataset_add_results(vr_context *ctx, vr_dataset *out, const char *
 
 vr_status vri_column_set_text(vr_context *ctx, vri_column *column, size_t row, vri_span text)
 {
-    size_t number = 0;
-    if (text.length)
-        VRI_TRY(vri_string_set_add(ctx, &column->pool, &column->texts, text, &number));
-    column->owned[row] = text.length ? (double)number : NAN;
-    column->complete = column->complete && text.length;
+    if (!text.length) {
+        column->owned[row] = NAN;
+        column->complete = false;
+        return VR_OK;
+    }
+
+    size_t number;
+    VRI_TRY(vri_string_set_add(ctx, &column->pool, &column->texts, text, &number));
+    column->owned[row] = (double)number;
     return VR_OK;
 }
 
@@ -139,14 +161,18 @@ vr_status vr_dataset_new(vr_context *ctx, vr_dataset **data)
 static vr_status add_numbers(vr_context *ctx, vr_dataset *data, const char *name,
                              const double *values, size_t n, bool borrow)
 {
-    vri_column *column;
     if (n)
         VRI_REQUIRE(ctx, values);
+
+    vri_column *column;
     VRI_TRY(new_column(ctx, data, name, n, &column));
-    column->values = values;
-    if (!borrow || !n)
-        VRI_TRY(own_values(ctx, column, n));
-    if (!borrow && n) {
+    if (borrow && n) {
+        column->values = values;
+        return attach(ctx, data, name, n, column);
+    }
+
+    VRI_TRY(own_values(ctx, column, n));
+    if (n) {
         memcpy(column->owned, values, n * sizeof *values);
         column->complete = VRI_BEST(ctx, vri_all_finite)(values, n);
     }
@@ -168,12 +194,14 @@ vr_status vr_dataset_add_numbers_borrow(vr_context *ctx, vr_dataset *data, const
 static vr_status add_text(vr_context *ctx, vr_dataset *data, const char *name,
                           const char *const *values, size_t n)
 {
-    vri_column *column;
     if (n)
         VRI_REQUIRE(ctx, values);
+
+    vri_column *column;
     VRI_TRY(new_column(ctx, data, name, n, &column));
     VRI_TRY(own_values(ctx, column, n));
     column->is_text = true;
+
     for (size_t row = 0; row < n; row++) {
         const vri_span text = vri_span_of(values[row] ? values[row] : "");
         if (!vri_is_utf8(text))
@@ -190,37 +218,53 @@ vr_status vr_dataset_add_text(vr_context *ctx, vr_dataset *data, const char *nam
     VRI_RETURN_SCOPED(ctx, add_text(ctx, data, name, values, n));
 }
 
-static vr_status add_categories(vr_context *ctx, vr_dataset *data, const char *name,
-                                const char *const *categories, size_t count, const int32_t *codes,
-                                size_t n)
+/* Enters the categories as the column's texts, and gives the value of each: NaN if it is empty. */
+static vr_status enter_categories(vr_context *ctx, vri_column *column, const char *name,
+                                  const char *const *categories, size_t count, double *values)
 {
-    vri_column *column;
-    if (count)
-        VRI_REQUIRE(ctx, categories);
-    if (n)
-        VRI_REQUIRE(ctx, codes);
-    VRI_TRY(new_column(ctx, data, name, n, &column));
-    VRI_TRY(own_values(ctx, column, n));
-    double *numbers = VRI_SCRATCH(ctx, double, count);
-    VRI_ALLOCATED(numbers);
-    column->is_text = column->is_ordered = true;
-    for (size_t k = 0, number; k < count; k++) {
+    for (size_t k = 0; k < count; k++) {
         const vri_span text = vri_span_of(categories[k] ? categories[k] : "");
         if (!vri_is_utf8(text) || vri_string_set_find(&column->texts, text) != VRI_NOT_FOUND)
             return vri_fail(ctx, VR_ERROR_ARGUMENT,
                             "category %zu of '%.120s' is repeated, or is not valid UTF-8", k + 1,
                             name);
-        if (text.length)
+
+        values[k] = NAN;
+        if (text.length) {
+            size_t number;
             VRI_TRY(vri_string_set_add(ctx, &column->pool, &column->texts, text, &number));
-        numbers[k] = text.length ? (double)number : NAN;
+            values[k] = (double)number;
+        }
     }
+    return VR_OK;
+}
+
+static vr_status add_categories(vr_context *ctx, vr_dataset *data, const char *name,
+                                const char *const *categories, size_t count, const int32_t *codes,
+                                size_t n)
+{
+    if (count)
+        VRI_REQUIRE(ctx, categories);
+    if (n)
+        VRI_REQUIRE(ctx, codes);
+
+    vri_column *column;
+    VRI_TRY(new_column(ctx, data, name, n, &column));
+    VRI_TRY(own_values(ctx, column, n));
+    column->is_text = true;
+    column->is_ordered = true;
+
+    double *category_values = VRI_SCRATCH(ctx, double, count);
+    VRI_ALLOCATED(category_values);
+    VRI_TRY(enter_categories(ctx, column, name, categories, count, category_values));
+
     for (size_t row = 0; row < n; row++) {
-        if (codes[row] >= 0 && (size_t)codes[row] >= count)
+        const bool is_missing = codes[row] < 0;
+        if (!is_missing && (size_t)codes[row] >= count)
             return vri_fail(ctx, VR_ERROR_ARGUMENT,
                             "row %zu of '%.120s' has the code %d, and there are %zu categories",
                             row + 1, name, (int)codes[row], count);
-        column->owned[row] = codes[row] < 0 ? NAN : numbers[codes[row]];
-        column->complete = column->complete && !isnan(column->owned[row]);
+        column->owned[row] = is_missing ? NAN : category_values[codes[row]];
     }
     return attach(ctx, data, name, n, column);
 }
@@ -264,12 +308,15 @@ const char *vr_dataset_text(const vr_dataset *data, size_t variable, size_t row)
     const vri_column *column = column_at(data, variable);
     if (!column || !column->is_text || row >= data->rows || isnan(column->values[row]))
         return NULL;
+
     return column->texts.items[(size_t)column->values[row]];
 }
 
 vr_status vri_require_unbroken_rows(vr_context *ctx, const vr_dataset *data)
 {
-    const size_t line = (data->whole ? data->whole : data)->empty_line;
+    const vr_dataset *whole = data->whole ? data->whole : data;
+    const size_t line = whole->empty_line;
+
     if (line)
         return vri_fail(ctx, VR_ERROR_DATA,
                         "line %zu of the file is an empty row; say empty_rows=yes if it is a gap "
@@ -291,6 +338,7 @@ vr_status vri_require_unweighted(vr_context *ctx, const vr_dataset *data, const 
     const char *weight = vr_dataset_weight(data);
     if (!weight || data->is_unweighted)
         return VR_OK;
+
     if (!option)
         return vri_fail(ctx, VR_ERROR_DATA,
                         "the file is weighted by '%.120s', but this takes no weights; "

@@ -1,3 +1,4 @@
+/* A dataset: columns of doubles with their dictionary, and what is known of how they were read. */
 #ifndef VRI_DATASET_H
 #define VRI_DATASET_H
 
@@ -9,8 +10,12 @@
 
 enum { VRI_MAX_VARIABLES = 1000000 };
 
+/* A column with more texts than this holds identifiers or prose, and not levels to compare. */
+enum { VRI_MAX_COMPARED_TEXTS = 8192 };
+
 typedef struct vri_missing_range {
-    double low, high;
+    double low;
+    double high;
 } vri_missing_range;
 
 enum { VRI_SPSS_FORMAT_BYTES = 16, VRI_STATA_FORMAT_BYTES = 57 };
@@ -35,6 +40,7 @@ typedef struct vri_column {
 
     bool complete;       /* known to be finite in every row, which saves analyses a pass */
     const char *doubt;   /* why the file may have been misread here: analyses refuse with this */
+    const char *note;    /* on how its text was read, for the analyses that use it; or NULL */
     bool is_passed_over; /* by '.': it defines a view's group, or is a batch's blank margin */
     bool is_weight;      /* the file says that each row counts this many times */
 
@@ -53,10 +59,11 @@ typedef struct vri_column {
 
 struct vr_dataset {
     vri_pool pool;
-    size_t rows, count;
+    size_t rows;
+    size_t count; /* of columns */
     vri_column **columns;
     vri_string_set names; /* numbered as the columns are */
-    const char **notes;   /* sentences on how the file was read */
+    const char **notes;   /* sentences on how the file was read, for every report */
     size_t note_count;
     size_t empty_line;           /* of the file's first empty row that was left out unasked, or 0 */
     bool is_unweighted;          /* the user has chosen to do without the weight variable */

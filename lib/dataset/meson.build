@@ -10,6 +10,7 @@ sources += files(
   'recode_rules.c',
   'rows.c',
   'sampling.c',
+  'similar.c',
   'strata.c',
   'transform.c',
   'values.c',

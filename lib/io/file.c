@@ -28,6 +28,11 @@ vri_file_format vri_file_format_of(const char *path)
     };
 
     const char *extension = strrchr(path, '.');
+
+    /* A workbook with macros is like any other in all that is read. */
+    if (extension && vri_equal_ignoring_case(vri_span_of(extension), vri_span_of(".xlsm")))
+        return VRI_FILE_XLSX;
+
     if (!extension)
         return VRI_FILE_OTHER;
 

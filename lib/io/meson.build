@@ -2,6 +2,7 @@ sources += files(
   'file.c',
   'input.c',
   'missing_codes.c',
+  'notes.c',
   'permissions.c',
   'read.c',
   'spelling.c',

@@ -1,5 +1,6 @@
 /* One report for each group of rows. */
 
+#include "analysis/reading_notes.h"
 #include "kernel/sort/sort.h"
 #include "procedure/procedure.h"
 
@@ -63,6 +64,7 @@ vr_status vri_report_by(vr_context *ctx, const vri_request *request, const vr_da
     grouping g;
     size_t *order, answered = 0;
     VRI_TRY(find_groups(ctx, data, by, &g));
+    VRI_TRY(vri_report_reading(ctx, &g.frame, false, report));
     VRI_TRY(vri_order(ctx, g.keys, g.frame.n, &order));
     const void *shared = NULL;
     if (request->procedure->prepare)

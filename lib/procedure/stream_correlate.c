@@ -1,5 +1,6 @@
 /* Pearson's correlations from batches. Batches with no missing value share one matrix of sums; the
  * others add to sums for each pair, over the rows that are complete for it. */
+#include "analysis/reading_notes.h"
 #include "core/parallel.h"
 #include "descriptives/correlation.h"
 #include "procedure/stream.h"
@@ -205,6 +206,7 @@ vr_status vri_stream_correlate(vri_stream *stream, vr_report *report)
     VRI_ALLOCATED(pairs);
     VRI_TRY(finish(s, &problem, pairs));
     vri_report_rows(report, stream->frame.text, &stream->counts, s->gaps);
+    VRI_TRY(vri_report_reading(ctx, &stream->frame, false, report));
     VRI_TRY(vri_correlation_report(ctx, &problem, pairs, options, report));
     return report->status;
 }

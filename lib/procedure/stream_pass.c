@@ -53,23 +53,18 @@ static vr_status survey(vri_stream *s, const vri_variable *variables, size_t cou
     return VR_OK;
 }
 
-static const vri_csv_precedent *precedent_of(const vri_stream *s, size_t j)
-{
-    return &s->batches.reader.csv.precedents[j];
-}
-
-/* Fails with the trouble of a column in use, or gives up if the whole column might be free of it.
+/* Fails with the problem of a column in use, or gives up if the whole column might be free of it.
  */
 static vr_status check_columns(vri_stream *s, bool has_seen_all)
 {
     vr_status status = VR_OK;
     for (size_t j = s->batches.data->count; j-- > 0;) {
-        const vri_csv_precedent *p = precedent_of(s, j);
-        if (!s->is_used[j] || !p->trouble)
+        const vri_csv_type *p = vri_batches_type(&s->batches, j);
+        if (!s->is_used[j] || !p->problem)
             continue;
-        if (p->is_undecided || (has_seen_all && !vri_csv_doubt_stands(p)))
-            return vri_stream_give_up(s, "%s", p->trouble);
-        status = vri_fail(s->ctx, VR_ERROR_DATA, "%s", p->trouble);
+        if (p->needs_whole_column || (has_seen_all && !vri_csv_problem_stands(p)))
+            return vri_stream_give_up(s, "%s", p->problem);
+        status = vri_fail(s->ctx, VR_ERROR_DATA, "%s", p->problem);
     }
     return status;
 }
@@ -88,16 +83,16 @@ static vr_status confirm_refusal(vri_stream *s, vr_status refusal)
     bool *was_blank = VRI_SCRATCH(s->ctx, bool, data->count);
     VRI_ALLOCATED(message && was_blank);
     for (size_t j = 0; j < data->count; j++)
-        was_blank[j] = s->is_used[j] && precedent_of(s, j)->kind == VRI_NOTHING_YET &&
-                       !precedent_of(s, j)->trouble;
+        was_blank[j] = s->is_used[j] && vri_batches_type(&s->batches, j)->kind == VRI_CSV_EMPTY &&
+                       !vri_batches_type(&s->batches, j)->problem;
     while (vri_batches_go_on(&s->batches)) {
         VRI_TRY(vri_batches_next(&s->batches));
         const vr_status status = check_columns(s, false);
         if (*s->obstacle)
             return status;
         for (size_t j = 0; j < data->count; j++)
-            if (was_blank[j] &&
-                (precedent_of(s, j)->kind == VRI_WORDS_SO_FAR || data->columns[j]->meaning))
+            if (was_blank[j] && (vri_batches_type(&s->batches, j)->kind == VRI_CSV_TEXT ||
+                                 data->columns[j]->meaning))
                 return vri_stream_give_up(
                     s, "'%.120s' is empty for so long that its type was unknown%s",
                     data->columns[j]->name, data->columns[j]->meaning ? "" : " (name it in text=)");

@@ -1,10 +1,12 @@
+/* The rules for CSV in docs/files.md. What each small file holds can be seen from its text. */
 #include "io/csv/csv.h"
 
 #include "files.h"
 #include "io/file.h"
 
 typedef struct example {
-    const char *file, *wanted;
+    const char *file;
+    const char *wanted;
     vr_read_options options;
 } example;
 
@@ -31,8 +33,12 @@ static void assert_examples(const example *examples, size_t count, bool in_full)
         const size_t length = strlen(e->file) - (i % 2 && e->file[strlen(e->file) - 1] == '\n');
         const char *got =
             outcome((vri_span){VRI_COPY(ctx, &ctx->scratch, e->file, length), length}, e->options);
-        if (in_full ? strcmp(got, e->wanted) != 0 : !strstr(got, e->wanted))
-            failures++, print_error("%s\ngave: %s\nnot:  %s\n", e->file, got, e->wanted);
+
+        const bool agrees = in_full ? !strcmp(got, e->wanted) : strstr(got, e->wanted) != NULL;
+        if (!agrees) {
+            print_error("%s\ngave: %s\nnot:  %s\n", e->file, got, e->wanted);
+            failures++;
+        }
     }
     require(!failures);
 }
@@ -83,7 +89,10 @@ TEST(files_as_people_save_them_give_the_same_data)
         {"x,name\n1.5,a b\n,é\n-2000,\n-1998.5,Total\n", same, {.totals_row = VR_YES}},
         {"x,name\n1.5,a b\n,é\n-2000,\n-1998.5,Total\n-999.25,Mean\nby us,\n",
          same,
-         {.totals_row = VR_YES}},
+         {.skip_end = 3}},
+        {"\"A title\nof two lines\"\nx,name\n1.5,a b\n,é\n-2000,\n", same, {.skip = 2}},
+        {"\"An open quote\nx,name\n1.5,\"a b\"\n,é\n-2000,\n", same, {.skip = 1}},
+        {"x,name\nMass,Who\n1.5,a b\n,é\n-2000,\n", same, {.header_rows = 2}},
         {"x,name\n1.5,a b\n,é\n-2000,\nSource: us,\n", same},
         {"x,\"name\"\n\"1.5\",\"a b\"\n,é\n\"-2000\",\n", same},
         {"a,b\n1,2\nx,name\n1.5,a b\n,é\n-2000,\nend\n", same, {.skip = 2, .skip_end = 1}},
@@ -119,7 +128,9 @@ TEST(columns_get_their_types)
         {"x,y\n1,2\n,\n\n3,4\n,\n", "x: 1 ? ? 3; y: 2 ? ? 4", {.empty_rows = VR_YES}},
         {"\"id\",x\n,1\n\"12\",2\n", "id: ? <12>; x: 1 2"},
         {"\"kg, net\",x\n\"1,5\",1\n2,2\n", "kg, net: 1.5 2; x: 1 2"},
-        {"g,x,y\na,1,2\nb,3,4\nSome,,\n,,words\n", "g: <a> <b>; x: 1 3; y: 2 4"},
+        {"Title\n2020,2021\n1,2\n", "2020: 1; 2021: 2", {.skip = 1}},
+        {"x\n1E2\n47E3\n100e1\n", "x: 100 47000 1000"},
+        {"x\n-9007199254740992\n1\n", "x: -9007199254740992 1"},
         {"g,x,y\na,1,2\nb,,\nc,,\n", "g: <a> <b> <c>; x: 1 ? ?; y: 2 ? ?"},
         {"g,x\na,1\nb,2\nc,4\nd,7\n", "g: <a> <b> <c> <d>; x: 1 2 4 7"},
         {"g,x\na,1\nb,2\nTotal Wine,4\nd,7\n", "g: <a> <b> <Total Wine> <d>; x: 1 2 4 7"},
@@ -169,13 +180,27 @@ TEST(faults_and_ambiguities_name_their_line_and_remedy)
         {" \n", "the file is empty"},
         {"1,2\n3,4\n", "say header=no"},
         {"5.1,3,setosa\n4.9,3,setosa\n", "say header=no"},
-        {"a,b\nkg,m\n1,2\n", "line 2 has words over columns of numbers; say units_row=yes"},
+        {"a,b\nkg,m\n1,2\n", "line 2 has words where data are expected"},
         {"a\nkg\n1\n2\n", "line 2 has 'kg'; correct that cell, or say units_row=yes"},
         {"g,x\na,1\nb,2\nTotal:,3\n", "line 4 looks like a row of totals"},
         {"g,x\na,1\nb,2\nc,4\n,7\n", "line 5 looks like a row of totals"},
-        {"g,x\na,1\nb,2\nTotal,3\nby us,\n", "line 4 looks like a row of totals"},
+        {"g,x\na,1\nb,2\nTotal,3\nby us,\n", "line 4 looks like a total of other rows"},
         {"g,x\na,1\nb,2\nc,5\nAll,8\n", "line 5 looks like a row of totals"},
         {"g,x,y\na,1,1\nb,2,1\nc,5,1\nYhteensä,8,3\n", "line 5 looks like a row of totals"},
+        {"g,x\na,33.3\nb,33.3\nc,33.3\nTotal,100\n", "line 5 looks like a row of totals"},
+        {"g,x\na,1\nb,2\nc,5\nMean,2.67\n", "line 5 looks like a row of totals"},
+        {"g,x\na,1\nb,2\nTotal,3\nMean,1.5\n", "line 4 looks like", {.totals_row = VR_YES}},
+        {"g,x,y\na,1,2\nb,3,4\nc,5,6\nSome,,\n,,words\n", "say skip_end= if the last rows"},
+        {"id\n-7700000000000000001\n", "more digits than a number keeps"},
+        {"id\n+7700000000000000001\n", "more digits than a number keeps"},
+        {"id\n8944500102198304826001\n8944500102198304826002\n", "as a number is the same as"},
+        {"well\n1E2\n2E2\n10E1\n", "line 4 has '10E1', which as a number is the same as '1E2'"},
+        {"well\n0E1\n0E2\n", "line 3 has '0E2', which as a number is the same as '0E1'"},
+        {"id,own,,age\n,Bike,Car,Response\n1,Bike,,30\n2,,Car,41\n", "say header_rows=2"},
+        {"id,a,b\n,Response,Response\n1,x,y\n2,y,x\n", "say header_rows=2"},
+        {"t,Q1\nTime,Age?\n{t},{q}\n2024-03-01,30\n2024-03-02,20\n", "say header_rows=3"},
+        {"a\n1\n", "header_rows is 3, but there are only 2 rows", {.header_rows = 3}},
+        {"a\n1\n", "header=no", {.header = VR_NO, .header_rows = 2}},
         {"g,x\na,1\nb,2\nNorth Total,3\nc,5\n", "line 4 looks like a total of other rows"},
         {"g,x\nTotal,8\na,1\nb,2\nc,5\n", "line 2 looks like a total of other rows"},
         {"g,x,y\na,1,2\nb,3,4\nc,5,6\nd,,refused\n", "line 5 has 'refused'"},
@@ -227,7 +252,8 @@ TEST(limits_are_refused)
 {
     const size_t size = VRI_MAX_CELL_BYTES + 8;
     char *text = memset(VRI_SCRATCH(ctx, char, size), 'x', size);
-    memcpy(text, (char[]){'a', '\n', '"'}, 3), text[size - 1] = '"';
+    memcpy(text, (char[]){'a', '\n', '"'}, 3);
+    text[size - 1] = '"';
     assert_contains(
         outcome((vri_span){text, size}, (vr_read_options){.separator = VR_SEPARATOR_COMMA}),
         "line 2 has a cell of more than");

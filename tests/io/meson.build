@@ -1,4 +1,4 @@
-names += ['arrow', 'csv', 'stream', 'write']
+names += ['arrow', 'csv', 'left_out', 'stream', 'write']
 if readstat.found()
   names += 'stat'
 endif

@@ -255,6 +255,22 @@ static const char *stray_word(int row)
     return row == 400 ? "oops" : printed("%d", row % 13);
 }
 
+static const char *country(int row)
+{
+    static const char *const codes[] = {"ZA", "BW"};
+    if (row < 20)
+        return row < 10 ? "NA" : "bw";
+    return codes[row % 2];
+}
+
+TEST(batches_give_the_same_notes)
+{
+    const char *text = TABLE(country, "Survey\n\n", "\nSource: us\n");
+
+    streams(text, "Line 605 was left out as notes", "correlate", "y + x");
+    streams(text, "'bw' and 'BW'", "correlate", "y + x", "filter=v != 'ZA'");
+}
+
 static const char *subtotal(int row)
 {
     return row < 3 ? "0" : "1";
@@ -269,7 +285,7 @@ TEST(refusals_name_the_true_line)
             "y ~ x");
     streams(TABLE(.below = "a|1|2|3|4|5|6|\"7\n"), "line 602 has a quote", "lm", "y ~ x");
     streams(TABLE(.below = "\xE9|1|2|3|4|5|6|7\n"), "line 602 is not UTF-8", "lm", "y ~ x");
-    streams(TABLE(.below = "Total|1|2|3|4|5|6|7\n"), "line 602 looks like", "lm", "y ~ x");
+    streams(TABLE(.below = "Total|||||1200|600|\n"), "line 602 looks like", "lm", "y ~ x");
     streams(TABLE(subtotal, .below = "|||||1200||597\n"), "line 602 looks like", "lm", "y ~ x");
     streams(TABLE(subtotal, .below = "All|||||||597\nm|1|2|3|4|5|6|7\n"), "line 602 looks like",
             "lm", "y ~ x");
@@ -321,8 +337,16 @@ static const char *quoted_gap(int row)
     return row < 400 ? "\"NA\"" : row % 2 ? "yes" : "no";
 }
 
+static const char *merging_codes(int row)
+{
+    if (row == 500)
+        return "10E1";
+    return row == 5 ? "1E2" : "7";
+}
+
 TEST(a_column_that_turns_out_otherwise_is_read_again)
 {
+    rereads(TABLE(merging_codes), "the same as '1E2'", "lm", "y ~ v");
     rereads(TABLE(numbers_then_words), "v[two]", "lm", "y ~ v");
     rereads(TABLE(words_then_numbers), "'none'", "lm", "y ~ v");
     rereads(TABLE(thousands), "600 used", "lm", "y ~ v");
@@ -502,8 +526,8 @@ TEST(streaming_survives_faults)
 RUN_TESTS(CASE(models_of_every_kind_stream), CASE(a_streamed_model_is_saved),
           CASE(correlations_keep_their_rule_for_missing_values),
           CASE(files_as_people_save_them_stream), CASE(encodings_stream),
-          CASE(refusals_name_the_true_line), CASE(a_total_on_top_is_found),
-          CASE(a_column_that_turns_out_otherwise_is_read_again),
+          CASE(batches_give_the_same_notes), CASE(refusals_name_the_true_line),
+          CASE(a_total_on_top_is_found), CASE(a_column_that_turns_out_otherwise_is_read_again),
           CASE(no_mix_of_spellings_changes_a_number), CASE(what_needs_the_rows_reads_them_all),
           CASE(standard_input_is_a_file_that_cannot_be_read_twice), CASE(threads_change_no_bit),
           CASE(memory_does_not_grow_with_the_rows), CASE(streaming_survives_faults))

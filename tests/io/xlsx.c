@@ -9,22 +9,30 @@ static void add_part(zipFile zip, const char *name, const char *text)
     require(!zipWriteInFileInZip(zip, text, (unsigned)strlen(text)) && !zipCloseFileInZip(zip));
 }
 
-/* Styles 1 to 4 are a date, a time, a number with a unit, and a date with a time. */
-static const char *workbook(const char *sheet, bool from_1904)
+typedef struct book_options {
+    const char *name;     /* of the file; default book.xlsx */
+    const char *elements; /* more for the workbook part, before its sheets */
+    bool lacks_strings;
+} book_options;
+
+/* Styles 1 to 4 are a date, a time, a number with a unit, and a date with a time. Styles 5 to 7 are
+ * a Thai date, a Thai time, and a format that is a date or a time by the language. */
+static const char *workbook_with(const char *sheet, book_options options)
 {
-    const char *path = temporary("book.xlsx");
+    const char *path = temporary(options.name ? options.name : "book.xlsx");
     zipFile zip = zipOpen(path, APPEND_STATUS_CREATE);
     add_part(zip, "_rels/.rels",
              "<r><Relationship Type='x/officeDocument' Target='xl/b.xml'/></r>");
     add_part(zip, "xl/b.xml",
-             printed("<w><workbookPr date1904='%d'/><sheet name='old' state='hidden' "
+             printed("<w>%s<sheet name='old' state='hidden' "
                      "r:id='9'/><sheet name='new' r:id='1'/></w>",
-                     from_1904));
+                     options.elements ? options.elements : ""));
     add_part(zip, "xl/_rels/b.xml.rels",
              "<r><Relationship Id='1' Type='x/worksheet' Target='/xl/1.xml'/>"
+             "<Relationship Id='2' Type='x/chartsheet' Target='chart.xml'/>"
              "<Relationship Type='x/sharedStrings' Target='t.xml'/>"
              "<Relationship Type='x/styles' Target='s.xml'/></r>");
-    add_part(zip, "xl/t.xml",
+    add_part(zip, options.lacks_strings ? "xl/other.xml" : "xl/t.xml",
              "<sst><si><t>x</t></si><si><r><t>a,</t></r><r><t>_x000A_b</t></r><rPh><t>no</t></"
              "rPh></si></sst>");
     add_part(zip, "xl/s.xml",
@@ -32,10 +40,17 @@ static const char *workbook(const char *sheet, bool from_1904)
              "<numFmt numFmtId='165' formatCode='[Red]0.0 \"days\"'/>"
              "<cellStyleXfs><xf numFmtId='14'/></cellStyleXfs><cellXfs><xf numFmtId='0'/><xf "
              "numFmtId='14'/>"
-             "<xf numFmtId='164'/><xf numFmtId='165'/><xf numFmtId='22'/></cellXfs></s>");
+             "<xf numFmtId='164'/><xf numFmtId='165'/><xf numFmtId='22'/>"
+             "<xf numFmtId='71'/><xf numFmtId='75'/><xf numFmtId='55'/></cellXfs></s>");
     add_part(zip, "xl/1.xml", sheet);
     require(!zipClose(zip, NULL));
     return path;
+}
+
+static const char *workbook(const char *sheet, bool from_1904)
+{
+    const char *properties = printed("<workbookPr date1904='%d'/>", from_1904);
+    return workbook_with(sheet, (book_options){.elements = properties});
 }
 
 #define NAME(text) "<c t='inlineStr'><is><t>" text "</t></is></c>"
@@ -53,6 +68,87 @@ TEST(cells_keep_their_types_in_both_date_systems)
     assert_string_equal(first_values(file(workbook(table, true)), "d", 2), "2028-04-04 1904-02-29");
     assert_survives_faults("lm", csv("x,y\n1,1\n2,5\n4,4\n"), "y ~ x",
                            printed("newdata=%s", workbook(table, false)));
+}
+
+#define ROW(cells) "<row>" cells "</row>"
+#define TEXT(text) ROW(NAME(text))
+#define NUMBER(value) ROW("<c><v>" value "</v></c>")
+#define STYLED(style, value) ROW("<c s='" style "'><v>" value "</v></c>")
+#define FORMULA(value) ROW("<c><f>A1</f><v>" value "</v></c>")
+
+/* A sheet whose one column is named v. */
+static const char *sheet_of(const char *rows)
+{
+    return printed("<s>" TEXT("v") "%s</s>", rows);
+}
+
+static const char *column_of(const char *rows)
+{
+    return contents(file(workbook(sheet_of(rows), false)));
+}
+
+TEST(a_text_cell_is_a_number_only_among_numbers_that_it_does_not_merge_with)
+{
+    assert_string_equal(column_of(TEXT("1.1") TEXT("1.10")), "v: <1.1> <1.10>");
+    assert_string_equal(column_of(NUMBER("1.1000000000000001") TEXT("1.10")), "v: <1.1> <1.10>");
+    assert_string_equal(column_of(TEXT("ZA") TEXT("NA")), "v: <ZA> <NA>");
+    assert_string_equal(column_of(TEXT("007") NUMBER("7")), "v: <007> <7>");
+
+    assert_string_equal(column_of(NUMBER("1.1000000000000001") TEXT("1.1")), "v: 1.1 1.1");
+    assert_string_equal(column_of(NUMBER("2") TEXT("NA") TEXT("3.50")), "v: 2 ? 3.5");
+    assert_string_equal(column_of(TEXT("2") TEXT("1.250,5")), "v: 2 1250.5");
+    assert_string_equal(column_of(NUMBER("1.234") TEXT("2,5")), "v: <1.234> <2,5>");
+
+    const vr_dataset *merging = file(workbook(sheet_of(TEXT("1.1") TEXT("1.10")), false));
+    assert_contains(rendered(run("frequencies", merging, "v"), VR_FORMAT_JSON),
+                    "'1.1' and '1.10' would be one number");
+}
+
+/* The escapes are those of ECMA-376 part 1, 22.9.2.19. */
+TEST(text_is_trimmed_and_unescaped)
+{
+    assert_string_equal(column_of(TEXT("north ") TEXT(" north")), "v: <north> <north>");
+    assert_string_equal(column_of(TEXT("caf_x00E9_") TEXT("_x20ac__xD83D__xDE00_")),
+                        "v: <café> <€😀>");
+    assert_string_equal(column_of(TEXT("_x005F_x00E9_") TEXT("_xD83D_") TEXT("_x00")),
+                        "v: <_x00E9_> <_xD83D_> <_x00>");
+    assert_string_equal(column_of(TEXT("=\"a\"") TEXT("'=1")), "v: <=\"a\"> <'=1>");
+}
+
+/* ECMA-376 part 1, 18.8.30. Day 45385 is 3 April 2024. */
+TEST(built_in_formats_of_other_languages_are_dates_and_times)
+{
+    assert_string_equal(column_of(STYLED("5", "45385") STYLED("7", "45385")),
+                        "v: 2024-04-03 2024-04-03");
+    assert_string_equal(column_of(STYLED("6", "0.5") STYLED("7", "0.25")), "v: 12:00:00 06:00:00");
+}
+
+TEST(zeros_that_stand_for_uncalculated_formulas_are_refused)
+{
+    const book_options uncalculated = {.elements = "<calcPr fullCalcOnLoad='1'/>"};
+    const char *zeros = sheet_of(FORMULA("0") FORMULA("0"));
+    const char *results = sheet_of(FORMULA("0") FORMULA("4"));
+    vr_dataset *data;
+
+    assert_refused(vr_dataset_read(ctx, workbook_with(zeros, uncalculated), NULL, &data),
+                   VR_ERROR_FILE, "row 2 of the sheet has a formula that was never calculated");
+    assert_string_equal(contents(file(workbook_with(results, uncalculated))), "v: 0 4");
+    assert_string_equal(contents(file(workbook(zeros, false))), "v: 0 0");
+}
+
+TEST(macros_charts_and_absent_strings_are_no_obstacle)
+{
+    const char *sheet = sheet_of(NUMBER("4.5"));
+    const book_options chart_first = {.elements = "<sheet name='plot' r:id='2'/>"};
+    const book_options books[] = {{.name = "book.XLSM"}, {.lacks_strings = true}, chart_first};
+
+    for (size_t i = 0; i < VRI_COUNT_OF(books); i++)
+        assert_string_equal(contents(file(workbook_with(sheet, books[i]))), "v: 4.5");
+
+    vr_dataset *data;
+    const char *path = workbook_with(sheet, chart_first);
+    assert_refused(vr_dataset_read(ctx, path, READING(.sheet = "1"), &data), VR_ERROR_ARGUMENT,
+                   "'plot' is a chart");
 }
 
 TEST(bad_workbooks_are_refused)
@@ -107,9 +203,10 @@ TEST(third_party_workbooks_read_rightly)
     assert_size(read_with(path, READING(.sheet = "Quakes")), 1000, 5);
 
     path = reference("files/excel/deaths.xlsx");
-    assert_size(file(path), 10, 6);
-    assert_size(read_with(path, READING(.sheet = "other")), 10, 6);
-    assert_string_equal(first_row(file(path)),
+    assert_refused(attempt("describe", file(path), "Age"), VR_ERROR_DATA, "skip_end=");
+    assert_size(read_with(path, READING(.skip_end = 4)), 10, 6);
+    assert_size(read_with(path, READING(.sheet = "other", .skip_end = 4)), 10, 6);
+    assert_string_equal(first_row(read_with(path, READING(.skip_end = 4))),
                         "<David Bowie> <musician> 69 <TRUE> 1947-01-08 2016-01-10 ");
 
     data = read_with(reference("files/excel/type-me.xlsx"), READING(.sheet = "date_coercion"));
@@ -122,4 +219,9 @@ TEST(third_party_workbooks_read_rightly)
 }
 
 RUN_TESTS(CASE(cells_keep_their_types_in_both_date_systems), CASE(bad_workbooks_are_refused),
+          CASE(a_text_cell_is_a_number_only_among_numbers_that_it_does_not_merge_with),
+          CASE(text_is_trimmed_and_unescaped),
+          CASE(built_in_formats_of_other_languages_are_dates_and_times),
+          CASE(zeros_that_stand_for_uncalculated_formulas_are_refused),
+          CASE(macros_charts_and_absent_strings_are_no_obstacle),
           CASE(third_party_workbooks_read_rightly))

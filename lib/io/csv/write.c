@@ -1,108 +1,138 @@
+/* Writes a dataset as CSV that the reader gives back unchanged. */
 #include <string.h>
 
 #include "expression/calendar.h"
 #include "io/csv/csv.h"
 #include "io/spelling.h"
 
-enum { ROWS_A_REPORT = 4096 };
+enum { ROWS_BETWEEN_PROGRESS = 4096 };
 
-bool vri_csv_is_missing(vri_span text)
-{
-    static const char words[][8] = {"NA",     "N/A",   "n/a",    "NaN",     "nan",     "NULL",
-                                    "null",   ".",     "#N/A",   "#DIV/0!", "#VALUE!", "#REF!",
-                                    "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!"};
-    const size_t n = text.length;
-    if (!n || n >= sizeof *words || !strchr("Nn.#", *text.start))
-        return !n;
-    for (size_t i = 0; i < VRI_COUNT_OF(words); i++)
-        if (words[i][n - 1] && !words[i][n] && !memcmp(words[i], text.start, n))
-            return true;
-    return false;
-}
+typedef struct csv_writer {
+    vri_writer *out;
+    const vr_write_options *options;
+    char separator;
+    bool *is_quoted; /* by column: its name and all its cells are */
+} csv_writer;
 
-/* Quotes keep the text NA from being missing, and the name 2024 from being data. */
-static void write_text(vri_writer *out, const char *text, char separator, bool is_name)
+/* Quotes keep the text NA from being missing. */
+static void write_text(vri_writer *out, const char *text, char separator)
 {
-    double number;
-    const vri_span span = vri_span_of(text);
-    if (vri_csv_is_missing(span) || (is_name && vri_parse_number(span, '.', &number)))
+    if (vri_spells_missing(vri_span_of(text)))
         vri_write_csv_cell(out, text, true);
     else
         vri_write_csv_text(out, text, separator);
 }
 
-static void write_number(vri_writer *out, double value, bool decimal_comma, char separator)
+static void write_number(const csv_writer *writer, double value)
 {
+    if (isinf(value)) {
+        vri_write(writer->out, value > 0 ? "Inf" : "-Inf");
+        return;
+    }
+
     vri_number_text number = vri_number_exact(value);
-    char *point = decimal_comma ? strchr(number.text, '.') : NULL;
-    if (point)
-        *point = ',';
-    const char *quote = point && separator == ',' ? "\"" : "";
-    vri_write(out, quote);
-    vri_write(out, isinf(value) ? (value > 0 ? "Inf" : "-Inf") : number.text);
-    vri_write(out, quote);
+    char *mark = writer->options->decimal == VR_DECIMAL_COMMA ? strchr(number.text, '.') : NULL;
+    if (mark)
+        *mark = ',';
+
+    const char *quote = mark && writer->separator == ',' ? "\"" : "";
+    vri_write(writer->out, quote);
+    vri_write(writer->out, number.text);
+    vri_write(writer->out, quote);
 }
 
-/* Whether the column could be taken for numbers or dates. A doubt must not be hidden by quotes. */
-static bool needs_marking(const vri_column *column)
+/* Whether a text column could be taken for numbers or dates. Quotes must not hide a problem. */
+static bool needs_quoting(const vri_column *column)
 {
-    vri_spelled spelled;
-    for (size_t i = 0; column->is_text && !column->doubt && i < column->texts.count; i++)
+    if (!column->is_text || column->doubt)
+        return false;
+
+    for (size_t i = 0; i < column->texts.count; i++) {
+        vri_spelled spelled;
         if (vri_read_any_value(vri_trim(vri_span_of(column->texts.items[i])), &spelled))
             return true;
+    }
     return false;
 }
 
-/* False if the cell is left empty. */
-static bool write_cell(vri_writer *out, const vri_column *column, double value, bool marked,
-                       const vr_write_options *opt, char separator)
+static void write_header(const csv_writer *writer, const vr_dataset *data)
 {
-    if (isnan(value) || (!opt->keep_missing_codes && vri_is_user_missing(column, value)))
+    for (size_t j = 0; j < data->count; j++) {
+        const char *name = data->columns[j]->name;
+        if (j)
+            vri_write_repeated(writer->out, writer->separator, 1);
+
+        /* The name 2024 must not be taken for data, nor the spaces in a lone name for separators.
+         */
+        double number;
+        const bool is_number = vri_parse_number(vri_span_of(name), '.', &number);
+        const bool may_be_cut = data->count == 1 && strchr(name, ' ');
+        if (writer->is_quoted[j] || is_number || may_be_cut)
+            vri_write_csv_cell(writer->out, name, true);
+        else
+            write_text(writer->out, name, writer->separator);
+    }
+    vri_write(writer->out, "\n");
+}
+
+/* False if the cell is left empty. */
+static bool write_cell(const csv_writer *writer, const vri_column *column, double value,
+                       bool is_quoted)
+{
+    const vr_write_options *options = writer->options;
+    if (isnan(value) || (!options->keep_missing_codes && vri_is_user_missing(column, value)))
         return false;
-    const char *label = opt->value_labels ? vri_value_label(column, value) : NULL;
-    if (marked)
-        vri_write_csv_cell(out, label ? label : column->texts.items[(size_t)value], true);
-    else if (label)
-        write_text(out, label, separator, false);
-    else if (column->is_text)
-        write_text(out, column->texts.items[(size_t)value], separator, false);
+
+    const char *text = options->value_labels ? vri_value_label(column, value) : NULL;
+    if (!text && column->is_text)
+        text = column->texts.items[(size_t)value];
+
+    if (is_quoted)
+        vri_write_csv_cell(writer->out, text, true);
+    else if (text)
+        write_text(writer->out, text, writer->separator);
     else if (column->meaning != VRI_PLAIN_NUMBER)
-        vri_write(out, vri_format_moment(value, column->meaning).text);
+        vri_write(writer->out, vri_format_moment(value, column->meaning).text);
     else
-        write_number(out, value, opt->decimal == VR_DECIMAL_COMMA, separator);
+        write_number(writer, value);
     return true;
 }
 
-vr_status vri_csv_write(vr_context *ctx, const vr_dataset *data, const vr_write_options *opt,
+static void write_row(const csv_writer *writer, const vr_dataset *data, size_t row)
+{
+    bool is_filled = false;
+    for (size_t j = 0; j < data->count; j++) {
+        const vri_column *column = data->columns[j];
+        if (j)
+            vri_write_repeated(writer->out, writer->separator, 1);
+        is_filled |= write_cell(writer, column, column->values[row], writer->is_quoted[j]);
+    }
+
+    /* Readers would pass over a row of nothing but separators. */
+    vri_write(writer->out, is_filled ? "\n" : "\"\"\n");
+}
+
+vr_status vri_csv_write(vr_context *ctx, const vr_dataset *data, const vr_write_options *options,
                         vri_writer *out)
 {
-    const int32_t usual =
-        opt->decimal == VR_DECIMAL_COMMA ? VR_SEPARATOR_SEMICOLON : VR_SEPARATOR_COMMA;
-    const char separator = VRI_SEPARATORS[opt->separator ? opt->separator : usual];
-    bool *marked = VRI_SCRATCH(ctx, bool, data->count);
-    VRI_ALLOCATED(marked);
-    for (size_t j = 0; j < data->count; j++) {
-        marked[j] = needs_marking(data->columns[j]);
-        vri_write_repeated(out, separator, j > 0);
-        if (marked[j])
-            vri_write_csv_cell(out, data->columns[j]->name, true);
-        else /* the spaces in a lone name must not be taken for separators */
-            write_text(
-                out, data->columns[j]->name,
-                (char)(data->count == 1 && strchr(data->columns[j]->name, ' ') ? ' ' : separator),
-                true);
-    }
-    vri_write(out, "\n");
+    const int32_t usual_separator =
+        options->decimal == VR_DECIMAL_COMMA ? VR_SEPARATOR_SEMICOLON : VR_SEPARATOR_COMMA;
+    const csv_writer writer = {
+        .out = out,
+        .options = options,
+        .separator = VRI_SEPARATORS[options->separator ? options->separator : usual_separator],
+        .is_quoted = VRI_SCRATCH(ctx, bool, data->count),
+    };
+    VRI_ALLOCATED(writer.is_quoted);
+
+    for (size_t j = 0; j < data->count; j++)
+        writer.is_quoted[j] = needs_quoting(data->columns[j]);
+    write_header(&writer, data);
+
     for (size_t row = 0; row < data->rows && !out->failed; row++) {
-        if (row % ROWS_A_REPORT == 0)
+        if (row % ROWS_BETWEEN_PROGRESS == 0)
             VRI_TRY(vri_progress(ctx, "writing the file", (double)row / (double)data->rows));
-        bool filled = false;
-        for (size_t j = 0; j < data->count; j++) {
-            vri_write_repeated(out, separator, j > 0);
-            filled |= write_cell(out, data->columns[j], data->columns[j]->values[row], marked[j],
-                                 opt, separator);
-        }
-        vri_write(out, filled ? "\n" : "\"\"\n"); /* or readers would pass over the row */
+        write_row(&writer, data, row);
     }
     return VR_OK;
 }

@@ -1,148 +1,201 @@
-/* A workbook's list of sheets, where its parts are, and which styles show dates. */
-#include <stdlib.h>
+/* A workbook's list of sheets, and where its parts are (ECMA-376 part 2, relationships). */
+#include "io/xlsx/book.h"
+
 #include <string.h>
 
-#include "io/xlsx/xlsx.h"
+#include "core/string_set.h"
 
-typedef struct opener {
+/* What a relationship points to. */
+typedef struct link {
+    const char *part;
+    bool is_chart; /* a sheet that holds a chart, and no cells */
+} link;
+
+typedef struct book_reader {
     vr_context *ctx;
     vri_workbook *book;
-    const char *wanted; /* the sheet option */
-    const char *book_part, *styles_part, *sheet_id;
-    bool named;      /* the sheet was found by its name, which comes before a number */
-    char names[400]; /* of the sheets, for a message */
-    vri_string_set format_ids;
-    vri_meaning *formats;
-    bool in_cell_styles;
-} opener;
+    const char *book_part;
+    const char *styles_part;
+    vri_string_set link_ids;
+    link *links; /* numbered as those are */
 
-static vr_status keep(const opener *o, const char *text, const char **out)
+    const char *wanted;     /* the option `sheet` */
+    const link *chosen;     /* NULL until a sheet is */
+    bool is_chosen_by_name; /* which counts for more than a number */
+    char sheet_names[400];  /* for a message */
+} book_reader;
+
+/* The length of the folder in a part's path, with its slash. */
+static int folder_length(const char *path)
 {
-    *out = vri_text_copy(o->ctx, &o->ctx->scratch, text);
-    VRI_ALLOCATED(*out);
+    const char *slash = strrchr(path, '/');
+    return slash ? (int)(slash + 1 - path) : 0;
+}
+
+/* A target is relative to the workbook's folder, unless it begins with a slash. */
+static const char *path_of_target(const book_reader *reader, const char *target)
+{
+    vr_context *ctx = reader->ctx;
+    if (*target == '/')
+        return vri_text_copy(ctx, &ctx->scratch, target + 1);
+    return vri_print(ctx, &ctx->scratch, "%.*s%s", folder_length(reader->book_part),
+                     reader->book_part, target);
+}
+
+static vr_status open_package_link(void *user, const char *name, const char **attributes)
+{
+    book_reader *reader = user;
+    const char *kind = strrchr(vri_xml_attribute(attributes, "Type"), '/');
+    if (strcmp(name, "Relationship") != 0 || !kind || strcmp(kind, "/officeDocument") != 0)
+        return VR_OK;
+
+    const char *target = vri_xml_attribute(attributes, "Target");
+    reader->book_part =
+        vri_text_copy(reader->ctx, &reader->ctx->scratch, target + (*target == '/'));
+    VRI_ALLOCATED(reader->book_part);
     return VR_OK;
 }
 
-static vr_status on_relationship(void *user, const char *name, const char **attributes)
+static vr_status open_book_link(void *user, const char *name, const char **attributes)
 {
-    opener *o = user;
-    const char *kind = strrchr(vri_xml_attribute(attributes, "Type"), '/'),
-               *target = vri_xml_attribute(attributes, "Target");
+    book_reader *reader = user;
+    vr_context *ctx = reader->ctx;
+    const char *kind = strrchr(vri_xml_attribute(attributes, "Type"), '/');
     if (strcmp(name, "Relationship") != 0 || !kind)
         return VR_OK;
-    const bool is_sheet = o->sheet_id && !strcmp(vri_xml_attribute(attributes, "Id"), o->sheet_id);
-    const char **part = is_sheet                           ? &o->book->sheet_part
-                        : !strcmp(kind, "/officeDocument") ? &o->book_part
-                        : !strcmp(kind, "/sharedStrings")  ? &o->book->strings_part
-                        : !strcmp(kind, "/styles")         ? &o->styles_part
-                                                           : NULL;
-    if (!part)
-        return VR_OK;
-    const char *slash = *target == '/' ? NULL : strrchr(o->book_part, '/');
-    *part =
-        vri_print(o->ctx, &o->ctx->scratch, "%.*s%s", slash ? (int)(slash + 1 - o->book_part) : 0,
-                  o->book_part, target + (*target == '/'));
-    VRI_ALLOCATED(*part);
+
+    const char *part = path_of_target(reader, vri_xml_attribute(attributes, "Target"));
+    VRI_ALLOCATED(part);
+    if (!strcmp(kind, "/sharedStrings"))
+        reader->book->strings_part = part;
+    if (!strcmp(kind, "/styles"))
+        reader->styles_part = part;
+
+    size_t place;
+    const vri_span id = vri_span_of(vri_xml_attribute(attributes, "Id"));
+    VRI_TRY(vri_string_set_add(ctx, &ctx->scratch, &reader->link_ids, id, &place));
+    VRI_TRY(VRI_GROW(ctx, &ctx->scratch, reader->links, place + 1));
+    reader->links[place] = (link){.part = part, .is_chart = !strcmp(kind, "/chartsheet")};
     return VR_OK;
 }
 
-static vr_status on_workbook(void *user, const char *name, const char **attributes)
+static void list_sheet_name(book_reader *reader, const char *name)
 {
-    opener *o = user;
-    const char *flag = vri_xml_attribute(attributes, "date1904"),
-               *title = vri_xml_attribute(attributes, "name");
-    if (!strcmp(name, "workbookPr"))
-        o->book->counts_from_1904 |= *flag == '1' || *flag == 't';
-    if (strcmp(name, "sheet") != 0)
-        return VR_OK;
-    const size_t used = strlen(o->names);
-    if (used + 100 < sizeof o->names)
-        vri_format(o->names + used, sizeof o->names - used, "%s'%.90s'", used ? ", " : "", title);
-    const vri_number_text number = vri_number_exact((double)++o->book->sheet_count);
+    enum { ROOM_FOR_NAME = 100 };
+    char *list = reader->sheet_names;
+    const size_t used = strlen(list);
+
+    if (used + ROOM_FOR_NAME < sizeof reader->sheet_names)
+        vri_format(list + used, ROOM_FOR_NAME, "%s'%.90s'", used ? ", " : "", name);
+}
+
+static vr_status consider_sheet(book_reader *reader, const char **attributes)
+{
+    static const link no_link = {.part = ""};
+    vri_workbook *book = reader->book;
+    const char *name = vri_xml_attribute(attributes, "name");
     const char *state = vri_xml_attribute(attributes, "state");
-    const bool named =
-        o->wanted && vri_equal_ignoring_case(vri_span_of(title), vri_span_of(o->wanted));
-    const bool by_place = o->wanted ? !strcmp(number.text, o->wanted)
-                                    : !o->sheet_id && (!*state || !strcmp(state, "visible"));
-    if (o->named || !(named || by_place))
+
+    const vri_span id = vri_span_of(vri_xml_attribute(attributes, "id"));
+    const size_t place = vri_string_set_find(&reader->link_ids, id);
+    const link *sheet = place == VRI_NOT_FOUND ? &no_link : &reader->links[place];
+
+    book->sheet_count++;
+    list_sheet_name(reader, name);
+    if (reader->is_chosen_by_name)
         return VR_OK;
-    o->named = named;
-    VRI_TRY(keep(o, title, &o->book->sheet_name));
-    return keep(o, vri_xml_attribute(attributes, "id"), &o->sheet_id);
-}
 
-/* From a code such as yyyy-mm-dd or [h]:mm, passing over its literal text and its colours. */
-static vri_meaning meaning_of_code(const char *code)
-{
-    bool date = false, time = false, month_or_minute = false;
-    for (const char *c = code; *c; c++) {
-        if (*c == '"')
-            c = strchr(c + 1, '"');
-        else if (*c == '[' && c[1] && strchr("hHmMsS", c[1]) && c[2] && strchr("hHmMsS]", c[2]))
-            time = true;
-        else if (*c == '[')
-            c = strchr(c, ']');
-        else if (strchr("\\_*", *c) && c[1])
-            c++;
-        else
-            date |= !!strchr("yYdD", *c), time |= !!strchr("hHsS", *c),
-                month_or_minute |= !!strchr("mM", *c);
-        if (!c)
-            break;
+    bool is_chosen;
+    if (reader->wanted) {
+        const vri_number_text number = vri_number_exact((double)book->sheet_count);
+        reader->is_chosen_by_name =
+            vri_equal_ignoring_case(vri_span_of(name), vri_span_of(reader->wanted));
+        is_chosen = reader->is_chosen_by_name || !strcmp(number.text, reader->wanted);
+    } else {
+        const bool is_visible = !*state || !strcmp(state, "visible");
+        is_chosen = !reader->chosen && is_visible && !sheet->is_chart;
     }
-    if (time)
-        return date ? VRI_DATE_TIME : VRI_TIME;
-    return date || month_or_minute ? VRI_DATE : VRI_PLAIN_NUMBER;
+    if (!is_chosen)
+        return VR_OK;
+
+    reader->chosen = sheet;
+    book->sheet_name = vri_text_copy(reader->ctx, &reader->ctx->scratch, name);
+    VRI_ALLOCATED(book->sheet_name);
+    return VR_OK;
 }
 
-/* ECMA-376 part 1, 18.8.30. */
-static vri_meaning meaning_of_built_in(unsigned long id)
+static bool is_true(const char **attributes, const char *name)
 {
-    if ((id >= 18 && id <= 21) || (id >= 45 && id <= 47) || id == 32 || id == 33)
-        return VRI_TIME;
-    if ((id >= 14 && id <= 17) || (id >= 27 && id <= 36) || (id >= 50 && id <= 58))
-        return VRI_DATE;
-    return id == 22 ? VRI_DATE_TIME : VRI_PLAIN_NUMBER;
+    const char *value = vri_xml_attribute(attributes, name);
+    return !strcmp(value, "1") || !strcmp(value, "true");
 }
 
-static vr_status on_style(void *user, const char *name, const char **attributes)
+static vr_status open_book_element(void *user, const char *name, const char **attributes)
 {
-    opener *o = user;
-    vri_pool *scratch = &o->ctx->scratch;
-    const char *id = vri_xml_attribute(attributes, "numFmtId");
-    size_t number = vri_string_set_find(&o->format_ids, vri_span_of(id));
-    if (!strcmp(name, "cellXfs") || !strcmp(name, "cellStyleXfs")) {
-        o->in_cell_styles = !strcmp(name, "cellXfs");
-    } else if (!strcmp(name, "numFmt")) {
-        VRI_TRY(vri_string_set_add(o->ctx, scratch, &o->format_ids, vri_span_of(id), &number));
-        VRI_TRY(VRI_GROW(o->ctx, scratch, o->formats, number + 1));
-        o->formats[number] = meaning_of_code(vri_xml_attribute(attributes, "formatCode"));
-    } else if (!strcmp(name, "xf") && o->in_cell_styles) {
-        VRI_TRY(VRI_GROW(o->ctx, scratch, o->book->styles, o->book->style_count + 1));
-        o->book->styles[o->book->style_count++] = number == VRI_NOT_FOUND
-                                                      ? meaning_of_built_in(strtoul(id, NULL, 10))
-                                                      : o->formats[number];
-    }
+    book_reader *reader = user;
+
+    if (!strcmp(name, "workbookPr"))
+        reader->book->counts_from_1904 |= is_true(attributes, "date1904");
+    if (!strcmp(name, "calcPr"))
+        reader->book->wants_calculating |= is_true(attributes, "fullCalcOnLoad");
+    return strcmp(name, "sheet") ? VR_OK : consider_sheet(reader, attributes);
+}
+
+static vr_status find_parts(book_reader *reader)
+{
+    vr_context *ctx = reader->ctx;
+    const vri_archive *archive = &reader->book->archive;
+    VRI_TRY(vri_archive_parse(archive, "_rels/.rels", (vri_xml_handlers){.open = open_package_link},
+                              reader));
+
+    const char *book_part = reader->book_part;
+    const int folder = folder_length(book_part);
+    const char *links_part =
+        vri_print(ctx, &ctx->scratch, "%.*s_rels/%s.rels", folder, book_part, book_part + folder);
+    VRI_ALLOCATED(links_part);
+    VRI_TRY(
+        vri_archive_parse(archive, links_part, (vri_xml_handlers){.open = open_book_link}, reader));
+
+    /* Some writers link to shared strings that they had no need to write. */
+    const char *strings_part = reader->book->strings_part;
+    if (strings_part && !vri_archive_has(archive, strings_part))
+        reader->book->strings_part = NULL;
+    return VR_OK;
+}
+
+static vr_status choose_sheet(book_reader *reader)
+{
+    vri_workbook *book = reader->book;
+    VRI_TRY(vri_archive_parse(&book->archive, reader->book_part,
+                              (vri_xml_handlers){.open = open_book_element}, reader));
+
+    if (!reader->chosen && reader->wanted)
+        return vri_fail(reader->ctx, VR_ERROR_ARGUMENT,
+                        "there is no sheet '%.120s'; the workbook has %s", reader->wanted,
+                        reader->sheet_names);
+    if (!reader->chosen)
+        return vri_fail(reader->ctx, VR_ERROR_ARGUMENT,
+                        "no visible sheet has cells; the workbook has %s",
+                        book->sheet_count ? reader->sheet_names : "none");
+    if (reader->chosen->is_chart)
+        return vri_fail(reader->ctx, VR_ERROR_ARGUMENT,
+                        "the sheet '%.120s' is a chart; the workbook has %s", book->sheet_name,
+                        reader->sheet_names);
+
+    book->sheet_part = reader->chosen->part;
     return VR_OK;
 }
 
 vr_status vri_workbook_open(vr_context *ctx, const char *path, const char *sheet, vri_workbook *out)
 {
-    *out = (vri_workbook){.sheet_part = ""};
-    opener o = {ctx, out, sheet, .book_part = ""};
-    const vri_archive *archive = &out->archive;
+    *out = (vri_workbook){0};
+    book_reader reader = {.ctx = ctx, .book = out, .book_part = "", .wanted = sheet};
+
     VRI_TRY(vri_archive_open(ctx, path, &out->archive));
-    VRI_TRY(vri_archive_parse(archive, "_rels/.rels", (vri_xml_handlers){on_relationship}, &o));
-    VRI_TRY(vri_archive_parse(archive, o.book_part, (vri_xml_handlers){on_workbook}, &o));
-    if (!o.sheet_id)
-        return vri_fail(ctx, VR_ERROR_ARGUMENT, "there is no sheet '%.120s'; the workbook has %s",
-                        sheet ? sheet : "1", o.names);
-    const char *slash = strrchr(o.book_part, '/'), *file = slash ? slash + 1 : o.book_part;
-    const char *links = vri_print(ctx, &ctx->scratch, "%.*s_rels/%s.rels",
-                                  (int)(file - o.book_part), o.book_part, file);
-    VRI_ALLOCATED(links);
-    VRI_TRY(vri_archive_parse(archive, links, (vri_xml_handlers){on_relationship}, &o));
-    return o.styles_part
-               ? vri_archive_parse(archive, o.styles_part, (vri_xml_handlers){on_style}, &o)
-               : VR_OK;
+    VRI_TRY(find_parts(&reader));
+    VRI_TRY(choose_sheet(&reader));
+
+    if (!reader.styles_part)
+        return VR_OK;
+    return vri_read_cell_styles(&out->archive, reader.styles_part, &out->styles);
 }

@@ -19,6 +19,10 @@ typedef struct vri_xml_handlers {
 
 /* It is closed with scratch. */
 vr_status vri_archive_open(vr_context *ctx, const char *path, vri_archive *out);
+
+bool vri_archive_has(const vri_archive *archive, const char *part);
+
+/* Passes each element of a part to the handlers. A part that is absent is an error. */
 vr_status vri_archive_parse(const vri_archive *archive, const char *part, vri_xml_handlers handlers,
                             void *user);
 

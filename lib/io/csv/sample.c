@@ -1,0 +1,194 @@
+/* Takes the sample, and tells the titles at its top from the table. */
+#include "io/csv/sample.h"
+
+#include <string.h>
+
+/* Long records end the sample at VRI_CSV_SAMPLE_BYTES, but not before it has this many. */
+enum { FEWEST_RECORDS = 32 };
+
+static void cut_records(const vri_csv_text *text, const char *top, vri_csv_sample *sample)
+{
+    memset(sample, 0, sizeof *sample);
+    const char *at = top;
+
+    while (sample->count < VRI_CSV_SAMPLE_RECORDS &&
+           vri_csv_skip_blank_lines(text, at) < text->end) {
+        const vri_csv_record record = vri_csv_record_at(text, at);
+        sample->records[sample->count++] = record;
+        sample->is_short |= record.is_unclosed;
+
+        at = record.next;
+        if (sample->count >= FEWEST_RECORDS && at - top > VRI_CSV_SAMPLE_BYTES)
+            break;
+    }
+
+    sample->end = at;
+    sample->is_short |= vri_csv_skip_blank_lines(text, at) == text->end;
+}
+
+size_t vri_csv_count_alike(const vri_csv_sample *sample, size_t first, size_t cells)
+{
+    size_t count = 0;
+    for (size_t i = first; i < sample->count; i++)
+        count += sample->records[i].cells == cells;
+    return count;
+}
+
+/* What the table's rows are like. */
+typedef struct row_shape {
+    size_t cells;  /* the commonest number above 1; or 0 */
+    size_t filled; /* the most that such a row fills */
+} row_shape;
+
+static row_shape usual_shape(const vri_csv_sample *sample)
+{
+    row_shape shape = {0};
+
+    size_t most_alike = 0;
+    for (size_t i = 0; i < sample->count; i++) {
+        const size_t cells = sample->records[i].cells;
+        const size_t alike = vri_csv_count_alike(sample, i, cells);
+        if (cells > 1 && alike > most_alike) {
+            most_alike = alike;
+            shape.cells = cells;
+        }
+    }
+
+    for (size_t i = 0; i < sample->count; i++)
+        if (sample->records[i].cells == shape.cells)
+            shape.filled = vri_max_size(shape.filled, sample->records[i].filled);
+    return shape;
+}
+
+/* Whether a record has the shape of the table, and names enough of its columns to be the header. */
+static bool spans_table(const vri_csv_record *record, row_shape table)
+{
+    if (record->width > table.cells)
+        return false;
+    if (record->filled >= table.filled)
+        return true;
+    if (record->cells < table.cells || record->values)
+        return false;
+
+    const vri_csv_record *below = record + 1;
+    const bool lacks_only_row_index = record->margin && record->filled + 1 == table.filled;
+    const bool names_most_columns = record->filled > 1 && 2 * record->filled > table.filled;
+    return lacks_only_row_index || (names_most_columns && below->values);
+}
+
+/* Such as "country,2020,2021". */
+static bool is_name_and_integers(const vri_csv_record *record)
+{
+    vri_spelled spelled;
+    return record->values > 1 && record->values + 1 == record->filled && !record->fractions &&
+           !vri_read_any_value(record->first_text, &spelled);
+}
+
+/* Whether this record holds names, so that those above it are titles and not the table's top. */
+static bool holds_names(const vri_csv_sample *sample, size_t place)
+{
+    const vri_csv_record *record = &sample->records[place];
+    const vri_csv_record *below = record + 1;
+    if (!record->values && below->values)
+        return true;
+
+    /* With no change from words to values, only the shape of the lines above can tell. */
+    for (size_t i = 0; i < place; i++)
+        if (sample->records[i].filled > 1 && sample->records[i].cells >= record->cells)
+            return false;
+
+    const bool outnumbers_titles = vri_csv_count_alike(sample, place, record->cells) > place;
+    return (!record->values && outnumbers_titles) || is_name_and_integers(record);
+}
+
+/* Whether the record above names a column that this one does not, as in a header of two rows. */
+static bool continues_header(const vri_csv_record *record)
+{
+    const vri_csv_record *above = record - 1;
+    const bool above_is_names = above->filled > 1 && !above->values;
+    const bool is_same_table = above->cells == record->cells && !record->follows_blank_line;
+    return above_is_names && is_same_table && (above->filled_bits & ~record->filled_bits);
+}
+
+/* The first record below titles that are narrower or emptier than the table. */
+static size_t pass_narrow_titles(const vri_csv_sample *sample)
+{
+    const row_shape table = usual_shape(sample);
+    if (!table.filled)
+        return 0;
+
+    size_t place = 0;
+    while (place < sample->count && !spans_table(&sample->records[place], table))
+        place++;
+    if (place == sample->count || !holds_names(sample, place))
+        return 0;
+
+    while (place && continues_header(&sample->records[place]))
+        place--;
+    return place;
+}
+
+/* A lone # is a name, and #N/A a missing value. */
+static bool is_comment(const vri_csv_record *record)
+{
+    const vri_span text = record->first_text;
+    return text.length > 1 && *text.start == '#' && !record->margin && !record->missing_words;
+}
+
+/* Whether a record has a name for each column of a row of values below it. */
+static bool names_row_below(const vri_csv_record *record)
+{
+    const vri_csv_record *below = record + 1;
+    const bool has_no_gap = record->filled == record->width - record->margin;
+    return has_no_gap && below->values && !is_comment(below) && below->cells == record->cells &&
+           below->filled <= record->filled;
+}
+
+/* A title may be as wide as the table, but is then a comment or has an empty line under it. */
+static size_t pass_wide_titles(const vri_csv_sample *sample, size_t first)
+{
+    for (size_t i = first + 1; i + 1 < sample->count; i++) {
+        const vri_csv_record *record = &sample->records[i];
+        if (is_comment(record))
+            continue;
+        if (record->values || record->missing_words || !record->filled)
+            break;
+
+        const bool is_double_spaced = sample->records[i + 1].follows_blank_line;
+        const bool stands_apart = i == first + 1 && record->follows_blank_line && !is_double_spaced;
+        if ((stands_apart || is_comment(record - 1)) && names_row_below(record))
+            return i;
+    }
+    return first;
+}
+
+/* R's write.table() quotes every name, and puts none over the quoted names of the rows. */
+static bool has_row_names(const vri_csv_sample *sample)
+{
+    const vri_csv_record *header = &sample->records[0];
+    if (sample->count < 2 || header->quoted != header->cells)
+        return false;
+
+    for (size_t i = 1; i < sample->count; i++)
+        if (*sample->records[i].start != '"' || sample->records[i].cells != header->cells + 1)
+            return false;
+    return sample->records[1].width > header->cells;
+}
+
+void vri_csv_take_sample(const vri_csv_text *text, const char *top, const vr_read_options *options,
+                         vri_csv_sample *sample)
+{
+    cut_records(text, top, sample);
+    if (options->header == VR_NO)
+        return;
+
+    sample->has_row_names = has_row_names(sample);
+    if (sample->has_row_names) {
+        sample->records[0].cells++;
+        sample->records[0].width++;
+    }
+
+    const bool header_is_placed = options->skip || options->header_rows || sample->has_row_names;
+    if (!header_is_placed)
+        sample->header = pass_wide_titles(sample, pass_narrow_titles(sample));
+}

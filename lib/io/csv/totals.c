@@ -1,0 +1,501 @@
+/* Rows of totals, which would count the other rows twice. A row is taken for one only if its labels
+ * say so or are empty, and its numbers agree. It is never left out unasked: the read stops. A last
+ * row with only one of those two signs is data, and gets a note. */
+#include <string.h>
+
+#include "core/parallel.h"
+#include "io/csv/table.h"
+
+enum {
+    LABEL_COLUMNS = 4,            /* a label above the last row is looked for in the first few */
+    FEWEST_LABELLED_ADDENDS = 2,  /* that a sum must have, to count as a sign */
+    FEWEST_UNLABELLED_ADDENDS = 3 /* the same, where no label backs it */
+};
+
+/* How far a total may be from the sum, relatively. Published parts are often rounded. */
+static const double labelled_tolerance = 1e-2;
+static const double unlabelled_tolerance = 1e-6;
+
+/* Labels. */
+
+static const char *const words_for_total[] = {
+    "total",          "totals",   "subtotal", "sum",    "gesamt",   "insgesamt", "summe",
+    "gesamtergebnis", "totale",   "totaal",   "totalt", "totales",  "summa",     "suma",
+    "somme",          "yhteensä", "razem",    "celkem", "összesen", "toplam",    "итого",
+    "всего",          "合计",     "合計",     "总计",   "總計",     "합계",      NULL};
+static const char *const words_for_all[] = {"all", "overall", NULL};
+static const char *const words_for_mean[] = {"average", "mean", NULL};
+
+static bool is_one_of(vri_span word, const char *const *words)
+{
+    for (; *words; words++)
+        if (strlen(*words) == word.length && vri_equal_ignoring_case(word, vri_span_of(*words)))
+            return true;
+    return false;
+}
+
+static vri_span first_word(const char *text)
+{
+    return (vri_span){text, strcspn(text, " :(")};
+}
+
+/* Whether the text is one word, but for a remark such as "(EUR)" or a colon after it. */
+static bool is_single_word(const char *text)
+{
+    const char *rest = text + first_word(text).length;
+    rest += strspn(rest, " ");
+    return !*rest || *rest == ':' || *rest == '(';
+}
+
+/* Such as "Total", "Total sales", "North Total" or "All". */
+static bool says_total(const char *text)
+{
+    enum { SHORTEST = 3, LONGEST = 14 }; /* the bytes of those words, to pass over identifiers */
+
+    const vri_span first = first_word(text);
+    if (first.length >= SHORTEST && first.length <= LONGEST &&
+        !vri_is_digit(first.start[first.length - 1])) {
+        if (is_one_of(first, words_for_total))
+            return true;
+        if (is_single_word(text) && is_one_of(first, words_for_all))
+            return true;
+    }
+
+    const char *last_space = strrchr(text, ' ');
+    return last_space && is_one_of(first_word(last_space + 1), words_for_total);
+}
+
+static bool says_mean(const char *text)
+{
+    return is_single_word(text) && is_one_of(first_word(text), words_for_mean);
+}
+
+/* Sums. */
+
+typedef struct column_sum {
+    double sum;
+    double largest; /* in size */
+    double count;   /* of values */
+    double nonzero; /* values, counted no further than is needed to trust the sum */
+} column_sum;
+
+/* The search down one column for labels of totals, which divide the rows into sections. */
+typedef struct label_search {
+    uint64_t section_start; /* the row of the file after the last such label */
+    column_sum *section;    /* by column: over that section's rows in earlier batches */
+    bool has_ended;
+} label_search;
+
+/* What earlier batches hand on. */
+typedef struct vri_csv_running_totals {
+    size_t first_line;
+    double *first_row;    /* by column */
+    column_sum *all_rows; /* by column */
+    label_search searches[LABEL_COLUMNS];
+} running_totals;
+
+static double larger_size(double a, double b)
+{
+    return fabs(a) > fabs(b) ? fabs(a) : fabs(b);
+}
+
+static void add_value(column_sum *total, double value)
+{
+    if (isnan(value))
+        return;
+
+    total->sum += value;
+    total->largest = larger_size(total->largest, value);
+    total->count++;
+    total->nonzero += value != 0;
+}
+
+static column_sum add_rows(column_sum total, const vri_column *column, size_t row, size_t end)
+{
+    const double *x = column->values;
+    if (column->is_text)
+        return total;
+
+    while (row < end && total.nonzero < FEWEST_UNLABELLED_ADDENDS)
+        add_value(&total, x[row++]);
+
+    /* Every number of a streamed file passes through here, so four are added at a time. */
+    for (; column->complete && row + 4 <= end; row += 4) {
+        const double largest =
+            larger_size(larger_size(x[row], x[row + 1]), larger_size(x[row + 2], x[row + 3]));
+        total.sum += (x[row] + x[row + 1]) + (x[row + 2] + x[row + 3]);
+        total.largest = larger_size(total.largest, largest);
+        total.count += 4;
+    }
+
+    while (row < end)
+        add_value(&total, x[row++]);
+    return total;
+}
+
+/* Of column j, from the top of the file to before this batch's row `end`. */
+static column_sum sum_from_top(const vri_csv *csv, size_t j, size_t end)
+{
+    const running_totals *running = csv->running_totals;
+    const column_sum earlier = running ? running->all_rows[j] : (column_sum){0};
+    return add_rows(earlier, csv->data->columns[j], 0, end);
+}
+
+/* The same from the start of a search's section. */
+static column_sum sum_of_section(const vri_csv *csv, const label_search *search, size_t j,
+                                 size_t end)
+{
+    const vri_column *column = csv->data->columns[j];
+    const uint64_t rows_before = csv->data->rows_before;
+
+    if (!search->section_start)
+        return sum_from_top(csv, j, end);
+    if (search->section_start < rows_before)
+        return add_rows(search->section[j], column, 0, end);
+    return add_rows((column_sum){0}, column, (size_t)(search->section_start - rows_before), end);
+}
+
+/* A sum that is no larger than one of its parts would too often agree by chance. */
+static bool is_unlabelled_sum(double value, column_sum total)
+{
+    return total.nonzero >= FEWEST_UNLABELLED_ADDENDS && fabs(total.sum) > total.largest &&
+           fabs(value - total.sum) <= unlabelled_tolerance * fabs(total.sum);
+}
+
+static bool is_section_sum(double value, column_sum total)
+{
+    return total.nonzero >= FEWEST_LABELLED_ADDENDS && fabs(total.sum) > total.largest &&
+           fabs(value - total.sum) <= unlabelled_tolerance * fabs(total.sum);
+}
+
+static bool is_labelled_sum(double value, column_sum total)
+{
+    return total.nonzero && fabs(value - total.sum) <= labelled_tolerance * fabs(total.sum);
+}
+
+/* Whether the value is the mean, rounded to the decimals that it shows. */
+static bool is_rounded_mean(double value, column_sum total)
+{
+    enum { MOST_DECIMALS = 6 };
+
+    double last_place = 1;
+    for (int i = 0; i < MOST_DECIMALS; i++) {
+        const double places = value / last_place;
+        if (fabs(places - round(places)) <= unlabelled_tolerance)
+            break;
+        last_place /= 10;
+    }
+    return total.count >= FEWEST_LABELLED_ADDENDS &&
+           fabs(value - total.sum / total.count) <= last_place / 2;
+}
+
+static bool is_number(const vri_column *column, double value)
+{
+    return !column->is_text && !isnan(value);
+}
+
+/* The last row. */
+
+typedef struct last_row_labels {
+    size_t filled;
+    bool has_empty;
+    const char *total; /* a label that says so, or NULL */
+    const char *mean;
+    bool is_category; /* that label is in other rows too */
+} last_row_labels;
+
+static bool is_above_last_row(const vri_csv *csv, const vri_column *column)
+{
+    const size_t last = csv->data->rows - 1;
+    for (size_t row = 0; row < last; row++)
+        if (column->values[row] == column->values[last])
+            return true;
+    return false;
+}
+
+/* Its labels are in the text columns. An empty cell in the first column counts as one too. */
+static last_row_labels read_last_labels(const vri_csv *csv)
+{
+    const vr_dataset *data = csv->data;
+    last_row_labels labels = {0};
+    bool is_first_column = true;
+
+    for (size_t j = 0; j < data->count; j++) {
+        const vri_column *column = data->columns[j];
+        if (column->is_passed_over)
+            continue;
+
+        const double value = column->values[data->rows - 1];
+        labels.has_empty |= isnan(value) && (column->is_text || is_first_column);
+        is_first_column = false;
+        if (!column->is_text || isnan(value))
+            continue;
+
+        const char *text = column->texts.items[(size_t)value];
+        labels.filled++;
+        if (labels.total)
+            continue;
+
+        if (says_total(text))
+            labels.total = text;
+        else if (says_mean(text))
+            labels.mean = text;
+        else
+            continue;
+        labels.is_category = is_above_last_row(csv, column);
+    }
+    return labels;
+}
+
+/* How many numbers the last row has, and how many of them summarise the rows above. */
+typedef struct agreement {
+    size_t numbers;
+    size_t exact_sums;
+    size_t rough_sums;
+    size_t means;
+} agreement;
+
+static agreement compare_last_row(const vri_csv *csv, bool is_labelled)
+{
+    const size_t last = csv->data->rows - 1;
+    agreement found = {0};
+
+    for (size_t j = 0; j < csv->data->count; j++) {
+        const vri_column *column = csv->data->columns[j];
+        const double value = column->values[last];
+        if (!is_number(column, value))
+            continue;
+
+        const column_sum total = sum_from_top(csv, j, last);
+        found.numbers++;
+        found.exact_sums += is_unlabelled_sum(value, total);
+        found.rough_sums += is_labelled_sum(value, total);
+        found.means += is_rounded_mean(value, total);
+
+        /* With no label, all must agree; so an ordinary file costs the sum of one column. */
+        if (!is_labelled && found.exact_sums < found.numbers)
+            break;
+    }
+    return found;
+}
+
+static vr_status refuse_last_row(vri_csv *csv)
+{
+    size_t line;
+    VRI_TRY(vri_csv_row_line(csv, csv->data->rows - 1, &line));
+
+    if (csv->options->totals_row == VR_YES)
+        return vri_fail(csv->ctx, VR_ERROR_FILE,
+                        "line %zu looks like a row of totals too; leave out the rows below it with "
+                        "skip_end=, or say totals_row=no if it is data",
+                        line);
+    return vri_fail(csv->ctx, VR_ERROR_FILE,
+                    "line %zu looks like a row of totals; say totals_row=yes to leave it out, or "
+                    "totals_row=no if it is data",
+                    line);
+}
+
+static vr_status note_last_row(vri_csv *csv, const char *sign)
+{
+    const char *start = vri_csv_row_start(csv, csv->data->rows - 1);
+    const size_t line =
+        vri_csv_line_number(&csv->text, vri_csv_skip_blank_lines(&csv->text, start));
+    return vri_read_note(csv->ctx, csv->data,
+                         "Line %zu was read as data, though %s; say totals_row=yes to leave it "
+                         "out.",
+                         line, sign);
+}
+
+static vr_status check_last_row(vri_csv *csv)
+{
+    const last_row_labels labels = read_last_labels(csv);
+    const bool is_labelled = (labels.total || labels.mean) && !labels.is_category;
+    const agreement found = compare_last_row(csv, is_labelled);
+    if (!found.numbers)
+        return VR_OK;
+
+    /* A row of totals may also hold a year or a rate, so under that label one sum is enough. */
+    const bool all_are_sums = found.exact_sums == found.numbers;
+    const bool all_are_means = found.means == found.numbers;
+    const bool labels_are_empty = labels.has_empty && !labels.filled;
+    if (is_labelled && ((labels.total && found.rough_sums) || all_are_means))
+        return refuse_last_row(csv);
+    if (all_are_sums && (labels_are_empty || labels.total))
+        return refuse_last_row(csv);
+
+    if (csv->options->totals_row == VR_YES)
+        return VR_OK;
+    if (is_labelled && labels.total)
+        return note_last_row(csv, "it is labelled like a total");
+    if (all_are_sums && found.numbers > 1)
+        return note_last_row(csv, "its numbers are the sums of the rows above");
+    return VR_OK;
+}
+
+/* Totals above or among the rows. */
+
+static double value_in_first_row(const vri_csv *csv, size_t j)
+{
+    if (csv->data->rows_before)
+        return csv->running_totals->first_row[j];
+    return csv->data->columns[j]->values[0];
+}
+
+/* Whether a row sums the search's section, which ends before this batch's row `end`. That row is
+ * `end` itself, or the first of the file. Half of its numbers are enough. */
+static bool sums_section(const vri_csv *csv, const label_search *search, size_t end,
+                         bool is_first_row)
+{
+    const vr_dataset *data = csv->data;
+    size_t numbers = 0;
+    size_t sums = 0;
+
+    for (size_t j = 0; j < data->count; j++) {
+        const vri_column *column = data->columns[j];
+        const double value = is_first_row ? value_in_first_row(csv, j) : column->values[end];
+        if (!is_number(column, value))
+            continue;
+
+        numbers++;
+        sums += is_section_sum(value, sum_of_section(csv, search, j, end));
+    }
+    return sums && 2 * sums >= numbers;
+}
+
+static vr_status refuse_total_on_line(const vri_csv *csv, size_t line)
+{
+    return vri_fail(csv->ctx, VR_ERROR_FILE,
+                    "line %zu looks like a total of other rows; say totals_row=no to read every "
+                    "row, and leave out any totals with filter=, or with skip_end= at the bottom",
+                    line);
+}
+
+/* A total in the first row sums the section below it, which ends before this batch's row `end`. */
+static vr_status check_first_row(vri_csv *csv, const label_search *search, size_t end)
+{
+    if (search->section_start != 1 || !sums_section(csv, search, end, true))
+        return VR_OK;
+
+    size_t line;
+    if (csv->running_totals)
+        line = csv->running_totals->first_line;
+    else
+        VRI_TRY(vri_csv_row_line(csv, 0, &line));
+    return refuse_total_on_line(csv, line);
+}
+
+/* Any other sums the section above it. */
+static vr_status check_labelled_row(vri_csv *csv, label_search *search, size_t row)
+{
+    VRI_TRY(check_first_row(csv, search, row));
+
+    if (sums_section(csv, search, row, false)) {
+        size_t line;
+        VRI_TRY(vri_csv_row_line(csv, row, &line));
+        return refuse_total_on_line(csv, line);
+    }
+
+    /* A second label with no sum is a category, which could in the end agree by chance. */
+    const uint64_t file_row = csv->data->rows_before + row;
+    search->has_ended = search->section_start > 1 && file_row - search->section_start > 1;
+    search->section_start = file_row + 1;
+    return VR_OK;
+}
+
+static vr_status search_column(vri_csv *csv, label_search *search, const vri_column *labels)
+{
+    const size_t rows = csv->data->rows;
+    if (search->has_ended)
+        return VR_OK;
+
+    bool *is_total = VRI_SCRATCH(csv->ctx, bool, labels->texts.count);
+    VRI_ALLOCATED(is_total);
+
+    bool has_total = false;
+    for (size_t i = 0; i < labels->texts.count; i++) {
+        is_total[i] = says_total(labels->texts.items[i]);
+        has_total |= is_total[i];
+    }
+
+    for (size_t row = 0; has_total && !search->has_ended && row < rows; row++)
+        if (!isnan(labels->values[row]) && is_total[(size_t)labels->values[row]])
+            VRI_TRY(check_labelled_row(csv, search, row));
+
+    return csv->goes_on ? VR_OK : check_first_row(csv, search, rows);
+}
+
+/* Batches. */
+
+vr_status vri_csv_start_running_totals(vri_csv *csv)
+{
+    vr_context *ctx = csv->ctx;
+    running_totals *running = VRI_SCRATCH(ctx, running_totals, 1);
+    VRI_ALLOCATED(running);
+
+    const char *first_row = vri_csv_skip_blank_lines(&csv->text, csv->body);
+    running->first_line = vri_csv_line_number(&csv->text, first_row);
+    running->first_row = VRI_SCRATCH(ctx, double, csv->column_count);
+    running->all_rows = VRI_SCRATCH(ctx, column_sum, csv->column_count);
+    VRI_ALLOCATED(running->first_row && running->all_rows);
+
+    for (size_t k = 0; k < LABEL_COLUMNS; k++) {
+        running->searches[k].section = VRI_SCRATCH(ctx, column_sum, csv->column_count);
+        VRI_ALLOCATED(running->searches[k].section);
+    }
+
+    csv->running_totals = running;
+    return VR_OK;
+}
+
+static void carry_column_forward(void *user, size_t j, size_t slot)
+{
+    const vri_csv *csv = user;
+    const vr_dataset *data = csv->data;
+    running_totals *running = csv->running_totals;
+    (void)slot;
+
+    for (size_t k = 0; k < LABEL_COLUMNS; k++) {
+        label_search *search = &running->searches[k];
+        if (search->section_start && !search->has_ended)
+            search->section[j] = sum_of_section(csv, search, j, data->rows);
+    }
+
+    running->all_rows[j] = sum_from_top(csv, j, data->rows);
+    if (!data->rows_before)
+        running->first_row[j] = data->columns[j]->values[0];
+}
+
+static vr_status carry_forward(vri_csv *csv)
+{
+    const vri_job job = {
+        .stage = "looking for totals",
+        .tasks = csv->column_count,
+        .slots = vri_slots(csv->ctx, csv->column_count, 0),
+        .user = csv,
+        .work = carry_column_forward,
+    };
+    return vri_run_job(csv->ctx, &job);
+}
+
+vr_status vri_csv_check_totals(vri_csv *csv)
+{
+    const vr_dataset *data = csv->data;
+    if (csv->options->totals_row == VR_NO || !data->rows)
+        return VR_OK;
+
+    if (!csv->goes_on && data->rows_before + data->rows > 1)
+        VRI_TRY(check_last_row(csv));
+
+    size_t searched = 0;
+    for (size_t j = 0; j < data->count && searched < LABEL_COLUMNS; j++) {
+        if (data->columns[j]->is_passed_over)
+            continue;
+
+        label_search only_search = {0};
+        running_totals *running = csv->running_totals;
+        label_search *search = running ? &running->searches[searched] : &only_search;
+        VRI_TRY(search_column(csv, search, data->columns[j]));
+        searched++;
+    }
+    return csv->goes_on ? carry_forward(csv) : VR_OK;
+}
