@@ -42,12 +42,12 @@ typedef struct vri_option {
     const char *name;
     size_t offset;
     vri_option_type type;
+    bool is_step; /* a text that may be given by name many times, in an order that matters */
     const char *help;
     double preset; /* what a zero number or integer stands for; 0 leaves it to the analysis */
     vri_range range;
     size_t most;         /* numbers in a list; 0 for any count */
     const char *choices; /* "first|second", in the order of the enum; the first is the default */
-    bool is_step;        /* a text that may be given by name many times, in an order that matters */
     size_t bytes;        /* of a field that is for C only */
 } vri_option;
 
@@ -75,12 +75,14 @@ typedef struct vri_options {
 /* clang-format off */
 #define VRI_OPTION(T, field, kind, ...) \
     {.name = #field, .offset = offsetof(T, field), .type = VRI_OPTION_##kind, .help = __VA_ARGS__}
+/* NOLINTBEGIN(bugprone-macro-parentheses): `limits` is a list in braces. */
 #define VRI_NUMBER(T, field, fallback, limits, text) \
     VRI_OPTION(T, field, NUMBER, text, .preset = (fallback), .range = limits)
 #define VRI_INTEGER(T, field, fallback, limits, text) \
     VRI_OPTION(T, field, INTEGER, text, .preset = (fallback), .range = limits)
 #define VRI_NUMBERS(T, field, at_most, limits, text) \
     VRI_OPTION(T, field, NUMBERS, text, .most = (at_most), .range = limits)
+/* NOLINTEND(bugprone-macro-parentheses) */
 #define VRI_CHOICE(T, field, names, text) VRI_OPTION(T, field, CHOICE, text, .choices = (names))
 #define VRI_FLAG(T, field, text) VRI_OPTION(T, field, FLAG, text)
 #define VRI_SWITCH(T, field, text) VRI_OPTION(T, field, SWITCH, text)

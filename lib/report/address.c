@@ -237,7 +237,7 @@ vr_status vr_report_number(vr_context *ctx, const vr_report *report, const char 
         VRI_TRY(vr_table_find_row(ctx, found, row, &i));
     }
 
-    size_t j;
+    size_t j = 0;
     VRI_TRY(find_column(ctx, found, column, &j));
     if (found->columns[j].kind == VRI_WORDS)
         return vri_fail(ctx, VR_ERROR_ARGUMENT, "the column '%s' holds text; see vr_table_text()",
