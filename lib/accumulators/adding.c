@@ -28,6 +28,8 @@ void vri_accumulator_flush(const vr_context *ctx, vr_accumulator *a)
 {
     if (!a->waiting)
         return;
+
+    VRI_USE_DEFAULT_FLOATING_POINT();
     const double *weights = a->waiting_are_weighted ? a->strips : NULL;
     if (a->kind == VRI_MOMENTS) {
         const vri_sample run = {NULL, vri_strip_at(a->strips, 1), weights, a->waiting};
@@ -123,10 +125,18 @@ static void add_row(const vr_context *ctx, vr_accumulator *a, const batch *b, si
     }
 }
 
+/* It orders doubles by their size, with NaN last, and raises no floating-point exception. */
+static uint64_t magnitude_bits(double x)
+{
+    uint64_t bits;
+    memcpy(&bits, &x, sizeof bits);
+    return bits & INT64_MAX;
+}
+
 static bool are_within(const double *values, size_t count, double limit)
 {
     for (size_t i = 0; i < count; i++)
-        if (!(fabs(values[i]) <= limit))
+        if (magnitude_bits(values[i]) > magnitude_bits(limit))
             return false;
     return true;
 }
@@ -159,13 +169,18 @@ static void copy_rows(const vr_context *ctx, vr_accumulator *a, const batch *b)
     }
 }
 
+static vr_status add_plain(vr_context *ctx, vr_accumulator *a, const batch *b)
+{
+    VRI_TRY(vri_accumulator_check_room(ctx, a, (double)b->n));
+    copy_rows(ctx, a, b);
+    return VR_OK;
+}
+
 static vr_status add(vr_context *ctx, vr_accumulator *a, const batch *b)
 {
-    if (is_plain(a, b)) {
-        VRI_TRY(vri_accumulator_check_room(ctx, a, (double)b->n));
-        copy_rows(ctx, a, b);
-        return VR_OK;
-    }
+    if (is_plain(a, b))
+        return add_plain(ctx, a, b);
+
     double more = 0;
     for (size_t i = 0; i < b->n; i++) {
         VRI_TRY(check_row(ctx, a, b, i));
@@ -179,6 +194,12 @@ static vr_status add(vr_context *ctx, vr_accumulator *a, const batch *b)
 
 vr_status vr_accumulator_add(vr_context *ctx, vr_accumulator *accumulator, const double *row)
 {
+    /* A plain row is only copied and counted, which is exact in any floating-point environment.
+     * Setting the host's aside would take three times as long as that. */
+    const batch one = {.row = row, .n = 1};
+    if (ctx && accumulator && row && is_plain(accumulator, &one))
+        return add_plain(ctx, accumulator, &one);
+
     return vr_accumulator_add_weighted(ctx, accumulator, row, 1, 1);
 }
 

@@ -246,6 +246,8 @@ static void accumulate(trial *t)
     vr_accumulator *sums;
     CALL(vr_accumulator_new_regression, (const char *[]){"x", "y"}, 2, &sums);
     CALL(vr_accumulator_add, sums, (const double[]){1.1, NAN});
+    for (size_t i = 0; i < 300; i++) /* more than a block */
+        CALL(vr_accumulator_add, sums, t->x + i % (ROWS - 1));
     CALL(vr_accumulator_add_weighted, sums, t->x, 0.3, 3);
     CALL(vr_accumulator_add_block, sums, (const double *[]){t->x, t->y}, ROWS, t->y, NULL);
     CALL(vr_accumulator_get_regression, sums, OUT, NULL, NULL);
