@@ -1,6 +1,6 @@
 names += ['arrow', 'csv', 'left_out', 'stream', 'write']
 if readstat.found()
-  names += 'stat'
+  names += ['packages', 'stat']
 endif
 if has_xlsx
   names += 'xlsx'
