@@ -9,8 +9,8 @@ endforeach
 # In layer order: a folder includes only those before it, and .ci/check-layers holds it to that.
 layers = [
   'core', 'kernel', 'probability', 'expression', 'dataset', 'io', 'formula', 'report', 'analysis',
-  'management', 'descriptives', 'hypothesis', 'regression', 'multivariate', 'timeseries',
-  'procedure', 'accumulators',
+  'model', 'management', 'descriptives', 'hypothesis', 'regression', 'multivariate',
+  'timeseries', 'procedure', 'accumulators',
 ]
 foreach layer : layers
   subdir(layer)

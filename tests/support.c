@@ -218,12 +218,21 @@ static bool meets_fault(const char *name, faulty_job job, const void *user, ledg
     return met;
 }
 
+/* A fit from many starts repeats the same few allocations thousands of times, and to fail each
+ * would take time in proportion to the square of that. So late in a long job, the gaps grow. */
+static long next_fault(long call, long stride)
+{
+    enum { ALWAYS_TRIED = 2000 };
+    return call + stride * (call < ALWAYS_TRIED ? 1 : 1 + call / 100);
+}
+
 void survive_faults_in(const char *name, faulty_job job, const void *user)
 {
     const char *sparse = getenv("VARIATE_FAULT_STRIDE"); /* for slow builds: every nth fault */
     const long stride = sparse ? strtol(sparse, NULL, 10) : 1;
     long call = 1;
-    for (; meets_fault(name, job, user, (ledger){.failing_call = call}); call += stride)
+    for (; meets_fault(name, job, user, (ledger){.failing_call = call});
+         call = next_fault(call, stride))
         allocations_failed++;
     require(call > 2); /* the context itself takes two */
     for (call = 1; meets_fault(name, job, user, (ledger){.cancelling_call = call}); call += stride)

@@ -29,6 +29,12 @@ typedef enum vr_link {
     VR_LINK_INVERSE_SQUARE = 9
 } vr_link;
 
+typedef enum vr_intervals {
+    VR_INTERVALS_AUTO = 0,
+    VR_INTERVALS_WALD = 1,   /* the estimate, give or take a multiple of its standard error */
+    VR_INTERVALS_PROFILE = 2 /* the values that a likelihood-ratio test would not reject */
+} vr_intervals;
+
 typedef struct vr_glm_options {
     uint64_t size; /* sizeof this struct; VR_OPTIONS() sets it */
     double conf_level;
@@ -44,6 +50,8 @@ typedef struct vr_glm_options {
     int32_t term_tests;     /* a vr_switch: refit without each term; default yes, unless slow */
     int32_t classification; /* a vr_switch: binomial AUC, Hosmer-Lemeshow and table; default yes */
     int32_t reserved;
+    int32_t intervals; /* a vr_intervals; by default Wald's, and with Firth's penalty the profile */
+    int32_t reserved_2;
 } vr_glm_options;
 
 /** NaN where undefined. The pseudo R-squareds are for binomial and multinomial models. */
@@ -62,7 +70,7 @@ typedef struct vr_glm_summary {
  * it. */
 typedef struct vr_glm vr_glm;
 
-/** Fits by Fisher scoring, to about nine digits. O(rows columns^2) time a step, and
+/** Fits by Newton's method, to about nine digits. O(rows columns^2) time a step, and
  *  O(rows + columns^2) memory. Fails with VR_ERROR_DATA for a response outside the family's range
  *  and for separation, and with VR_ERROR_CONVERGENCE if the likelihood has no inner maximum.
  *  Free *glm with vr_glm_free(). */
@@ -71,20 +79,14 @@ VR_API vr_status vr_glm_fit(vr_context *ctx, const vr_dataset *data, const char 
 VR_API void vr_glm_free(vr_glm *glm);
 
 /** Loads what vr_model_save() wrote of a vr_glm. Free *glm with vr_glm_free(). */
-
-/** Loads what vr_model_save() wrote of a vr_glm. Free *glm with vr_glm_free(). */
 VR_API vr_status vr_glm_load(vr_context *ctx, const char *path, vr_glm **glm);
 VR_API vr_status vr_glm_load_bytes(vr_context *ctx, const void *bytes, size_t size, vr_glm **glm);
-
-/** Free *report with vr_report_free(). */
 
 /** Free *report with vr_report_free(). */
 VR_API vr_status vr_glm_report(vr_context *ctx, const vr_glm *glm, vr_report **report);
 
 /** The measures of fit, and the test of all the predictors. */
 VR_API vr_status vr_glm_get_summary(vr_context *ctx, const vr_glm *glm, vr_glm_summary *summary);
-
-/** Coefficients are in the report's order: the intercept, if any, and then the terms. */
 
 /** Coefficients are in the report's order: the intercept, if any, and then the terms. */
 VR_API size_t vr_glm_coefficient_count(const vr_glm *glm);
@@ -113,8 +115,9 @@ typedef struct vr_glm_comparison {
 } vr_glm_comparison;
 
 /** The likelihood-ratio test of the terms that `larger` adds to `smaller`. Fails with VR_ERROR_DATA
- *  unless both have the same rows, response, family and link, and the larger has every coefficient
- *  of the smaller and more; and with VR_ERROR_ARGUMENT if either has Firth's penalty. */
+ *  unless both have the same rows in the same order, the same response, family and link, and the
+ * larger has every coefficient of the smaller and more; and with VR_ERROR_ARGUMENT if either has
+ * Firth's penalty. */
 VR_API vr_status vr_glm_compare(vr_context *ctx, const vr_glm *smaller, const vr_glm *larger,
                                 vr_glm_comparison *comparison);
 
@@ -138,14 +141,10 @@ VR_API vr_status vr_multinomial_fit(vr_context *ctx, const vr_dataset *data, con
                                     const vr_multinomial_options *options, vr_multinomial **model);
 VR_API void vr_multinomial_free(vr_multinomial *model);
 
-/** Loads what vr_model_save() wrote of a vr_multinomial. */
-
 /** Loads what vr_model_save() wrote of a vr_multinomial. Free *model with vr_multinomial_free(). */
 VR_API vr_status vr_multinomial_load(vr_context *ctx, const char *path, vr_multinomial **model);
 VR_API vr_status vr_multinomial_load_bytes(vr_context *ctx, const void *bytes, size_t size,
                                            vr_multinomial **model);
-
-/** Free *report with vr_report_free(). */
 
 /** Free *report with vr_report_free(). */
 VR_API vr_status vr_multinomial_report(vr_context *ctx, const vr_multinomial *model,

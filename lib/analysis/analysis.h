@@ -42,6 +42,8 @@ struct vr_model {
     const vr_report *saved_report; /* of a loaded model, unless it updates */
 };
 
+struct vri_estimates;
+
 typedef struct vri_model_type {
     size_t size;
     vr_status (*fit)(vr_context *ctx, const vri_frame *frame, vr_model *model);
@@ -52,6 +54,10 @@ typedef struct vri_model_type {
                          vr_dataset *out);
     vr_status (*cases)(vr_context *ctx, const vr_model *model, const vri_frame *frame,
                        vr_dataset *out);
+    /* Optional: fills in a blank view of its coefficients; see model/estimates.h. */
+    void (*estimates)(const vr_model *model, struct vri_estimates *out);
+    /* Optional: refuses two models of this kind unless their likelihoods are of the same data. */
+    vr_status (*require_comparable)(vr_context *ctx, const vr_model *a, const vr_model *b);
     /* Optional: lists the records that predictions and getters need; see analysis/saving.h. */
     vr_status (*store)(vri_store *store, vr_model *model);
     bool updates; /* its report changes after the fit, so `store` lists what that needs too */

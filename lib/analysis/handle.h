@@ -33,4 +33,25 @@
         return vr_model_##action(ctx, VR_MODEL(model), data, rows);                                \
     }
 
+/* Defines the count, names, rows and covariance of a handle's coefficients. */
+#define VRI_DEFINE_COEFFICIENTS(handle)                                                            \
+    size_t vr_##handle##_coefficient_count(const vr_##handle *model)                               \
+    {                                                                                              \
+        return vr_model_coefficient_count(VR_MODEL(model));                                        \
+    }                                                                                              \
+    const char *vr_##handle##_coefficient_name(const vr_##handle *model, size_t place)             \
+    {                                                                                              \
+        return vr_model_coefficient_name(VR_MODEL(model), place);                                  \
+    }                                                                                              \
+    vr_status vr_##handle##_get_coefficient(vr_context *ctx, const vr_##handle *model,             \
+                                            size_t place, vr_coefficient *coefficient)             \
+    {                                                                                              \
+        return vr_model_get_coefficient(ctx, VR_MODEL(model), place, coefficient);                 \
+    }                                                                                              \
+    vr_status vr_##handle##_get_covariance(vr_context *ctx, const vr_##handle *model,              \
+                                           double *covariance)                                     \
+    {                                                                                              \
+        return vr_model_get_covariance(ctx, VR_MODEL(model), covariance);                          \
+    }
+
 #endif

@@ -170,9 +170,9 @@ static vr_status paint_glm(vr_context *ctx, const vri_subject *subject, vr_repor
     const vr_glm *glm = (const vr_glm *)subject->model;
     cases c;
     VRI_TRY(read_cases(ctx, subject, "deviance_residual", "Deviance residual", &c));
-    if (glm->family == VR_FAMILY_BINOMIAL) {
+    if (glm->family->is_binomial) {
         vri_glm_rows rows;
-        VRI_TRY(vri_glm_rows_open(ctx, glm, subject->frame, &rows));
+        VRI_TRY(vri_glm_rows_of(ctx, glm, subject->frame, &rows));
         VRI_TRY(draw_roc(ctx, report, &rows, c.fitted));
     }
     return draw_all(ctx, report, &c);

@@ -55,21 +55,26 @@ TEST(searches_find_the_cosines_root_and_minimum)
 TEST(logistic_rows_are_weighed_to_the_last_bits)
 {
     enum { N = 253 };
-    double y[N], eta[N], weights[N + 8], working[N + 8];
+    double y[N], eta[N], scores[N + 8], weights[N + 8];
     vri_random random = vri_random_seeded(5);
     for (int round = 0; round < 40; round++) {
         double deviance = 0;
         for (int i = 0; i < N; i++) {
             y[i] = i % 3 == 0;
-            eta[i] = (round < 20 ? 4 : 199) * (2 * vri_random_uniform(&random) - 1);
+            eta[i] = (round < 20 ? 4 : 699) * (2 * vri_random_uniform(&random) - 1);
             deviance += 2 * log1p(exp((1 - 2 * y[i]) * eta[i]));
         }
         ctx->portable = round % 2;
         const vri_logistic_sums sums =
-            VRI_BEST(ctx, vri_weigh_logistic)(y, eta, N, weights, working);
+            VRI_BEST(ctx, vri_weigh_logistic)(y, eta, N, scores, weights);
         assert_relative(sums.deviance, deviance, 1e-14);
-        for (int i = 0; i < N; i++)
-            assert_relative(weights[i], 1 / (exp(eta[i]) + 2 + exp(-eta[i])), 1e-15);
+        for (int i = 0; i < N; i++) {
+            const double sign = 2 * y[i] - 1;
+            const double miss = 1 / (1 + exp(sign * eta[i]));
+            const double variance = 1 / (exp(eta[i]) + 2 + exp(-eta[i]));
+            assert_relative(scores[i], sign * miss, 1e-15);
+            assert_relative(weights[i], fmax(variance, VRI_LEAST_WEIGHT_SHARE * miss), 1e-15);
+        }
     }
 }
 

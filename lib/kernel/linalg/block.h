@@ -60,6 +60,13 @@ VRI_KERNEL(void, vri_combine, const vri_block *block, const vri_dd *coefficients
 VRI_KERNEL(void, vri_combine_plainly, const vri_block *block, const vri_dd *coefficients,
            size_t count, double *sums);
 
+/* Adds to sums[j] the dot product of column j with the values, for j < count: in double-double,
+ * and with each block's product rounded to a double. */
+VRI_KERNEL(void, vri_add_dots, const vri_block *block, size_t count, const double *values,
+           vri_dd *sums);
+VRI_KERNEL(void, vri_add_dots_plainly, const vri_block *block, size_t count, const double *values,
+           vri_dd *sums);
+
 /* a b for each row, in double-double. hi and lo are strips, and may be a's own. */
 VRI_KERNEL(vri_strip, vri_multiply_strips, vri_strip a, vri_strip b, size_t rows, double *hi,
            double *lo);

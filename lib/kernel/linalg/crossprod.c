@@ -41,18 +41,17 @@ vr_status vri_packing_new(vr_context *ctx, vri_pool *pool, size_t columns, size_
     bool *has_lo = VRI_NEW(ctx, pool, bool, padded);
     VRI_ALLOCATED(room && has_lo);
     room += -(uintptr_t)room % CACHE_LINE / sizeof *room;
-    *out = (vri_packing){.precision = precision,
-                         .rows = rows,
-                         .stride = stride,
-                         .roots = room,
-                         .hi = room + 2 * stride,
-                         .lo = exact ? room + (2 + padded) * stride : NULL,
-                         .norms = room + strips * stride,
-                         .products = (vri_dd *)(room + strips * stride + padded),
-                         .has_lo = has_lo,
-                         .add = exact                    ? VRI_BEST(ctx, vri_add_exact)
-                                : precision == VRI_PLAIN ? VRI_BEST(ctx, vri_add_plain)
-                                                         : VRI_BEST(ctx, vri_add_last_column)};
+    *out =
+        (vri_packing){.precision = precision,
+                      .rows = rows,
+                      .stride = stride,
+                      .roots = room,
+                      .hi = room + 2 * stride,
+                      .lo = exact ? room + (2 + padded) * stride : NULL,
+                      .norms = room + strips * stride,
+                      .products = (vri_dd *)(room + strips * stride + padded),
+                      .has_lo = has_lo,
+                      .add = exact ? VRI_BEST(ctx, vri_add_exact) : VRI_BEST(ctx, vri_add_plain)};
     return VR_OK;
 }
 
@@ -90,7 +89,7 @@ void vri_crossprod_add(vri_crossprod *total, const vri_block *block, const vri_p
 {
     if (!block->rows)
         return;
-    if (!total->rows && packing->precision != VRI_LAST_COLUMN)
+    if (!total->rows)
         choose_origin(total, block, packing->precision);
     packing->add(total, block, packing);
     total->rows += block->rows;

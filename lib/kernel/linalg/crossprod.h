@@ -8,8 +8,7 @@ enum { VRI_CROSSPROD_CHUNK = 32 * VRI_BLOCK }; /* the rows of one task */
 
 typedef enum vri_precision {
     VRI_DOUBLE_DOUBLE, /* about 29 digits: for whatever is then solved or swept */
-    VRI_PLAIN,         /* about 15 digits, and twice as fast */
-    VRI_LAST_COLUMN    /* the same, about zero, of only the products with the last column */
+    VRI_PLAIN          /* about 15 digits, and twice as fast */
 } vri_precision;
 
 /* Sums of w (x[i] - origin[i]) (x[j] - origin[j]). Column 0 is the constant and has origin 0, so
@@ -85,8 +84,6 @@ vri_dd vri_crossprod_raw(const vri_crossprod *total, size_t i, size_t j);
 bool vri_crossprod_is_whole(const vri_crossprod *total, size_t j);
 
 VRI_KERNEL(void, vri_add_exact, vri_crossprod *total, const vri_block *block,
-           const vri_packing *packing);
-VRI_KERNEL(void, vri_add_last_column, vri_crossprod *total, const vri_block *block,
            const vri_packing *packing);
 VRI_KERNEL(void, vri_add_plain, vri_crossprod *total, const vri_block *block,
            const vri_packing *packing);

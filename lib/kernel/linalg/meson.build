@@ -5,6 +5,7 @@ sources += files(
   'definite.c',
   'least_squares.c',
   'matrix.c',
+  'row_pass.c',
   'stored.c',
   'triangle.c',
 )

@@ -2,6 +2,7 @@ sources += files(
   'bfgs.c',
   'confirm.c',
   'marquardt.c',
+  'newton.c',
   'objective.c',
   'optimum.c',
   'peak.c',

@@ -252,18 +252,19 @@ void VRI_BUILD(vri_add_plain)(vri_crossprod *total, const vri_block *block, cons
         }
 }
 
-void VRI_BUILD(vri_add_last_column)(vri_crossprod *total, const vri_block *block,
-                                    const vri_packing *p)
+void VRI_BUILD(vri_add_dots_plainly)(const vri_block *block, size_t count, const double *values,
+                                     vri_dd *sums)
 {
-    const size_t last = total->columns - 1, whole = block->rows / LANES * LANES;
-    pack_shifted(block->columns[last].hi, block->rows, 0, block->weights, p->hi);
-    prefetcher next = start_prefetch(block, total->columns, total->columns);
-    for (size_t j = 0; j <= last; j++) {
+    const size_t whole = block->rows / LANES * LANES;
+    prefetcher next = start_prefetch(block, count, count);
+
+    for (size_t j = 0; j < count; j++) {
         const double *x = block->columns[j].hi;
-        double sum = dot(x, p->hi, whole);
+        double sum = dot(x, values, whole);
         for (size_t i = whole; i < block->rows; i++)
-            sum += x[i] * p->hi[i];
-        total->sums[vri_upper(j, last)].hi += sum;
+            sum += x[i] * values[i];
+
+        sums[j] = vri_dd_add(sums[j], vri_dd_of(sum));
         prefetch(&next);
     }
 }

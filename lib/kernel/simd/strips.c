@@ -44,6 +44,33 @@ void VRI_BUILD(vri_combine_plainly)(const vri_block *block, const vri_dd *coeffi
     }
 }
 
+void VRI_BUILD(vri_add_dots)(const vri_block *block, size_t count, const double *values,
+                             vri_dd *sums)
+{
+    const size_t rows = block->rows;
+
+    for (size_t j = 0; j < count; j++) {
+        const vri_strip column = block->columns[j];
+        vec sum = {0};
+        vec lost = {0};
+
+        for (size_t i = 0; i < rows; i += LANES) {
+            const vec value = load_part(values + i, rows - i, 0);
+            const vec x = load_part(column.hi + i, rows - i, 0);
+            const vec product = value * x;
+            const vec next = sum + product;
+
+            lost += product_error(value, x, product) + sum_error(sum, product, next);
+            if (column.lo)
+                lost = multiply_add(value, load_part(column.lo + i, rows - i, 0), lost);
+            sum = next;
+        }
+
+        for (size_t lane = 0; lane < LANES; lane++)
+            sums[j] = vri_dd_add(sums[j], vri_two_sum(sum[lane], lost[lane]));
+    }
+}
+
 vri_strip VRI_BUILD(vri_multiply_strips)(vri_strip a, vri_strip b, size_t rows, double *hi,
                                          double *lo)
 {

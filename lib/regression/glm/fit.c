@@ -1,223 +1,267 @@
-/* Iteratively reweighted least squares: Nelder and Wedderburn (1972), "Generalized linear models".
- */
+/* From a frame to a fitted generalised linear model, with its measures of fit and its tests: Nelder
+ * and Wedderburn (1972), "Generalized linear models". */
 #include <string.h>
 
-#include "kernel/logistic.h"
 #include "regression/glm/glm.h"
+#include "regression/glm/search.h"
 
-enum { WEIGHTS, WORKING, VARIANCES, ETA, SPARE = ETA + 2, STRIPS = SPARE + 2 };
-enum { SAMPLE_STRIDE = 16, SAMPLE_ROWS_A_COLUMN = 200 };
+/* Residuals of less than this share of the fitted values are rounding error. Both are squared. */
+#define PERFECT_FIT 1e-30
 
-typedef struct problem {
-    vri_scoring s;
-    const vr_glm *glm;
-    const vri_glm_rows *rows;
-    size_t stride; /* it reads every so many blocks */
-    double centre; /* the mean response */
-    bool starting; /* means come from the responses, and the regression gives beta itself */
-    const vri_least_squares *firth; /* the information, from which Firth's correction comes */
-} problem;
+typedef struct fitting {
+    vr_context *ctx;
+    vr_glm *glm;
+    vri_glm_rows rows;
+    bool firth;
+    double objective;
+} fitting;
 
-/* Whether the step takes each row towards certainty: 0 or 1, or a count of 0. */
-static void measure_step(const problem *q, size_t first, const vri_block *block, double *room,
-                         vri_tally *tally)
+static vr_status maximise_within(const fitting *f, const bool *is_held, const vri_dd *from,
+                                 vri_glm_maximum *out)
 {
-    const vr_family family = q->glm->family;
-    const double *moves =
-        vri_scoring_combine(&q->s, block, q->s.step, q->s.source.columns - 1, room);
-    for (size_t i = 0; family <= VR_FAMILY_POISSON && i < block->rows; i++) {
-        const double y = q->rows->y[first + i];
-        const double towards = y == 0                                   ? -moves[i]
-                               : y == 1 && family == VR_FAMILY_BINOMIAL ? moves[i]
-                                                                        : -fabs(moves[i]);
-        tally->gain = fmax(tally->gain, towards);
-        tally->loss = fmax(tally->loss, -towards);
-    }
+    const bool *was_kept = f->glm->core.information.kept;
+    return vri_glm_maximise_within(f->ctx, &f->rows, f->firth, was_kept, is_held, from, out);
 }
 
-/* Fills the strips of working weights and residuals. */
-static void weigh_rows(const problem *q, size_t first, size_t count, const double *combined,
-                       double *room, vri_tally *tally)
+/* For a vri_refitter, whose places lack the constant if the model does not use it. */
+static vr_status refit(void *user, vri_restriction restriction, vri_restricted_fit *out)
 {
-    const vri_glm_rows *rows = q->rows;
-    const vr_family family = q->glm->family;
-    const vr_link link = q->glm->link;
-    double *weights = vri_strip_at(room, WEIGHTS), *working = vri_strip_at(room, WORKING);
-    const double *variances = vri_strip_at(room, VARIANCES);
-    for (size_t i = 0; i < count; i++) {
-        const double y = rows->y[first + i], prior = vri_or(rows->weights, first + i, 1),
-                     offset = vri_or(rows->offset, first + i, 0);
-        const double eta =
-            q->starting ? vri_link_of(link, (3 * y + q->centre) / 4) : combined[i] + offset;
-        const vri_mean mean = vri_link_mean(link, eta);
-        const double residual = vri_family_residual(y, mean) / mean.slope;
-        weights[i] = prior * mean.slope * (mean.slope / vri_family_variance(family, mean));
-        working[i] = residual + (q->starting ? eta - offset : 0);
-        if (q->firth) /* Firth (1993), "Bias reduction of maximum likelihood estimates" */
-            working[i] += variances[i] * (0.5 - mean.mu);
-        tally->deviance += prior * vri_family_deviance(family, y, mean);
-        tally->pearson += weights[i] * residual * residual;
-        tally->magnitude +=
-            weights[i] * (eta * eta + offset * offset) +
-            (family == VR_FAMILY_GAUSSIAN ? prior * y * y : weights[i] * (link <= VR_LINK_LOG));
-    }
-}
+    const fitting *f = user;
+    const size_t first = f->glm->core.first;
+    const size_t p = f->glm->core.design.p;
+    bool *is_held = VRI_SCRATCH(f->ctx, bool, p);
+    vri_dd *from = VRI_SCRATCH(f->ctx, vri_dd, p);
+    VRI_ALLOCATED(is_held && from);
 
-/* The same for the commonest model. */
-static void weigh_logistic_rows(const problem *q, size_t first, size_t count,
-                                const double *combined, double *room, vri_tally *tally)
-{
-    const vri_logistic_sums sums = VRI_BEST(q->s.ctx, vri_weigh_logistic)(
-        q->rows->y + first, combined, count, vri_strip_at(room, WEIGHTS),
-        vri_strip_at(room, WORKING));
-    tally->deviance = sums.deviance, tally->pearson = sums.pearson;
-    tally->magnitude = sums.magnitude;
-}
+    memcpy(is_held + first, restriction.is_held, (p - first) * sizeof *is_held);
+    if (restriction.coefficients)
+        memcpy(from + first, restriction.coefficients, (p - first) * sizeof *from);
 
-static void read_block(const vri_source *self, size_t first, vri_block *block)
-{
-    const problem *q = (const problem *)self;
-    const vri_glm_rows *rows = q->rows;
-    const size_t p = self->columns - 1;
-    vri_tally tally = {0}, *slot = &q->s.tallies[first / VRI_BLOCK];
-    first *= q->stride;
-    rows->design.source.read(&rows->design.source, first, block);
-    double *room = vri_strip_at(block->room, rows->design.source.strips);
+    vri_glm_maximum maximum;
+    VRI_TRY(maximise_within(f, is_held, restriction.coefficients ? from : NULL, &maximum));
 
-    const double *combined =
-        vri_scoring_combine(&q->s, block, q->s.beta, p, vri_strip_at(room, ETA));
-    if (q->firth)
-        vri_least_squares_variances(q->s.ctx, q->firth, block, vri_strip_at(room, SPARE),
-                                    vri_strip_at(room, VARIANCES));
-    if (q->s.step)
-        measure_step(q, first, block, vri_strip_at(room, SPARE), &tally);
-
-    const bool plain_logistic = q->glm->link == VR_LINK_LOGIT && rows->event && !rows->weights &&
-                                !rows->offset && !q->starting && !q->firth;
-    (plain_logistic ? weigh_logistic_rows : weigh_rows)(q, first, block->rows, combined, room,
-                                                        &tally);
-    for (size_t j = 1; q->s.masked && j < p; j++)
-        if (q->s.masked[j])
-            block->columns[j] = (vri_strip){vri_zero_strip, NULL};
-    block->columns[p] = (vri_strip){vri_strip_at(room, WORKING), NULL};
-    block->weights = vri_strip_at(room, WEIGHTS);
-    *slot = tally;
-}
-
-/* The penalty is minus the log determinant of the full model's information, even where columns are
- * masked: Heinze and Schemper (2002), "A solution to the problem of separation". */
-static vr_status prepare_firth(vri_scoring *s, double *penalty)
-{
-    problem *q = (problem *)s, *plain = VRI_COPY(s->ctx, &s->ctx->scratch, q, 1);
-    VRI_ALLOCATED(plain);
-    plain->s.prepare = NULL, plain->s.masked = NULL, plain->firth = NULL;
-    VRI_TRY(vri_scoring_evaluate(&plain->s, &s->ctx->scratch));
-    q->firth = isfinite(plain->s.objective) ? &plain->s.fit : NULL;
-    s->exact = plain->s.exact;
-    for (size_t j = 0; q->firth && j < q->firth->p; j++)
-        *penalty += q->firth->kept[j] ? 2 * log(q->firth->basis[vri_upper(j, j)].hi) : 0;
+    if (restriction.coefficients)
+        memcpy(restriction.coefficients, maximum.beta + first, (p - first) * sizeof *from);
+    *out = (vri_restricted_fit){.objective = maximum.objective, .rank = (double)maximum.rank};
     return VR_OK;
 }
 
-static double mean_response(const vri_glm_rows *rows)
+static bool is_constant(const double *values, size_t n)
 {
-    double sum = 0, total = 0;
-    for (size_t i = 0; i < rows->design.source.rows; i++) {
-        sum += vri_or(rows->weights, i, 1) * rows->y[i];
-        total += vri_or(rows->weights, i, 1);
-    }
-    return sum / total;
+    for (size_t i = 1; i < n; i++)
+        if (values[i] != values[0])
+            return false;
+    return true;
 }
 
-/* Regresses the linked responses, and then draws back towards the mean until all are in range. */
-static vr_status start_from_responses(problem *q)
+static vr_status refuse_degenerate(const fitting *f, double rank)
 {
-    vri_scoring *s = &q->s;
-    const size_t p = s->source.columns - 1;
-    const double level = s->intercept ? vri_link_of(q->glm->link, q->centre) : 0;
-    q->starting = true;
-    VRI_TRY(vri_scoring_evaluate(s, &s->ctx->scratch));
-    q->starting = false;
-    const vri_dd *guess = isfinite(s->objective) ? s->fit.coefficients : NULL;
-    const bool always_in_range = q->glm->link <= VR_LINK_CAUCHIT;
-    for (int halving = 0; halving < 40; halving++) {
-        const double share = ldexp(1, -halving);
-        for (size_t j = 0; j < p; j++)
-            s->beta[j] = guess ? vri_dd_scale(guess[j], share) : vri_dd_of(0);
-        if (halving || !guess)
-            s->beta[0].hi += guess ? (1 - share) * level : level;
-        if (always_in_range)
-            break;
-        VRI_TRY(vri_scoring_evaluate(s, &s->ctx->scratch));
-        if (isfinite(s->objective) || !guess)
-            break;
-    }
-    return VR_OK;
-}
+    const vri_likelihood_model *m = &f->glm->core;
+    const double n = m->model.counts.used;
 
-/* A fit to a sixteenth of many rows lands where a few steps finish the work. */
-static vr_status start_from_sample(problem *q, bool *started)
-{
-    const size_t p = q->s.source.columns - 1;
-    problem sample = *q;
-    sample.stride = SAMPLE_STRIDE;
-    sample.s.source.rows = q->s.source.rows / (SAMPLE_STRIDE * VRI_BLOCK) * VRI_BLOCK;
-    if (sample.s.source.rows < SAMPLE_ROWS_A_COLUMN * p || q->glm->link != VR_LINK_LOGIT)
+    if (rank == 0)
+        return vri_fail(f->ctx, VR_ERROR_DATA,
+                        "the model has no intercept, and no term that is not zero");
+    if (!f->glm->family->has_dispersion)
         return VR_OK;
-    vr_status status = start_from_responses(&sample);
-    if (status == VR_OK)
-        status = vri_scoring_maximise(&sample.s, &q->s.ctx->scratch);
-    *started = status == VR_OK && sample.s.fit.rank + !sample.s.intercept == p && !sample.s.exact;
-    /* Rows that come sorted can make a sample misleading, which shows as a very good fit. */
-    *started = *started && sample.s.total.deviance > 0.2 * (double)sample.s.source.rows;
-    if (*started)
-        return vri_scoring_step_cheaply(&q->s, &sample.s.fit,
-                                        (double)sample.s.source.rows / (double)q->s.source.rows,
-                                        &(double){0});
 
+    if (n <= rank)
+        return vri_fail(f->ctx, VR_ERROR_DATA,
+                        "too few rows: %.0f for %.0f coefficients and a dispersion", n, rank);
+    if (is_constant(f->rows.y, f->rows.design.source.rows))
+        return vri_fail(f->ctx, VR_ERROR_DATA, "the response '%.120s' is constant",
+                        m->design.variables[0].name);
+    return VR_OK;
+}
+
+static vr_status adopt_maximum(fitting *f, const vri_glm_maximum *maximum)
+{
+    vr_glm *glm = f->glm;
+    vri_likelihood_model *m = &glm->core;
+    const vri_likelihood_fit fit = {
+        .beta = maximum->beta,
+        .information = &maximum->information,
+        .deviance = maximum->totals[VRI_DEVIANCE],
+        .pearson = maximum->totals[VRI_PEARSON],
+        .steps = maximum->steps,
+    };
+    m->first = !m->design.intercept;
+    m->names = m->design.names;
+    VRI_TRY(vri_likelihood_adopt(f->ctx, m, fit));
+
+    VRI_TRY(vri_crossprod_new(f->ctx, &m->model.pool, maximum->products.columns, &glm->products));
+    vri_crossprod_merge(&glm->products, &maximum->products);
+    f->objective = maximum->objective;
+
+    vr_glm_summary *summary = &m->summary;
+    summary->df_model = (double)maximum->rank - m->design.intercept;
+    summary->df_residual = summary->n - (double)maximum->rank;
+    if (!glm->family->has_dispersion)
+        return VR_OK;
+
+    if (summary->pearson <= PERFECT_FIT * maximum->totals[VRI_MAGNITUDE]) {
+        summary->pearson = 0;
+        summary->deviance = 0;
+        f->objective = 0;
+    }
+    summary->dispersion = summary->pearson / summary->df_residual;
+    m->df_wald = summary->df_residual;
+    return VR_OK;
+}
+
+/* What the model keeps of the frame: for new rows, for its report, and for comparing it. */
+static vr_status remember_rows(const fitting *f, const vri_frame *frame)
+{
+    vr_glm *glm = f->glm;
+    vri_pool *pool = &glm->core.model.pool;
+
+    const vri_variable *offset = vri_frame_extra(frame, "offset");
+    if (offset)
+        VRI_TRY(vri_binding_copy(f->ctx, pool, &offset->program.binding, &glm->offset_binding));
+
+    if (f->rows.event) {
+        glm->event = vri_text_copy(f->ctx, pool, f->rows.event);
+        VRI_ALLOCATED(glm->event);
+    }
+
+    vri_likelihood_hash(&glm->core, f->rows.y, frame->n);
+    vri_likelihood_hash(&glm->core, f->rows.weights, frame->n);
+    vri_likelihood_hash(&glm->core, f->rows.offset, frame->n);
+    return VR_OK;
+}
+
+/* With an intercept alone, every row's mean is the mean response. */
+static double deviance_about_mean(const vri_glm_rows *rows)
+{
+    if (rows->event) /* two outcomes need only their counts */
+        return -2 * rows->total_weight * vri_negative_entropy(rows->mean_response);
+
+    const vri_link *identity = vri_link_of(VR_LINK_IDENTITY);
+    double deviance = 0;
+    for (size_t i = 0; i < rows->design.source.rows; i++) {
+        const vri_row_likelihood row =
+            rows->family->likelihood(identity, rows->y[i], rows->mean_response);
+        deviance += vri_or(rows->weights, i, 1) * row.deviance;
+    }
+    return deviance;
+}
+
+/* The model of no terms. Its deviance and objective are NaN if it has no maximum. */
+static vr_status fit_null_model(const fitting *f, double *deviance, double *objective)
+{
+    const vri_design *design = &f->glm->core.design;
+    const vri_eta_range range = vri_family_range(f->rows.family, f->rows.link);
+    const double eta = f->rows.link->eta_of(f->rows.mean_response);
+    const bool mean_is_possible = eta > range.low && eta < range.high;
+
+    if (design->intercept && mean_is_possible && !f->rows.offset && !f->firth) {
+        *deviance = deviance_about_mean(&f->rows);
+        *objective = *deviance;
+        return VR_OK;
+    }
+
+    bool *is_held = VRI_SCRATCH(f->ctx, bool, design->p);
+    VRI_ALLOCATED(is_held);
+    for (size_t j = 1; j < design->p; j++)
+        is_held[j] = true;
+
+    vri_glm_maximum null;
+    const vr_status status = maximise_within(f, is_held, NULL, &null);
+    *deviance = status == VR_OK ? null.totals[VRI_DEVIANCE] : NAN;
+    *objective = status == VR_OK ? null.objective : NAN;
     return status == VR_ERROR_DATA || status == VR_ERROR_CONVERGENCE ? VR_OK : status;
 }
 
-vr_status vri_glm_maximise(vr_context *ctx, vri_pool *pool, const vr_glm *glm,
-                           const vri_glm_rows *rows, const bool *masked, vri_scoring *s)
+static double log_likelihood(const vri_glm_rows *rows, const vr_glm_summary *summary)
 {
-    const vri_design *design = &glm->core.design;
-    const vri_source *source = &rows->design.source;
-    size_t *families = VRI_SCRATCH(ctx, size_t, design->p + 1);
-    VRI_ALLOCATED(families);
-    memcpy(families, design->families, design->p * sizeof *families);
-    problem q = {
-        {{source->rows, design->p + 1, source->strips + STRIPS, read_block, source->amplifications},
-         ctx,
-         design->names,
-         families,
-         design->intercept,
-         masked},
-        glm,
-        rows,
-        1,
-        mean_response(rows)};
-    VRI_TRY(vri_scoring_open(&q.s));
+    const vri_frame *frame = rows->design.frame;
+    double constant = 0;
 
-    bool started = vri_glm_options(glm)->firth; /* from zero */
-    q.s.is_newton = !started && glm->family <= VR_FAMILY_POISSON &&
-                    glm->link == vri_canonical_link(glm->family);
-    if (started)
-        q.s.prepare = prepare_firth;
-    else if (!isfinite(vri_link_of(glm->link, q.centre)))
-        return vri_fail(ctx, VR_ERROR_DATA,
-                        "the mean of '%.120s' is %g, which this link cannot give",
-                        design->variables[0].name, q.centre);
-    else
-        VRI_TRY(start_from_sample(&q, &started));
-    if (!started)
-        VRI_TRY(start_from_responses(&q));
-    const vr_status status = vri_scoring_maximise(&q.s, pool);
-    *s = q.s;
-    if (status == VR_ERROR_DATA && s->separating)
-        return vri_fail(ctx, status, "%s; %s", ctx->error,
-                        glm->family == VR_FAMILY_BINOMIAL
-                            ? "use the option firth, or drop it"
-                            : "drop it, or merge the level whose counts are all zero");
-    return status;
+    /* A single trial has no constant. */
+    for (size_t i = 0; !rows->event && i < frame->n; i++) {
+        const double repeats = vri_or(frame->frequencies, i, 1);
+        const vri_response row = {
+            .y = rows->y[i],
+            .trials = vri_or(rows->trials, i, 1),
+            .weight = vri_or(rows->weights, i, 1) / repeats,
+        };
+        constant += repeats * rows->family->log_constant(row);
+    }
+    return constant + rows->family->log_kernel(summary->deviance, summary->n, rows->total_weight);
+}
+
+/* What a binomial model's single trials would have as their log-likelihood, if each had the chance
+ * that its row shows. */
+static double saturated_trials(const vri_glm_rows *rows)
+{
+    double sum = 0;
+    for (size_t i = 0; !rows->event && i < rows->design.source.rows; i++)
+        sum += vri_or(rows->weights, i, 1) * vri_negative_entropy(rows->y[i]);
+    return sum;
+}
+
+static vr_status summarise(const fitting *f)
+{
+    vri_likelihood_model *m = &f->glm->core;
+    double null_objective;
+    VRI_TRY(fit_null_model(f, &m->summary.null_deviance, &null_objective));
+    m->summary.log_likelihood = log_likelihood(&f->rows, &m->summary);
+
+    vri_null_model null = {
+        .objective_fall = null_objective - f->objective,
+        .log_likelihood = NAN,
+        .trials = NAN,
+    };
+    if (f->rows.family->is_binomial) {
+        null.log_likelihood = saturated_trials(&f->rows) - m->summary.null_deviance / 2;
+        null.trials = f->rows.total_weight;
+    }
+    vri_likelihood_summarise(m, null);
+    return VR_OK;
+}
+
+static vr_status test_and_profile(fitting *f)
+{
+    vri_likelihood_model *m = &f->glm->core;
+    const vri_refitter refitter = {
+        .model = &m->model,
+        .coefficients = m->beta + m->first,
+        .full = {.objective = f->objective, .rank = (double)m->information.rank},
+        .dispersion = m->summary.dispersion,
+        .user = f,
+        .refit = refit,
+    };
+    VRI_TRY(vri_likelihood_test_terms(f->ctx, m, &refitter, f->rows.design.source.rows,
+                                      vri_glm_options(f->glm)->term_tests));
+    if (!vri_glm_is_profiled(f->glm))
+        return VR_OK;
+
+    m->profiles = VRI_NEW(f->ctx, &m->model.pool, vri_profile, m->design.p - m->first);
+    VRI_ALLOCATED(m->profiles);
+    return vri_profile_coefficients(f->ctx, &refitter, m->profiles);
+}
+
+vr_status vri_glm_fit(vr_context *ctx, const vri_frame *frame, vr_glm *glm)
+{
+    const vr_glm_options *options = vri_glm_options(glm);
+    vri_likelihood_model *m = &glm->core;
+    fitting f = {.ctx = ctx, .glm = glm, .firth = options->firth};
+
+    const bool has_counts =
+        glm->family->is_binomial ? frame->weights != NULL : !glm->family->has_dispersion;
+    const unsigned flags = VRI_WITHOUT_RESPONSES | (has_counts ? VRI_ROWS_ARE_CELLS : 0);
+    VRI_TRY(vri_design_new(ctx, &m->model.pool, frame, flags, &m->design));
+    VRI_TRY(vri_glm_rows_of(ctx, glm, frame, &f.rows));
+
+    vri_glm_maximum maximum;
+    VRI_TRY(vri_glm_maximise(ctx, &f.rows, f.firth, &maximum));
+    VRI_TRY(refuse_degenerate(&f, (double)maximum.rank));
+    VRI_TRY(adopt_maximum(&f, &maximum));
+    VRI_TRY(remember_rows(&f, frame));
+
+    VRI_TRY(summarise(&f));
+    VRI_TRY(vri_glm_find_outlier(ctx, glm, &f.rows, &glm->outlying_row));
+    if (glm->family->is_binomial && options->classification != VR_NO)
+        VRI_TRY(vri_glm_classify(ctx, glm, &f.rows));
+    return test_and_profile(&f);
 }

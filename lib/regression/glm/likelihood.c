@@ -1,143 +1,162 @@
-/* Tests and tables that every model fitted by scoring shares. */
 #include "regression/glm/likelihood.h"
 
 #include <string.h>
 
-/* Multiplications in a round of refits, up to which they are made unasked. */
-#define REFIT_BUDGET 2e9
+#include "core/string_set.h"
 
-vr_status vri_likelihood_adopt(vri_likelihood_model *m, const vri_scoring *s)
+/* Term tests are made unasked while rows (columns^2 + ROW_WORK) terms is at most this. */
+#define MOST_WORK_FOR_TERM_TESTS 2e9
+#define ROW_WORK 400
+
+vr_status vri_basis_copy(vr_context *ctx, vri_pool *pool, const vri_least_squares *factor,
+                         vri_least_squares *out)
 {
-    m->beta = VRI_COPY(s->ctx, &m->model.pool, s->beta, s->fit.p);
-    VRI_ALLOCATED(m->beta);
-    m->first = !s->intercept;
-    m->sums = s->sums;
-    m->information = s->fit;
-    m->df_wald = INFINITY;
-    m->summary = (vr_glm_summary){.size = sizeof m->summary,
-                                  .n = m->model.counts.used,
-                                  .deviance = s->total.deviance,
-                                  .pearson = s->total.pearson,
-                                  .dispersion = 1,
-                                  .auc = NAN,
-                                  .iterations = s->iterations};
+    const size_t p = factor->p;
+    VRI_TRY(vri_least_squares_new(ctx, pool, p + 1, out));
+
+    out->rank = factor->rank;
+    memcpy(out->kept, factor->kept, p * sizeof *out->kept);
+    memcpy(out->basis, factor->basis, vri_triangle_size(p) * sizeof *out->basis);
     return VR_OK;
 }
 
-double vri_likelihood_p(const vri_likelihood_model *m, double chisq, double df)
+vr_status vri_likelihood_adopt(vr_context *ctx, vri_likelihood_model *m, vri_likelihood_fit fit)
 {
-    return (isinf(m->df_wald) ? vri_chisq_tails(chisq, df)
-                              : vri_f_tails(chisq / df, df, m->df_wald))
-        .upper;
+    const size_t p = fit.information->p;
+    m->beta = VRI_COPY(ctx, &m->model.pool, fit.beta, p);
+    VRI_ALLOCATED(m->beta);
+    VRI_TRY(vri_basis_copy(ctx, &m->model.pool, fit.information, &m->information));
+
+    m->df_wald = INFINITY;
+    m->summary = (vr_glm_summary){
+        .size = sizeof m->summary,
+        .n = m->model.counts.used,
+        .deviance = fit.deviance,
+        .pearson = fit.pearson,
+        .dispersion = 1,
+        .auc = NAN,
+        .iterations = fit.steps,
+    };
+    return VR_OK;
 }
 
-void vri_likelihood_summarise(vri_likelihood_model *m, double chisq, double parameters,
-                              double null_log_likelihood, double trials)
+void vri_likelihood_hash(vri_likelihood_model *m, const double *values, size_t n)
+{
+    uint64_t sum = 0;
+    for (size_t i = 0; values && i < n; i++) {
+        uint64_t bits;
+        memcpy(&bits, &values[i], sizeof bits);
+        sum += vri_mix_bits(bits + i);
+    }
+    m->response_hash = vri_mix_bits(m->response_hash + sum) | 1;
+}
+
+static double count_parameters(const vri_likelihood_model *m)
+{
+    const bool has_dispersion = !isinf(m->df_wald);
+    return (double)m->information.rank + has_dispersion;
+}
+
+/* Rounding can make a fall slightly negative. A fall that is not known stays so. */
+static double at_least_zero(double fall)
+{
+    return fall < 0 ? 0 : fall;
+}
+
+/* The pseudo R-squareds are those of Cox and Snell (1989), Nagelkerke (1991) and McFadden (1974).
+ */
+void vri_likelihood_summarise(vri_likelihood_model *m, vri_null_model null)
 {
     vr_glm_summary *s = &m->summary;
-    const double gain =
-        s->null_deviance > s->deviance ? s->null_deviance - s->deviance : 0 * s->null_deviance;
-    s->statistic = s->df_model > 0 ? (chisq < 0 ? 0 : chisq) / s->dispersion : NAN;
-    s->p_value = vri_likelihood_p(m, s->statistic, s->df_model);
-    s->aic = 2 * parameters - 2 * s->log_likelihood;
-    s->bic = log(s->n) * parameters - 2 * s->log_likelihood;
-    s->cox_snell = -expm1(-gain / trials);
-    s->nagelkerke = s->cox_snell / -expm1(2 * null_log_likelihood / trials);
-    s->mcfadden = gain / (-2 * null_log_likelihood);
-}
 
-static void drop_term(const vri_design_term *term, bool *dropped)
-{
-    memset(dropped + term->first, true, term->count * sizeof *dropped);
-}
+    s->statistic = s->df_model > 0 ? at_least_zero(null.objective_fall) / s->dispersion : NAN;
+    s->p_value = vri_deviance_p_value(s->statistic, s->df_model, m->df_wald);
 
-/* A refit that finds no maximum leaves its test undefined. */
-static vr_status refit_or_nan(vr_context *ctx, vri_refit refit, void *user, const bool *dropped,
-                              double *objective, size_t *rank)
-{
-    const vri_mark mark = vri_scratch_mark(ctx);
-    const vr_status status = refit(user, dropped, objective, rank);
-    vri_scratch_release(ctx, mark);
-    if (status != VR_ERROR_DATA && status != VR_ERROR_CONVERGENCE)
-        return status;
-    *objective = NAN, *rank = 0;
-    return VR_OK;
+    s->aic = 2 * count_parameters(m) - 2 * s->log_likelihood;
+    s->bic = log(s->n) * count_parameters(m) - 2 * s->log_likelihood;
+
+    const double explained = at_least_zero(s->null_deviance - s->deviance);
+    s->cox_snell = -expm1(-explained / null.trials);
+    s->nagelkerke = s->cox_snell / -expm1(2 * null.log_likelihood / null.trials);
+    s->mcfadden = explained / (-2 * null.log_likelihood);
 }
 
 vr_status vri_likelihood_test_terms(vr_context *ctx, vri_likelihood_model *m,
-                                    const vri_scoring *full, int32_t wanted, vri_refit refit,
-                                    void *user)
+                                    const vri_refitter *refitter, size_t rows, int32_t wanted)
 {
-    const vri_design *design = &m->design;
-    const double p = (double)full->fit.p,
-                 work = (double)full->source.rows * (p * p + 400) * (double)design->term_count;
-    if (wanted == VR_NO || (wanted == VR_AUTO && work > REFIT_BUDGET))
+    const double p = (double)m->information.p;
+    const double work = (double)rows * (p * p + ROW_WORK) * (double)m->design.term_count;
+    if (wanted == VR_NO || (wanted == VR_AUTO && work > MOST_WORK_FOR_TERM_TESTS))
         return VR_OK;
-    m->term_tests = VRI_NEW(ctx, &m->model.pool, vri_test, design->term_count);
-    bool *dropped = VRI_SCRATCH(ctx, bool, design->p);
-    VRI_ALLOCATED(m->term_tests && dropped);
-    for (size_t t = 0; t < design->term_count; t++) {
-        double with = full->objective, without;
-        size_t rank_with = full->fit.rank, rank_without;
-        bool contained = false;
-        memset(dropped, false, design->p * sizeof *dropped);
-        for (size_t u = t + 1; u < design->term_count; u++)
-            if (vri_term_contains(&design->terms[u].term, &design->terms[t].term))
-                contained = true, drop_term(&design->terms[u], dropped);
-        if (contained)
-            VRI_TRY(refit_or_nan(ctx, refit, user, dropped, &with, &rank_with));
-        drop_term(&design->terms[t], dropped);
-        VRI_TRY(refit_or_nan(ctx, refit, user, dropped, &without, &rank_without));
-        const double df = isnan(with + without) ? NAN : (double)rank_with - (double)rank_without;
-        m->term_tests[t] = vri_chisq_test(
-            df > 0 ? fmax(without - with, 0) / m->summary.dispersion : NAN, df, m->conf_level);
-    }
-    return VR_OK;
+
+    m->term_tests = VRI_NEW(ctx, &m->model.pool, vri_test, m->design.term_count);
+    VRI_ALLOCATED(m->term_tests);
+    return vri_likelihood_ratio_tests(ctx, refitter, m->term_tests);
 }
 
-vr_coefficient vri_likelihood_coefficient(const vri_likelihood_model *m, size_t j)
+static double estimate_at(const vr_model *model, size_t place)
 {
-    const double b = m->information.kept[j] ? m->beta[j].hi : NAN;
-    const double se =
-        isnan(b) ? NAN
-                 : sqrt(m->summary.dispersion) * vri_least_squares_unit_error(&m->information, j);
-    return vri_wald_test(b, se, m->df_wald,
-                         vri_t_critical(m->df_wald, m->conf_level, VR_TWO_SIDED));
+    const vri_likelihood_model *m = (const vri_likelihood_model *)model;
+    const size_t j = m->first + place;
+
+    return m->information.kept[j] ? m->beta[j].hi : NAN;
 }
 
-size_t vri_likelihood_count(const vri_likelihood_model *m)
+static double covariance_at(const vr_model *model, size_t a, size_t b)
 {
-    return m ? m->information.p - m->first : 0;
+    const vri_likelihood_model *m = (const vri_likelihood_model *)model;
+    const size_t i = m->first + a;
+    const size_t j = m->first + b;
+
+    if (!m->information.kept[i] || !m->information.kept[j])
+        return NAN;
+    return m->summary.dispersion * vri_least_squares_inverse(&m->information, i, j);
 }
 
-const char *vri_likelihood_name(const vri_likelihood_model *m, size_t place)
+void vri_likelihood_estimates(const vr_model *model, vri_estimates *out)
 {
-    return place < vri_likelihood_count(m) ? m->names[place + m->first] : NULL;
+    const vri_likelihood_model *m = (const vri_likelihood_model *)model;
+
+    *out = (vri_estimates){
+        .count = m->information.p - m->first,
+        .names = m->names + m->first,
+        .estimate = estimate_at,
+        .covariance = covariance_at,
+        .df = m->df_wald,
+        .conf_level = m->conf_level,
+        .profiles = m->profiles,
+        .design = &m->design,
+        .n = m->summary.n,
+        .log_likelihood = m->summary.log_likelihood,
+        .parameter_count = count_parameters(m),
+        .deviance = m->summary.deviance,
+        .df_residual = m->summary.df_residual,
+        .dispersion = m->summary.dispersion,
+    };
 }
 
-vr_status vri_likelihood_get(vr_context *ctx, const vri_likelihood_model *m, size_t place,
-                             vr_coefficient *coefficient)
+/* A loaded model has no hash, so its response is known only by its name and its null deviance. */
+static bool have_same_responses(const vri_likelihood_model *a, const vri_likelihood_model *b)
 {
-    VRI_USE_DEFAULT_FLOATING_POINT();
-    VRI_TRY(vri_check_place(ctx, place, vri_likelihood_count(m)));
-    const vr_coefficient full = vri_likelihood_coefficient(m, place + m->first);
-    return vri_result_store(ctx, coefficient, &full, sizeof full);
+    if (a->summary.n != b->summary.n)
+        return false;
+    if (a->response_hash && b->response_hash)
+        return a->response_hash == b->response_hash;
+
+    const double null_gap = fabs(a->summary.null_deviance - b->summary.null_deviance);
+    const bool nulls_agree =
+        a->design.intercept != b->design.intercept || null_gap <= 1e-8 * b->summary.null_deviance;
+    return nulls_agree && !strcmp(a->design.variables[0].name, b->design.variables[0].name);
 }
 
-vr_status vri_likelihood_covariance(vr_context *ctx, const vri_likelihood_model *model,
-                                    double *covariance)
+vr_status vri_likelihood_require_same_data(vr_context *ctx, const vr_model *a, const vr_model *b)
 {
-    VRI_USE_DEFAULT_FLOATING_POINT();
-    VRI_REQUIRE(ctx, model);
-    VRI_REQUIRE(ctx, covariance);
-    const vri_least_squares *information = &model->information;
-    for (size_t j = model->first; j < information->p; j++)
-        for (size_t i = model->first; i < information->p; i++)
-            *covariance++ =
-                information->kept[i] && information->kept[j]
-                    ? model->summary.dispersion * vri_least_squares_inverse(information, i, j)
-                    : NAN;
-    return VR_OK;
+    if (have_same_responses((const vri_likelihood_model *)a, (const vri_likelihood_model *)b))
+        return VR_OK;
+
+    return vri_fail(ctx, VR_ERROR_DATA,
+                    "the models differ in their rows, response, weights or offset; fit both to the "
+                    "same rows, in the same order");
 }
 
 vr_status vri_store_likelihood(vri_store *store, vri_likelihood_model *m, size_t p)
@@ -151,11 +170,6 @@ vr_status vri_store_likelihood(vri_store *store, vri_likelihood_model *m, size_t
     return VRI_STORE_FIELDS(store, "summary", vr_glm_summary, &m->summary, n, iterations);
 }
 
-#define COEFFICIENT(field, heading, kind) VRI_COLUMN(vr_coefficient, field, heading, kind)
-static const vri_table ratio_table =
-    VRI_TABLE("ratios", "Ratios", COEFFICIENT(estimate, "Estimate", VRI_REAL),
-              COEFFICIENT(conf_low, "Lower", VRI_REAL), COEFFICIENT(conf_high, "Upper", VRI_REAL));
-
 #define FIT(field, heading, kind) VRI_COLUMN(vr_glm_summary, field, heading, kind)
 static const vri_table fit_table = VRI_TABLE(
     "fit", "Fit", FIT(n, "N", VRI_COUNT), FIT(deviance, "Deviance", VRI_REAL),
@@ -166,46 +180,44 @@ static const vri_table fit_table = VRI_TABLE(
     FIT(nagelkerke, "Nagelkerke R²", VRI_FRACTION), FIT(mcfadden, "McFadden R²", VRI_FRACTION),
     FIT(auc, "Area under the ROC curve", VRI_FRACTION));
 
-static void add_test(const vri_likelihood_model *m, const char *label, vri_test test,
-                     vr_report *report)
+static void report_test(const vri_likelihood_model *m, const char *label, vri_test test,
+                        vr_report *report)
 {
-    const bool estimated = !isinf(m->df_wald);
-    if (estimated)
-        vri_report_test(report, "f_tests", "F tests, which allow for the estimated dispersion",
-                        label,
-                        vri_f_test(test.statistic / test.df, test.df, m->df_wald, m->conf_level));
-    vri_report_test(report, "likelihood_ratio",
-                    estimated ? "Likelihood-ratio tests, for large samples"
-                              : "Likelihood-ratio tests",
-                    label, test);
+    if (isinf(m->df_wald)) {
+        vri_report_test(report, "likelihood_ratio", "Likelihood-ratio tests", label, test);
+        return;
+    }
+
+    const vri_test f = vri_f_test(test.statistic / test.df, test.df, m->df_wald, m->conf_level);
+    vri_report_test(report, "f_tests", "F tests, which allow for the estimated dispersion", label,
+                    f);
+    vri_report_test(report, "likelihood_ratio", "Likelihood-ratio tests, for large samples", label,
+                    test);
 }
 
-void vri_likelihood_report(const vri_likelihood_model *m, const char *ratio, vr_report *report)
+static void report_tests(const vri_likelihood_model *m, vr_report *report)
 {
-    for (size_t j = m->first; j < m->information.p; j++) {
-        const vr_coefficient c = vri_likelihood_coefficient(m, j);
-        vri_report_coefficient(report, m->names[j], c, m->df_wald, m->conf_level);
-        if (ratio && !strstr(m->names[j], "(Intercept)"))
-            vri_report_add_row(report, &ratio_table, m->names[j],
-                               &(vr_coefficient){.estimate = exp(c.estimate),
-                                                 .conf_low = exp(c.conf_low),
-                                                 .conf_high = exp(c.conf_high)});
-        if (!m->information.kept[j])
-            vri_report_aliased(report, m->names[j]);
-    }
-    vri_report_retitle(report, "ratios", NULL, "%s", ratio ? ratio : "");
-    vri_report_interval_level(report, "ratios", m->conf_level);
-    vri_report_add_row(report, &fit_table, "", &m->summary);
+    const vr_glm_summary *s = &m->summary;
+    if (s->df_model > 0)
+        report_test(m, "(Model)", vri_chisq_test(s->statistic, s->df_model, m->conf_level), report);
 
-    const vri_design *design = &m->design;
-    if (m->summary.df_model > 0)
-        add_test(m, "(Model)",
-                 vri_chisq_test(m->summary.statistic, m->summary.df_model, m->conf_level), report);
-    for (size_t t = 0; m->term_tests && t < design->term_count; t++)
-        add_test(m, design->terms[t].name, m->term_tests[t], report);
-    if (!m->term_tests)
+    if (!m->term_tests) {
         vri_report_note(report, "no-term-tests",
                         "The terms are not tested one by one, which takes a refit each; "
                         "term_tests=true does so.");
-    vri_report_references(report, design);
+        return;
+    }
+    for (size_t term = 0; term < m->design.term_count; term++)
+        report_test(m, m->design.terms[term].name, m->term_tests[term], report);
+}
+
+void vri_likelihood_report(const vri_likelihood_model *m, const char *ratios, vr_report *report)
+{
+    vri_report_estimates(report, &m->model);
+    if (ratios)
+        vri_report_ratios(report, &m->model, ratios);
+
+    vri_report_add_row(report, &fit_table, "", &m->summary);
+    report_tests(m, report);
+    vri_report_references(report, &m->design);
 }

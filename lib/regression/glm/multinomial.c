@@ -1,268 +1,219 @@
-/* Multinomial logistic regression. A row's information is the sum over its possible classes of
- * p s s', where s is the score that the class would give; so each row is read once for each class,
- * and the step is an ordinary weighted regression. */
+/* The procedure multinomial: its fit, report, predictions and saved form. */
+#include "regression/glm/multinomial.h"
+
 #include <string.h>
 
-#include "regression/glm/glm.h"
+#include "regression/glm/response.h"
 
-enum { MAX_CLASSES = 100 };
+typedef struct fitting {
+    vr_context *ctx;
+    vr_multinomial *model;
+    vri_design_rows rows;
+    const int32_t *classes; /* each row's */
+} fitting;
 
-struct vr_multinomial {
-    vri_likelihood_model core;
-    vri_levels classes;
-    vri_crossprod design_sums; /* these two tell which new rows the data determine */
-    vri_least_squares design_fit;
-    double *classification; /* observed classes down, predicted across */
-};
-
-typedef struct problem {
-    vri_scoring s;
-    const vr_multinomial *model;
-    const vri_design_rows *rows;
-    const int32_t *classes;
-} problem;
-
-/* Parameter 0 is the unused constant; then each class but the first has the design's columns. */
-static size_t parameter_of(const vri_design *design, size_t class, size_t column)
-{
-    const size_t first = !design->intercept;
-    return 1 + (class - 1) * (design->p - first) + column - first;
-}
-
-/* Fills a strip for each class with its linear predictor. Two more strips follow as room. */
-static void combine_classes(const vr_context *ctx, const vr_multinomial *model,
-                            const vri_block *block, const vri_dd *parameters, double *room)
-{
-    const vri_design *design = &model->core.design;
-    const size_t first = !design->intercept;
-    const vri_block used = {block->rows, block->columns + first};
-    memset(room, 0, block->rows * sizeof *room);
-    for (size_t k = 1; k < model->classes.count; k++) {
-        const vri_dd *own = parameters + parameter_of(design, k, first);
-        double *eta = vri_strip_at(room, k);
-        VRI_BEST(ctx, vri_combine)(&used, own, design->p - first, eta, eta + VRI_STRIP);
-    }
-}
-
-/* Turns row i of those strips into probabilities, and returns the most probable class. */
-static size_t to_probabilities(double *room, size_t classes, size_t i)
-{
-    double *x = room + i, sum = 0;
-    size_t best = 0;
-    for (size_t k = 1; k < classes; k++)
-        best = x[k * VRI_STRIP] > x[best * VRI_STRIP] ? k : best;
-    const double largest = x[best * VRI_STRIP];
-    for (size_t k = 0; k < classes; k++)
-        sum += x[k * VRI_STRIP] = exp(fmax(x[k * VRI_STRIP] - largest, -200));
-    for (size_t k = 0; k < classes; k++)
-        x[k * VRI_STRIP] /= sum;
-    return best;
-}
-
-/* (1 if j is the class, else 0) - p[j], without cancelling. */
-static double score_of(const double *probabilities, size_t classes, size_t class, size_t j)
-{
-    double others = 0;
-    for (size_t k = 0; j == class && k < classes; k++)
-        others += k == j ? 0 : probabilities[k * VRI_STRIP];
-    return j == class ? others : -probabilities[j * VRI_STRIP];
-}
-
-static void read_block(const vri_source *self, size_t virtual_first, vri_block *block)
-{
-    const problem *q = (const problem *)self;
-    const vri_design *design = &q->model->core.design;
-    const size_t classes = q->model->classes.count, number = virtual_first / VRI_BLOCK;
-    const size_t class = number % classes, first = number / classes * VRI_BLOCK,
-                 last = self->columns - 1;
-    double *p = vri_strip_at(block->room, q->rows->source.strips),
-           *weights = vri_strip_at(p, classes + 2);
-    double *working = vri_strip_at(weights, 1), *scores = vri_strip_at(weights, 2),
-           *products = vri_strip_at(weights, 3);
-    vri_block x = {0, block->columns, NULL, block->room};
-    vri_block_read(&q->rows->source, first, &x);
-    block->rows = x.rows;
-
-    vri_tally tally = {0};
-    if (q->s.step)
-        combine_classes(q->s.ctx, q->model, &x, q->s.step, p);
-    for (size_t i = 0; q->s.step && i < x.rows; i++) {
-        const double towards =
-            vri_strip_at(p, (size_t)q->classes[first + i])[i] - vri_strip_at(p, class)[i];
-        tally.gain = fmax(tally.gain, towards), tally.loss = fmax(tally.loss, -towards);
-    }
-    combine_classes(q->s.ctx, q->model, &x, q->s.beta, p);
-    for (size_t i = 0; i < x.rows; i++) {
-        to_probabilities(p, classes, i);
-        const double prior = vri_or(x.weights, i, 1), chance = vri_strip_at(p, class)[i];
-        const bool observed = (size_t)q->classes[first + i] == class;
-        weights[i] = prior * chance;
-        working[i] = observed ? score_of(p + i, classes, class, class) / chance : -1;
-        tally.deviance -= observed ? 2 * prior * log(chance) : 0;
-        tally.pearson += weights[i] * working[i] * working[i];
-        tally.magnitude += weights[i];
-    }
-    /* Backwards, because a parameter's place is never before that of its column in the design. */
-    for (size_t k = classes; k-- > 1;) {
-        for (size_t i = 0; i < x.rows; i++)
-            scores[i] = score_of(p + i, classes, class, k);
-        for (size_t j = design->p; j-- > !design->intercept;) {
-            const size_t to = parameter_of(design, k, j);
-            double *hi = vri_strip_at(products, 2 * to);
-            block->columns[to] =
-                q->s.masked && q->s.masked[j]
-                    ? (vri_strip){vri_zero_strip, NULL}
-                    : VRI_BEST(q->s.ctx, vri_multiply_strips)(
-                          x.columns[j], (vri_strip){scores, NULL}, x.rows, hi, hi + VRI_STRIP);
-        }
-    }
-    block->columns[last] = (vri_strip){working, NULL};
-    block->weights = weights;
-    q->s.tallies[number] = tally;
-}
-
-static vr_status maximise(problem *q, vri_pool *pool, const bool *masked)
-{
-    q->s.masked = masked;
-    VRI_TRY(vri_scoring_open(&q->s));
-    return vri_scoring_maximise(&q->s, pool);
-}
-
-static vr_status refit(void *user, const bool *dropped, double *objective, size_t *rank)
-{
-    problem q = *(const problem *)user;
-    VRI_TRY(maximise(&q, &q.s.ctx->scratch, dropped));
-    *objective = q.s.objective, *rank = q.s.fit.rank;
-    return VR_OK;
-}
-
-static vr_status name_parameters(vr_context *ctx, vr_multinomial *model, size_t count)
-{
-    const vri_design *design = &model->core.design;
-    const char **names = model->core.names =
-        VRI_NEW(ctx, &model->core.model.pool, const char *, count);
-    VRI_ALLOCATED(names);
-    names[0] = design->names[0];
-    for (size_t k = 1; k < model->classes.count; k++)
-        for (size_t j = !design->intercept; j < design->p; j++) {
-            names[parameter_of(design, k, j)] = vri_print(
-                ctx, &model->core.model.pool, "%s: %s", model->classes.names[k], design->names[j]);
-            VRI_ALLOCATED(names[parameter_of(design, k, j)]);
-        }
-    return VR_OK;
-}
-
-/* Calls back with each row's probabilities, a strip apart; not for a row that is undetermined. */
-typedef vr_status (*row_visitor)(void *user, size_t i, size_t best, const double *probabilities);
+/* Hears each row's chances, unless the data do not determine them. */
+typedef vr_status (*row_visitor)(void *user, size_t i, const vri_class_chances *row);
 
 static vr_status visit_rows(vr_context *ctx, const vr_multinomial *model, const vri_source *source,
                             row_visitor visit, void *user)
 {
     const size_t classes = model->classes.count;
-    double *room = VRI_SCRATCH(ctx, double, (classes + 2) * VRI_STRIP);
+    double *strips = VRI_SCRATCH(ctx, double, (classes + 2) * VRI_STRIP);
+    VRI_ALLOCATED(strips);
     vri_block block;
-    VRI_ALLOCATED(room);
     VRI_TRY(vri_block_new(ctx, source, &block));
+
     for (size_t first = 0; vri_block_read(source, first, &block); first += VRI_BLOCK) {
-        combine_classes(ctx, model, &block, model->core.beta, room);
-        if (model->design_fit.p)
-            vri_least_squares_strike(ctx, &model->design_fit, &model->design_sums, &block,
-                                     vri_strip_at(room, classes), room);
-        for (size_t i = 0; i < block.rows; i++)
-            if (!isnan(room[i]))
-                VRI_TRY(visit(user, first + i, to_probabilities(room, classes, i), room + i));
+        vri_class_predictors(ctx, model, true, &block, model->core.beta, strips);
+        if (model->design_factor.p)
+            vri_least_squares_strike(ctx, &model->design_factor, &model->design_products, &block,
+                                     vri_strip_at(strips, classes), strips);
+
+        for (size_t i = 0; i < block.rows; i++) {
+            if (isnan(strips[i]))
+                continue;
+
+            vri_class_chances row;
+            vri_class_chances_of(strips, classes, i, &row);
+            VRI_TRY(visit(user, first + i, &row));
+        }
     }
     return VR_OK;
 }
 
-static vr_status count_classification(void *user, size_t i, size_t best,
-                                      const double *probabilities)
+/* For a vri_refitter that holds whole terms, and so the same columns in every class. */
+static vr_status refit(void *user, vri_restriction restriction, vri_restricted_fit *out)
 {
-    const problem *q = user;
-    (void)probabilities;
-    q->model->classification[best * q->model->classes.count + (size_t)q->classes[i]] +=
-        vri_or(q->rows->weights, i, 1);
+    const fitting *f = user;
+    const vri_design *design = &f->model->core.design;
+    const size_t unused = !design->intercept;
+    bool *is_held = VRI_SCRATCH(f->ctx, bool, design->p);
+    VRI_ALLOCATED(is_held);
+    memcpy(is_held + unused, restriction.is_held, (design->p - unused) * sizeof *is_held);
+
+    vri_multinomial_maximum maximum;
+    VRI_TRY(vri_multinomial_maximise(f->ctx, f->model, &f->rows, f->classes, is_held, &maximum));
+
+    *out = (vri_restricted_fit){
+        .objective = maximum.deviance,
+        .rank = (double)maximum.information.rank,
+    };
     return VR_OK;
 }
 
-/* The design with a column of zeros as its response. */
-static void read_design(const vri_source *self, size_t first, vri_block *block)
+static vr_status read_classes(fitting *f, const vri_frame *frame)
 {
-    const vri_source *design = &((const problem *)self)->rows->source;
-    design->read(design, first, block);
-    block->columns[design->columns] = (vri_strip){vri_zero_strip, NULL};
+    vri_factor response;
+    VRI_TRY(vri_frame_factor(f->ctx, frame, frame->formula.variables, &response));
+
+    const size_t count = response.levels.count;
+    if (count < 2 || count > VRI_MAX_CLASSES)
+        return vri_fail(f->ctx, count < 2 ? VR_ERROR_DATA : VR_ERROR_LIMIT,
+                        "the response must have from 2 to %d classes, but '%.120s' has %zu",
+                        VRI_MAX_CLASSES, response.name, count);
+
+    f->classes = response.codes;
+    return vri_levels_copy(f->ctx, &f->model->core.model.pool, &response.levels,
+                           &f->model->classes);
 }
 
-static vr_status find_aliases(vr_context *ctx, vr_multinomial *model, problem q)
+static vr_status name_parameters(vr_context *ctx, vr_multinomial *model)
+{
+    const vri_design *design = &model->core.design;
+    vri_pool *pool = &model->core.model.pool;
+    const size_t count = vri_multinomial_parameters(model);
+    if (count < 2 || count > VRI_MAX_DESIGN_COLUMNS)
+        return vri_fail(ctx, VR_ERROR_LIMIT,
+                        "the model has %zu coefficients, and must have from 1 to %d", count - 1,
+                        VRI_MAX_DESIGN_COLUMNS - 1);
+
+    const char **names = VRI_NEW(ctx, pool, const char *, count);
+    VRI_ALLOCATED(names);
+    names[0] = design->names[0];
+
+    for (size_t k = 1; k < model->classes.count; k++) {
+        for (size_t j = !design->intercept; j < design->p; j++) {
+            const char *name =
+                vri_print(ctx, pool, "%s: %s", model->classes.names[k], design->names[j]);
+            VRI_ALLOCATED(name);
+            names[vri_class_parameter(design, k, j)] = name;
+        }
+    }
+
+    model->core.names = names;
+    model->core.first = 1;
+    return VR_OK;
+}
+
+static vr_status keep_aliases(vr_context *ctx, vr_multinomial *model,
+                              const vri_multinomial_maximum *maximum)
 {
     vri_pool *pool = &model->core.model.pool;
-    q.s.source = (vri_source){q.rows->source.rows, q.rows->source.columns + 1,
-                              q.rows->source.strips, read_design};
-    VRI_TRY(vri_crossprod_of(ctx, pool, &q.s.source, VRI_DOUBLE_DOUBLE, &model->design_sums));
-    return vri_least_squares_solve(
-        ctx, pool,
-        &(vri_regression){&model->design_sums, &q.s.source, model->core.design.intercept, NULL},
-        &model->design_fit);
+    const vri_crossprod *products = &maximum->design_products;
+
+    VRI_TRY(vri_crossprod_new(ctx, pool, products->columns, &model->design_products));
+    vri_crossprod_merge(&model->design_products, products);
+    return vri_basis_copy(ctx, pool, &maximum->design_factor, &model->design_factor);
 }
 
+static vr_status hash_classes(const fitting *f)
+{
+    const size_t n = f->rows.source.rows;
+    double *codes = VRI_SCRATCH(f->ctx, double, n);
+    VRI_ALLOCATED(codes);
+    for (size_t i = 0; i < n; i++)
+        codes[i] = f->classes[i];
+
+    vri_likelihood_hash(&f->model->core, codes, n);
+    vri_likelihood_hash(&f->model->core, f->rows.weights, n);
+    return VR_OK;
+}
+
+static vr_status classify_row(void *user, size_t i, const vri_class_chances *row)
+{
+    const fitting *f = user;
+    const size_t cell = row->likeliest * f->model->classes.count + (size_t)f->classes[i];
+
+    f->model->classification[cell] += vri_or(f->rows.weights, i, 1);
+    return VR_OK;
+}
+
+/* The null model gives each class its share; or with no intercept, equal chances. */
 static void summarise(vr_multinomial *model)
 {
     const size_t classes = model->classes.count;
-    const bool intercept = model->core.design.intercept;
-    const double rank = (double)model->core.information.rank;
+    const bool has_intercept = model->core.design.intercept;
     vr_glm_summary *s = &model->core.summary;
+
+    double sizes[VRI_MAX_CLASSES] = {0};
     double total = 0;
-    for (size_t i = 0; i < classes * classes; i++)
-        total += model->classification[i];
-    for (size_t k = 0; k < classes; k++) {
-        double size = 0;
-        for (size_t j = 0; j < classes; j++)
-            size += model->classification[j * classes + k];
-        s->null_deviance -= 2 * size * log(intercept ? size / total : 1 / (double)classes);
+    for (size_t cell = 0; cell < classes * classes; cell++) {
+        sizes[cell % classes] += model->classification[cell];
+        total += model->classification[cell];
     }
-    s->df_model = rank - (intercept ? (double)classes - 1 : 0);
-    s->df_residual = s->n * ((double)classes - 1) - rank;
+    for (size_t k = 0; k < classes; k++) {
+        const double chance = has_intercept ? sizes[k] / total : 1 / (double)classes;
+        s->null_deviance -= 2 * sizes[k] * log(chance);
+    }
+
+    const double equations = (double)classes - 1;
+    const double rank = (double)model->core.information.rank;
+    s->df_model = rank - (has_intercept ? equations : 0);
+    s->df_residual = s->n * equations - rank;
     s->log_likelihood = -s->deviance / 2;
-    vri_likelihood_summarise(&model->core, s->null_deviance - s->deviance, rank,
-                             -s->null_deviance / 2, total);
+
+    const vri_null_model null = {
+        .objective_fall = s->null_deviance - s->deviance,
+        .log_likelihood = -s->null_deviance / 2,
+        .trials = total,
+    };
+    vri_likelihood_summarise(&model->core, null);
 }
 
 static vr_status fit(vr_context *ctx, const vri_frame *frame, vr_model *base)
 {
     vr_multinomial *model = (vr_multinomial *)base;
     vri_likelihood_model *m = &model->core;
-    const vr_multinomial_options *opt = base->options;
-    vri_factor factor;
-    vri_design_rows rows;
-    VRI_TRY(vri_frame_factor(ctx, frame, frame->formula.variables, &factor));
-    const size_t classes = factor.levels.count;
-    if (classes < 2 || classes > MAX_CLASSES)
-        return vri_fail(ctx, classes < 2 ? VR_ERROR_DATA : VR_ERROR_LIMIT,
-                        "the response must have from 2 to %d classes, but '%.120s' has %zu",
-                        MAX_CLASSES, factor.name, classes);
-    VRI_TRY(vri_levels_copy(ctx, &base->pool, &factor.levels, &model->classes));
-    VRI_TRY(vri_design_new(ctx, &base->pool, frame, VRI_WITHOUT_RESPONSES, &m->design));
-    VRI_TRY(vri_design_rows_open(ctx, &m->design, frame, &rows));
-    const size_t count = parameter_of(&m->design, classes, !m->design.intercept);
-    if (count < 2 || count > VRI_MAX_DESIGN_COLUMNS)
-        return vri_fail(ctx, VR_ERROR_LIMIT,
-                        "the model has %zu coefficients, and must have from 1 to %d", count - 1,
-                        VRI_MAX_DESIGN_COLUMNS - 1);
-    VRI_TRY(name_parameters(ctx, model, count));
+    const vr_multinomial_options *options = base->options;
 
-    const vri_source source = {vri_divide_up(frame->n, VRI_BLOCK) * VRI_BLOCK * classes, count + 1,
-                               rows.source.strips + classes + 5 + 2 * count, read_block};
-    problem q = {{source, ctx, m->names}, model, &rows, factor.codes};
-    VRI_TRY(maximise(&q, &base->pool, NULL));
-    VRI_TRY(vri_likelihood_adopt(m, &q.s));
-    m->conf_level = opt->conf_level;
-    model->classification = VRI_NEW(ctx, &base->pool, double, classes *classes);
+    fitting f = {.ctx = ctx, .model = model};
+    VRI_TRY(read_classes(&f, frame));
+    VRI_TRY(vri_design_new(ctx, &base->pool, frame, VRI_WITHOUT_RESPONSES, &m->design));
+    VRI_TRY(vri_design_rows_open(ctx, &m->design, frame, &f.rows));
+    VRI_TRY(name_parameters(ctx, model));
+
+    vri_multinomial_maximum maximum;
+    VRI_TRY(vri_multinomial_maximise(ctx, model, &f.rows, f.classes, NULL, &maximum));
+    const vri_likelihood_fit result = {
+        .beta = maximum.beta,
+        .information = &maximum.information,
+        .deviance = maximum.deviance,
+        .pearson = maximum.pearson,
+        .steps = maximum.steps,
+    };
+    VRI_TRY(vri_likelihood_adopt(ctx, m, result));
+    VRI_TRY(hash_classes(&f));
+    m->conf_level = options->conf_level;
+
+    const size_t cells = model->classes.count * model->classes.count;
+    model->classification = VRI_NEW(ctx, &base->pool, double, cells);
     VRI_ALLOCATED(model->classification);
-    VRI_TRY(visit_rows(ctx, model, &rows.source, count_classification, &q));
-    if (m->information.rank + 1 < count)
-        VRI_TRY(find_aliases(ctx, model, q));
+    VRI_TRY(visit_rows(ctx, model, &f.rows.source, classify_row, &f));
     summarise(model);
-    return vri_likelihood_test_terms(ctx, m, &q.s, opt->term_tests, refit, &q);
+
+    if (m->information.rank + m->first < m->information.p)
+        VRI_TRY(keep_aliases(ctx, model, &maximum));
+
+    const vri_refitter refitter = {
+        .model = base,
+        .coefficients = m->beta + m->first,
+        .full = {.objective = maximum.deviance, .rank = (double)m->information.rank},
+        .dispersion = 1,
+        .user = &f,
+        .refit = refit,
+    };
+    return vri_likelihood_test_terms(ctx, m, &refitter, frame->n, options->term_tests);
 }
 
 static vr_status report_on(vr_context *ctx, const vr_model *base, vr_report *report)
@@ -270,6 +221,7 @@ static vr_status report_on(vr_context *ctx, const vr_model *base, vr_report *rep
     const vr_multinomial *model = (const vr_multinomial *)base;
     const vri_levels *classes = &model->classes;
     (void)ctx;
+
     vri_report_lead(report, "baseline", "Each class is compared with %s = %s",
                     model->core.design.variables[0].name, classes->names[0]);
     vri_likelihood_report(&model->core, "Odds ratios", report);
@@ -283,32 +235,43 @@ typedef struct prediction {
     vr_context *ctx;
     const vri_levels *classes;
     vri_frame frame;
-    vr_dataset *out;
+    vr_dataset *out; /* the class, and then each one's chance */
 } prediction;
 
-static vr_status store_prediction(void *user, size_t i, size_t best, const double *probabilities)
+static vr_status store_prediction(void *user, size_t i, const vri_class_chances *chances)
 {
     const prediction *p = user;
     const size_t row = vri_frame_row(&p->frame, i);
+
     for (size_t k = 0; k < p->classes->count; k++)
-        p->out->columns[1 + k]->owned[row] = probabilities[k * VRI_STRIP];
-    return vri_column_set_text(p->ctx, p->out->columns[0], row,
-                               vri_span_of(p->classes->names[best]));
+        p->out->columns[1 + k]->owned[row] = chances->chances[k];
+
+    const char *likeliest = p->classes->names[chances->likeliest];
+    return vri_column_set_text(p->ctx, p->out->columns[0], row, vri_span_of(likeliest));
+}
+
+static vr_status add_prediction_columns(vr_context *ctx, const vri_levels *classes, vr_dataset *out)
+{
+    VRI_ALLOCATED(vri_dataset_add_result(ctx, out, "class", "Class"));
+    out->columns[0]->is_text = true;
+
+    for (size_t k = 0; k < classes->count; k++) {
+        const char *name = vri_print(ctx, &ctx->scratch, "probability %s", classes->names[k]);
+        VRI_ALLOCATED(name);
+
+        double *values;
+        VRI_TRY(vri_dataset_add_blank(ctx, out, name, classes->names[k], &values));
+    }
+    return VR_OK;
 }
 
 static vr_status predict(vr_context *ctx, const vr_model *base, const vr_dataset *data,
                          vr_dataset *out)
 {
     const vr_multinomial *model = (const vr_multinomial *)base;
-    prediction p = {ctx, &model->classes, .out = out};
-    VRI_ALLOCATED(vri_dataset_add_result(ctx, out, "class", "Class"));
-    out->columns[0]->is_text = true;
-    for (size_t k = 0; k < model->classes.count; k++) {
-        const char *name = vri_print(ctx, &ctx->scratch, "probability %s", model->classes.names[k]);
-        double *values;
-        VRI_ALLOCATED(name);
-        VRI_TRY(vri_dataset_add_blank(ctx, out, name, model->classes.names[k], &values));
-    }
+    prediction p = {.ctx = ctx, .classes = &model->classes, .out = out};
+    VRI_TRY(add_prediction_columns(ctx, &model->classes, out));
+
     vri_design_rows rows;
     VRI_TRY(vri_design_frame(ctx, &model->core.design, data, &p.frame));
     VRI_TRY(vri_design_rows_open(ctx, &model->core.design, &p.frame, &rows));
@@ -319,18 +282,21 @@ static vr_status list_records(vri_store *store, vr_model *base)
 {
     vr_multinomial *model = (vr_multinomial *)base;
     vri_design *design = &model->core.design;
-    bool has_aliases = model->design_fit.p;
     VRI_TRY(vri_store_design(store, design));
     VRI_TRY(vri_store_levels(store, &model->classes));
-    VRI_TRY(vri_store_require(store, "levels", model->classes.count <= MAX_CLASSES));
-    const size_t count = parameter_of(design, model->classes.count, !design->intercept);
+    VRI_TRY(vri_store_require(store, "levels", model->classes.count <= VRI_MAX_CLASSES));
+
+    const size_t count = vri_multinomial_parameters(model);
     VRI_TRY(vri_store_require(store, "levels", count <= VRI_MAX_DESIGN_COLUMNS));
     VRI_TRY(vri_store_likelihood(store, &model->core, count));
+
+    bool has_aliases = model->design_factor.p > 0;
     VRI_TRY(vri_store_flag(store, "has_aliases", &has_aliases));
     if (!has_aliases)
         return VR_OK;
-    VRI_TRY(vri_store_crossprod(store, &model->design_sums, design->p + 1));
-    return vri_store_least_squares(store, &model->design_fit, design->p);
+
+    VRI_TRY(vri_store_crossprod(store, &model->design_products, design->p + 1));
+    return vri_store_least_squares(store, &model->design_factor, design->p);
 }
 
 static const vri_options option_rows =
@@ -341,11 +307,15 @@ static const vri_options option_rows =
                     VRI_FREQUENCIES(vr_multinomial_options), VRI_FILTER(vr_multinomial_options),
                     VRI_REFERENCE(vr_multinomial_options));
 
-static const vri_model_type model_type = {.size = sizeof(vr_multinomial),
-                                          .fit = fit,
-                                          .report = report_on,
-                                          .predict = predict,
-                                          .store = list_records};
+static const vri_model_type model_type = {
+    .size = sizeof(vr_multinomial),
+    .fit = fit,
+    .report = report_on,
+    .predict = predict,
+    .estimates = vri_likelihood_estimates,
+    .require_comparable = vri_likelihood_require_same_data,
+    .store = list_records,
+};
 
 const vri_procedure vri_multinomial_procedure = {
     .name = "multinomial",
@@ -359,32 +329,11 @@ const vri_procedure vri_multinomial_procedure = {
 VRI_DEFINE_HANDLE(multinomial)
 VRI_DEFINE_ROWS(multinomial, predict)
 VRI_DEFINE_LOADING(multinomial, &vri_multinomial_procedure)
+VRI_DEFINE_COEFFICIENTS(multinomial)
 
 vr_status vr_multinomial_get_summary(vr_context *ctx, const vr_multinomial *model,
                                      vr_glm_summary *summary)
 {
     VRI_REQUIRE(ctx, model);
     return vri_result_store(ctx, summary, &model->core.summary, sizeof model->core.summary);
-}
-
-size_t vr_multinomial_coefficient_count(const vr_multinomial *model)
-{
-    return vri_likelihood_count((const vri_likelihood_model *)model);
-}
-
-const char *vr_multinomial_coefficient_name(const vr_multinomial *model, size_t place)
-{
-    return vri_likelihood_name((const vri_likelihood_model *)model, place);
-}
-
-vr_status vr_multinomial_get_coefficient(vr_context *ctx, const vr_multinomial *model, size_t place,
-                                         vr_coefficient *coefficient)
-{
-    return vri_likelihood_get(ctx, (const vri_likelihood_model *)model, place, coefficient);
-}
-
-vr_status vr_multinomial_get_covariance(vr_context *ctx, const vr_multinomial *model,
-                                        double *covariance)
-{
-    return vri_likelihood_covariance(ctx, (const vri_likelihood_model *)model, covariance);
 }

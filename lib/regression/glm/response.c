@@ -1,6 +1,7 @@
 /* The response of a generalised linear model, checked against its family. */
-#include "regression/glm/glm.h"
+#include "regression/glm/response.h"
 
+/* The values of the variable that an option names; NULL if it names none. */
 static vr_status extra_values(vr_context *ctx, const vri_frame *frame, const char *role,
                               const double **values)
 {
@@ -8,6 +9,7 @@ static vr_status extra_values(vr_context *ctx, const vri_frame *frame, const cha
     const vri_variable *variable = vri_frame_extra(frame, role);
     if (variable)
         VRI_TRY(vri_frame_sample(ctx, frame, variable, &sample));
+
     *values = sample.values;
     return VR_OK;
 }
@@ -22,10 +24,12 @@ static vr_status code_two_levels(vr_context *ctx, const vri_frame *frame, vri_gl
             factor.name, factor.levels.count,
             factor.levels.count == 1 ? ": it is constant"
                                      : "; give trials or another family, or use multinomial");
+
     double *y = VRI_SCRATCH(ctx, double, frame->n);
     VRI_ALLOCATED(y);
     for (size_t i = 0; i < frame->n; i++)
         y[i] = factor.codes[i];
+
     out->y = y;
     out->event = factor.levels.names[1];
     return VR_OK;
@@ -33,27 +37,27 @@ static vr_status code_two_levels(vr_context *ctx, const vri_frame *frame, vri_gl
 
 static bool holds_zeros_and_ones(vri_sample y)
 {
-    size_t zeros = 0, ones = 0;
-    for (size_t i = 0; i < y.n; i++)
-        zeros += y.values[i] == 0, ones += y.values[i] == 1;
+    size_t zeros = 0;
+    size_t ones = 0;
+    for (size_t i = 0; i < y.n; i++) {
+        zeros += y.values[i] == 0;
+        ones += y.values[i] == 1;
+    }
     return zeros && ones && zeros + ones == y.n;
-}
-
-static bool is_whole(double x)
-{
-    return x >= 0 && fabs(x - nearbyint(x)) <= 1e-9 * (1 + x);
 }
 
 /* As in R, proportions may come with their trials as weights. */
 static bool holds_proportions(const vri_frame *frame, const double *y)
 {
-    bool fractional = false;
+    bool has_fraction = false;
+
     for (size_t i = 0; frame->weights && i < frame->n; i++) {
-        if (y[i] > 1 || !is_whole(frame->weights[i]) || !is_whole(y[i] * frame->weights[i]))
+        const double trials = frame->weights[i];
+        if (y[i] > 1 || !vri_is_count(trials) || !vri_is_count(y[i] * trials))
             return false;
-        fractional = fractional || (y[i] != 0 && y[i] != 1);
+        has_fraction = has_fraction || (y[i] != 0 && y[i] != 1);
     }
-    return fractional;
+    return has_fraction;
 }
 
 static vr_status refuse_count(vr_context *ctx, const vri_frame *frame, size_t i, double successes,
@@ -68,66 +72,72 @@ static vr_status refuse_count(vr_context *ctx, const vri_frame *frame, size_t i,
 /* The frame leaves out a row of no trials, but one that claims successes is a mistake. */
 static vr_status check_rows_of_no_trials(vr_context *ctx, const vri_frame *frame)
 {
+    const vri_variable *trials_variable = vri_frame_extra(frame, "trials");
+    const vri_variable *offset_variable = vri_frame_extra(frame, "offset");
+
+    /* The rows that have a response, whatever their trials. */
     vri_frame wider = *frame;
     wider.formula.variable_count = 1;
-    wider.extras = VRI_COPY(ctx, &ctx->scratch, frame->extras, frame->extra_count);
-    VRI_ALLOCATED(wider.extras);
+    wider.extras = VRI_SCRATCH(ctx, vri_variable, frame->extra_count);
     wider.extra_count = 0;
-    for (const vri_variable *extra = frame->extras; extra < frame->extras + frame->extra_count;
-         extra++)
-        if (extra != vri_frame_extra(frame, "trials") && extra != vri_frame_extra(frame, "offset"))
+    VRI_ALLOCATED(wider.extras);
+    for (size_t k = 0; k < frame->extra_count; k++) {
+        const vri_variable *extra = &frame->extras[k];
+        if (extra != trials_variable && extra != offset_variable)
             wider.extras[wider.extra_count++] = *extra;
-    vri_sample successes, trials;
+    }
     VRI_TRY(vri_frame_select(ctx, &wider, false));
+
+    vri_sample successes;
+    vri_sample trials;
     VRI_TRY(vri_frame_sample(ctx, &wider, frame->formula.variables, &successes));
-    VRI_TRY(vri_frame_sample(ctx, &wider, vri_frame_extra(frame, "trials"), &trials));
+    VRI_TRY(vri_frame_sample(ctx, &wider, trials_variable, &trials));
+
     for (size_t i = 0; i < wider.n; i++)
         if (trials.values[i] == 0 && successes.values[i] != 0)
             return refuse_count(ctx, &wider, i, successes.values[i], 0);
     return VR_OK;
 }
 
-static vr_status count_successes(vr_context *ctx, const vri_frame *frame, vri_sample successes,
+static vr_status count_successes(vr_context *ctx, const vri_frame *frame, vri_sample counts,
                                  vri_glm_rows *out)
 {
-    double *y = VRI_SCRATCH(ctx, double, frame->n), *weights = VRI_SCRATCH(ctx, double, frame->n);
+    double *y = VRI_SCRATCH(ctx, double, frame->n);
+    double *weights = VRI_SCRATCH(ctx, double, frame->n);
     VRI_ALLOCATED(y && weights);
+
     for (size_t i = 0; i < frame->n; i++) {
-        const double k = successes.values[i], m = out->trials[i];
-        if (!is_whole(k) || !is_whole(m) || k > m || m < 1)
-            return refuse_count(ctx, frame, i, k, m);
-        y[i] = k / m;
-        weights[i] = m * vri_or(out->weights, i, 1);
+        const double successes = counts.values[i];
+        const double trials = out->trials[i];
+        if (!vri_is_count(successes) || !vri_is_count(trials) || successes > trials || trials < 1)
+            return refuse_count(ctx, frame, i, successes, trials);
+
+        y[i] = successes / trials;
+        weights[i] = trials * vri_or(out->weights, i, 1);
     }
-    out->y = y, out->weights = weights;
+
+    out->y = y;
+    out->weights = weights;
     return frame->counts.unweighted > 0 ? check_rows_of_no_trials(ctx, frame) : VR_OK;
 }
 
-static vr_status check_range(vr_context *ctx, const vr_glm *glm, const vri_frame *frame,
+static vr_status check_range(vr_context *ctx, const vri_glm_family *family, const vri_frame *frame,
                              vri_sample y)
 {
-    const bool counts = glm->family == VR_FAMILY_POISSON;
-    for (size_t i = 0; glm->family != VR_FAMILY_GAUSSIAN && i < y.n; i++)
-        if (counts ? !is_whole(y.values[i]) : y.values[i] <= 0)
-            return vri_fail(ctx, VR_ERROR_DATA,
-                            "this family needs %s, but '%.120s' is %g in row %zu",
-                            counts ? "whole counts, not negative (for rates, use an offset)"
-                                   : "positive values",
-                            y.name, y.values[i], vri_frame_row_number(frame, i));
+    for (size_t i = 0; family->allows && i < y.n; i++)
+        if (!family->allows(y.values[i]))
+            return vri_fail(
+                ctx, VR_ERROR_DATA, "this family needs %s, but '%.120s' is %g in row %zu",
+                family->what_it_needs, y.name, y.values[i], vri_frame_row_number(frame, i));
     return VR_OK;
 }
 
-vr_status vri_glm_rows_open(vr_context *ctx, const vr_glm *glm, const vri_frame *frame,
-                            vri_glm_rows *out)
+static vr_status read_response(vr_context *ctx, const vri_frame *frame, vri_glm_rows *out)
 {
     const vri_variable *response = frame->formula.variables;
-    *out = (vri_glm_rows){0};
-    VRI_TRY(vri_design_rows_open(ctx, &glm->core.design, frame, &out->design));
-    VRI_TRY(extra_values(ctx, frame, "trials", &out->trials));
-    VRI_TRY(extra_values(ctx, frame, "offset", &out->offset));
-    out->weights = out->design.weights;
-    const bool binary = glm->family == VR_FAMILY_BINOMIAL && !out->trials;
-    if (binary && (response->is_factor || response->reference))
+    const bool is_one_trial = out->family->is_binomial && !out->trials;
+
+    if (is_one_trial && (response->is_factor || response->reference))
         return code_two_levels(ctx, frame, out);
     if (response->reference)
         return vri_fail(ctx, VR_ERROR_ARGUMENT, "'%.120s' has no reference level here",
@@ -136,14 +146,42 @@ vr_status vri_glm_rows_open(vr_context *ctx, const vr_glm *glm, const vri_frame 
     vri_sample y;
     VRI_TRY(vri_frame_sample(ctx, frame, response, &y));
     out->y = y.values;
-    if (glm->family != VR_FAMILY_BINOMIAL)
-        return check_range(ctx, glm, frame, y);
-    if (!binary)
+    if (!out->family->is_binomial)
+        return check_range(ctx, out->family, frame, y);
+    if (!is_one_trial)
         return count_successes(ctx, frame, y, out);
-    if (holds_zeros_and_ones(y) && !(response->column && response->column->label_count)) {
+
+    const bool has_labels = response->column && response->column->label_count;
+    if (holds_zeros_and_ones(y) && !has_labels) {
         out->event = "1";
         return VR_OK;
     }
-    out->trials = holds_proportions(frame, y.values) ? frame->weights : NULL;
-    return out->trials ? VR_OK : code_two_levels(ctx, frame, out);
+    if (holds_proportions(frame, y.values)) {
+        out->trials = frame->weights;
+        return VR_OK;
+    }
+    return code_two_levels(ctx, frame, out);
+}
+
+vr_status vri_glm_rows_open(vr_context *ctx, const vri_design *design, const vri_frame *frame,
+                            const vri_glm_family *family, const vri_link *link, vri_glm_rows *out)
+{
+    *out = (vri_glm_rows){.family = family, .link = link};
+    VRI_TRY(vri_design_rows_open(ctx, design, frame, &out->design));
+    VRI_TRY(extra_values(ctx, frame, "trials", &out->trials));
+    VRI_TRY(extra_values(ctx, frame, "offset", &out->offset));
+
+    out->weights = out->design.weights;
+    VRI_TRY(read_response(ctx, frame, out));
+    out->design.weights = out->weights;
+
+    double total_weight = 0;
+    double total_response = 0;
+    for (size_t i = 0; i < frame->n; i++) {
+        total_weight += vri_or(out->weights, i, 1);
+        total_response += vri_or(out->weights, i, 1) * out->y[i];
+    }
+    out->total_weight = total_weight;
+    out->mean_response = total_response / total_weight;
+    return VR_OK;
 }

@@ -210,15 +210,96 @@ TEST(a_long_tailed_predictor_does_not_end_the_search_early)
     }
 }
 
-/* The counts alone give a slope near 2, and the last row cannot pull it below 1, so the maximum has
- * that row's logit beyond 1000. */
-TEST(a_row_beyond_the_range_of_the_link_is_refused)
+/* Newton's method in R, on plogis(log.p = TRUE). The last row's logit is 1861 at the maximum. */
+TEST(a_row_whose_chance_underflows_still_pulls_its_weight)
 {
     const vr_dataset *data = csv("x,y,n\n0,0,50000\n0,1,50000\n1,0,12000\n1,1,88000\n1000,0,1\n");
-    assert_refused(attempt("glm", data, "y ~ x", "frequencies=n"), VR_ERROR_CONVERGENCE, "outlier");
+    const vr_report *r = run("glm", data, "y ~ x", "frequencies=n");
+    assert_relative(cell(r, "coefficients", "x", "estimate"), 1.86099344257, 1e-10);
+    assert_relative(cell(r, "fit", NULL, "deviance"), 215866.854673, 1e-10);
+    assert_contains(rendered(r, VR_FORMAT_TEXT), "row 5");
+
+    r = run("multinomial", data, "y ~ x", "frequencies=n");
+    assert_relative(cell(r, "coefficients", "1: x", "estimate"), 1.86099344257, 1e-10);
 }
 
-RUN_TESTS(CASE(a_row_beyond_the_range_of_the_link_is_refused),
+/* uniroot() on the profile of the penalised deviance, with optimize() over the intercept. */
+TEST(firths_interval_agrees_with_its_test_and_is_saved)
+{
+    const vr_dataset *data = csv("g,y,n\n0,0,14\n0,1,6\n1,0,20\n");
+    const vr_report *r = run("glm", data, "y ~ g", "frequencies=n", "firth");
+    assert_relative(cell(r, "coefficients", "g", "conf_low"), -7.81123264695544, 1e-8);
+    assert_relative(cell(r, "ratios", "g", "conf_high"), exp(-0.65089441325289), 1e-8);
+    assert_relative(cell(r, "coefficients", "g", "profile_p_value"), 0.00755823010316, 1e-8);
+
+    r = run("glm", data, "y ~ g", "frequencies=n", "firth", "intervals=wald");
+    require(cell(r, "ratios", "g", "conf_high") > 1);
+
+    vr_glm *glm;
+    vr_glm *loaded;
+    char bytes[8192];
+    size_t size;
+    vr_coefficient b = {.size = sizeof b};
+    const vr_glm_options *options = VR_OPTIONS(vr_glm_options, .frequencies = "n", .firth = 1);
+    assert_ok(vr_glm_fit(ctx, data, "y ~ g", options, &glm));
+    assert_ok(vr_model_save_bytes(ctx, VR_MODEL(glm), bytes, sizeof bytes, &size));
+    assert_ok(vr_glm_load_bytes(ctx, bytes, size, &loaded));
+    assert_ok(vr_glm_get_coefficient(ctx, loaded, 1, &b));
+    assert_relative(b.conf_low, -7.81123264695544, 1e-8);
+    vr_glm_free(glm);
+    vr_glm_free(loaded);
+}
+
+/* uniroot() on deviance(glm(am ~ offset(s * wt), binomial, mtcars)). */
+TEST(a_plain_fit_gives_profile_intervals_on_request)
+{
+    const vr_report *r = run("glm", file(MTCARS), "am ~ wt", "intervals=profile");
+    assert_relative(cell(r, "coefficients", "wt", "conf_low"), -7.69866130762, 1e-8);
+    assert_relative(cell(r, "coefficients", "wt", "conf_high"), -1.83328218363, 1e-8);
+}
+
+static vr_model *fitted(const char *procedure, const vr_dataset *data, const char *formula)
+{
+    vr_model *model;
+    assert_ok(vr_fit(ctx, procedure, data, formula, NULL, &model));
+    assert_ok(vri_defer(ctx, vri_handle_free, model));
+    return model;
+}
+
+/* logLik() and BIC() of glm(am ~ wt, binomial, mtcars); the deviances of nnet::multinom(). */
+TEST(models_of_any_kind_give_their_likelihood_and_are_compared)
+{
+    const vr_dataset *data = file(MTCARS);
+    const vr_model *logistic = fitted("glm", data, "am ~ wt");
+    vr_likelihood likelihood = {.size = sizeof likelihood};
+    assert_ok(vr_model_get_likelihood(ctx, logistic, &likelihood));
+    assert_relative(likelihood.log_likelihood, -9.58804240372, 1e-10);
+    assert_relative(likelihood.bic, 26.10755661304, 1e-10);
+
+    const vr_model *empty = fitted("multinomial", data, "gear ~ 1");
+    vr_model_comparison test = {.size = sizeof test};
+    assert_ok(vr_model_compare(ctx, empty, fitted("multinomial", data, "gear ~ mpg"), &test));
+    assert_relative(test.statistic, 18.5749855869, 1e-9);
+    require(test.df == 2 && isinf(test.df_residual));
+    assert_refused(vr_model_compare(ctx, empty, logistic, &test), VR_ERROR_ARGUMENT, "kinds");
+}
+
+/* The two responses have as many events, and so the same null deviance. */
+TEST(models_of_different_responses_are_not_compared)
+{
+    const vr_dataset *data =
+        csv("x,z,a,b\n1,3,0,1\n2,1,1,0\n3,4,0,0\n4,1,1,1\n5,5,1,0\n6,9,0,1\n7,2,0,0\n8,6,1,1\n");
+    const vr_glm *small = (const vr_glm *)fitted("glm", data, "a ~ x");
+    const vr_glm *large = (const vr_glm *)fitted("glm", data, "b ~ x + z");
+    vr_glm_comparison test = {.size = sizeof test};
+    assert_refused(vr_glm_compare(ctx, small, large, &test), VR_ERROR_DATA, "response");
+}
+
+RUN_TESTS(CASE(a_row_whose_chance_underflows_still_pulls_its_weight),
+          CASE(firths_interval_agrees_with_its_test_and_is_saved),
+          CASE(a_plain_fit_gives_profile_intervals_on_request),
+          CASE(models_of_any_kind_give_their_likelihood_and_are_compared),
+          CASE(models_of_different_responses_are_not_compared),
           CASE(a_long_tailed_predictor_does_not_end_the_search_early),
           CASE(a_row_of_no_trials_is_left_out), CASE(many_rows_give_what_their_counts_do),
           CASE(logistic_regression_agrees_with_r), CASE(the_other_families_agree_with_r),

@@ -1,1 +1,1 @@
-names += ['glm']
+names += ['glm', 'optimum']

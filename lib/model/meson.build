@@ -1,0 +1,6 @@
+sources += files(
+  'compare.c',
+  'estimates.c',
+  'profile.c',
+  'term_tests.c',
+)

@@ -1,0 +1,138 @@
+#include "regression/glm/start.h"
+
+#include <string.h>
+
+#include "core/string_set.h"
+
+enum { NEAR_SCORE, FLAT_SCORE, SCORES };
+
+/* So that a few rows decide a start, but all the columns stay determined. */
+#define LEAST_ROW_SHARE 1e-9
+
+typedef struct guess {
+    const vri_glm_starts *starts;
+    size_t number;
+} guess;
+
+/* The link of a guess at a row's mean, or NaN if the link or the family cannot have that mean. */
+static double eta_of(const vri_glm_problem *q, double mu)
+{
+    const vri_eta_range range = vri_family_range(q->family, q->link);
+    const double eta = q->link->eta_of(mu);
+    return eta > range.low && eta < range.high ? eta : NAN;
+}
+
+static double guess_eta(const guess *g, double y)
+{
+    const vri_glm_problem *q = g->starts->q;
+    const double centre = g->starts->centre;
+
+    double eta = g->number >= VRI_START_AT_RESPONSES ? eta_of(q, y) : NAN;
+    if (isnan(eta))
+        eta = eta_of(q, (3 * y + centre) / 4);
+    return isnan(eta) ? eta_of(q, centre) : eta;
+}
+
+static uint64_t add_to_hash(uint64_t hash, double value)
+{
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return vri_mix_bits(hash ^ bits);
+}
+
+/* A share that is near 1 for a few rows, and next to nothing for the rest. It is drawn from the
+ * row's own values, so that the order of the rows does not matter. */
+static double random_share(const guess *g, const vri_block *block, size_t i, double y)
+{
+    const vri_glm_problem *q = g->starts->q;
+
+    uint64_t hash = add_to_hash(vri_mix_bits(g->number), y);
+    for (size_t j = 1; j < q->p; j++)
+        hash = add_to_hash(hash, block->columns[j].hi[i]);
+
+    const double uniform = (double)(hash >> 11) * 0x1p-53;
+    const double rank = uniform * (double)q->source.rows; /* about its place, if they were sorted */
+    return exp(-4 * rank / (double)q->p) + LEAST_ROW_SHARE;
+}
+
+static void visit_rows(const void *user, size_t first, vri_block *block, const vri_row_terms *terms)
+{
+    const guess *g = user;
+    const vri_glm_problem *q = g->starts->q;
+    const double *y = q->rows->y + vri_first_row(q, first);
+    const double *known = vri_glm_block_eta(q, g->starts->held, first, block, terms->room);
+    const double flat = eta_of(q, g->starts->centre);
+
+    /* Two outcomes give only two guesses, which are not worth working out for each row. */
+    double last_y[2] = {NAN, NAN};
+    double last_eta[2] = {0};
+    double last_weight[2] = {0};
+
+    for (size_t i = 0; i < block->rows; i++) {
+        const size_t slot = y[i] != 0;
+        if (y[i] != last_y[slot]) {
+            last_y[slot] = y[i];
+            last_eta[slot] = guess_eta(g, y[i]);
+            last_weight[slot] = g->number == VRI_START_UNWEIGHTED
+                                    ? 1
+                                    : q->family->likelihood(q->link, y[i], last_eta[slot]).expected;
+        }
+
+        double weight = vri_or(block->weights, i, 1) * last_weight[slot];
+        if (g->number >= VRI_START_FEW_ROWS)
+            weight *= random_share(g, block, i, y[i]);
+
+        terms->weights[i] = weight;
+        vri_strip_at(terms->scores, NEAR_SCORE)[i] = weight * (last_eta[slot] - known[i]);
+        vri_strip_at(terms->scores, FLAT_SCORE)[i] = weight * (flat - known[i]);
+    }
+
+    vri_blank_columns(block, q->is_held, q->p);
+}
+
+static vr_status regress(const guess *g, vri_row_sums *sums, vri_least_squares *factor)
+{
+    vri_glm_problem *q = g->starts->q;
+    vri_row_pass pass = vri_glm_pass(q, g, visit_rows);
+
+    pass.score_count = SCORES;
+    return vri_glm_factor(q, &pass, q->is_held, sums, factor);
+}
+
+vr_status vri_glm_starts_open(vri_glm_problem *q, double centre, const vri_dd *held,
+                              vri_glm_starts *out)
+{
+    *out = (vri_glm_starts){.q = q, .centre = centre, .held = held};
+    const guess first = {.starts = out, .number = VRI_START_NEAR_RESPONSES};
+    VRI_TRY(regress(&first, &out->sums, &out->factor));
+
+    const vri_crossprod *products = out->sums.products;
+    if (vri_crossprod_find_extreme(products) || !out->factor.p) {
+        VRI_TRY(vri_crossprod_check(q->ctx, products, q->rows->design.design->names));
+        return vri_fail(q->ctx, VR_ERROR_DATA, "the weights are too large; scale them down");
+    }
+
+    for (size_t j = 1; j < q->p; j++) {
+        q->spreads[j] = sqrt(vri_crossprod_centred(products, j, j).hi);
+        q->is_aliased[j] |= !q->is_held[j] && !out->factor.kept[j];
+        q->is_held[j] |= q->is_aliased[j];
+    }
+    return VR_OK;
+}
+
+vr_status vri_glm_start(const vri_glm_starts *starts, size_t number, vri_dd *beta)
+{
+    const vri_glm_problem *q = starts->q;
+    vri_row_sums sums = starts->sums;
+    vri_least_squares factor = starts->factor;
+    if (number > VRI_START_FLAT)
+        VRI_TRY(regress(&(guess){.starts = starts, .number = number}, &sums, &factor));
+
+    double *effects;
+    const vri_dd *score = sums.scores + (number == VRI_START_FLAT ? FLAT_SCORE : NEAR_SCORE) * q->p;
+    VRI_TRY(vri_score_in_basis(q->ctx, &factor, score, &effects));
+
+    memcpy(beta, starts->held, q->p * sizeof *beta);
+    vri_move_in_basis(&factor, effects, beta);
+    return VR_OK;
+}
