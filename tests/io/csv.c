@@ -18,27 +18,35 @@ static const char *outcome(vri_span file, vr_read_options options)
     if (vr_dataset_read_bytes(ctx, file.start, file.length, &options, &data) != VR_OK)
         return printed("refused: %s", vr_context_error(ctx));
     assert_ok(vri_dataset_defer(ctx, data));
+
     for (size_t j = 0; j < data->count; j++)
         if (data->columns[j]->doubt)
-            return printed("doubted: %s", data->columns[j]->doubt);
+            return printed("unusable: %s", data->columns[j]->doubt);
     return contents(data);
 }
 
-/* With no line end at the end too, and in memory that ends with the file, for the sanitizers. */
+/* The file is copied to memory that ends with it, for the sanitizers. */
+static bool gives_wanted(const example *e, size_t length, bool in_full)
+{
+    const vri_span file = {VRI_COPY(ctx, &ctx->scratch, e->file, length), length};
+    const char *got = outcome(file, e->options);
+
+    const bool agrees = in_full ? !strcmp(got, e->wanted) : strstr(got, e->wanted) != NULL;
+    if (!agrees)
+        print_error("%s\ngave: %s\nnot:  %s\n", e->file, got, e->wanted);
+    return agrees;
+}
+
+/* Each is also tried without its last line end. */
 static void assert_examples(const example *examples, size_t count, bool in_full)
 {
     size_t failures = 0;
-    for (size_t i = 0; i < 2 * count; i++) {
-        const example *e = &examples[i / 2];
-        const size_t length = strlen(e->file) - (i % 2 && e->file[strlen(e->file) - 1] == '\n');
-        const char *got =
-            outcome((vri_span){VRI_COPY(ctx, &ctx->scratch, e->file, length), length}, e->options);
 
-        const bool agrees = in_full ? !strcmp(got, e->wanted) : strstr(got, e->wanted) != NULL;
-        if (!agrees) {
-            print_error("%s\ngave: %s\nnot:  %s\n", e->file, got, e->wanted);
-            failures++;
-        }
+    for (size_t i = 0; i < count; i++) {
+        const size_t length = strlen(examples[i].file);
+        failures += !gives_wanted(&examples[i], length, in_full);
+        if (examples[i].file[length - 1] == '\n')
+            failures += !gives_wanted(&examples[i], length - 1, in_full);
     }
     require(!failures);
 }
@@ -94,6 +102,7 @@ TEST(files_as_people_save_them_give_the_same_data)
         {"\"An open quote\nx,name\n1.5,\"a b\"\n,é\n-2000,\n", same, {.skip = 1}},
         {"x,name\nMass,Who\n1.5,a b\n,é\n-2000,\n", same, {.header_rows = 2}},
         {"x,name\n1.5,a b\n,é\n-2000,\nSource: us,\n", same},
+        {"x,name\n1.5,a b\n,é\n-2000,\nSource: Smith, Jones, 2020\n", same},
         {"x,\"name\"\n\"1.5\",\"a b\"\n,é\n\"-2000\",\n", same},
         {"a,b\n1,2\nx,name\n1.5,a b\n,é\n-2000,\nend\n", same, {.skip = 2, .skip_end = 1}},
         {"x,name\n1.5,a b\n-,\xE9\n-2000,\n", same, {.encoding = "latin1", .missing_codes = "-"}},
@@ -188,6 +197,7 @@ TEST(faults_and_ambiguities_name_their_line_and_remedy)
         {"g,x\na,1\nb,2\nc,5\nAll,8\n", "line 5 looks like a row of totals"},
         {"g,x,y\na,1,1\nb,2,1\nc,5,1\nYhteensä,8,3\n", "line 5 looks like a row of totals"},
         {"g,x\na,33.3\nb,33.3\nc,33.3\nTotal,100\n", "line 5 looks like a row of totals"},
+        {"g,x\na,1\nb,2\nc,6\nMean,3\nSD,2.6\n", "line 5 looks like a total of other rows"},
         {"g,x\na,1\nb,2\nc,5\nMean,2.67\n", "line 5 looks like a row of totals"},
         {"g,x\na,1\nb,2\nTotal,3\nMean,1.5\n", "line 4 looks like", {.totals_row = VR_YES}},
         {"g,x,y\na,1,2\nb,3,4\nc,5,6\nSome,,\n,,words\n", "say skip_end= if the last rows"},
@@ -267,9 +277,12 @@ TEST(limits_are_refused)
 TEST(threads_agree_across_chunks)
 {
     enum { ROWS = 60000 };
-    char *text = (char *)doubles(8 * ROWS), *at = text + sprintf(text, "i,note,late\n");
+    char *text = VRI_SCRATCH(ctx, char, 64 * ROWS);
+
+    char *at = text + sprintf(text, "i,note,late\n");
     for (int i = 0; i < ROWS; i++)
         at += sprintf(at, "%d,\"a\n1,\"\"b\"\",\n\n%d\",%s\n", i, i % 7, i == ROWS - 1 ? "z" : "1");
+
     for (ctx->threads = 1; ctx->threads < 4; ctx->threads += 2) {
         const vr_dataset *data = csv(text);
         require(vr_dataset_rows(data) == ROWS);
@@ -280,31 +293,52 @@ TEST(threads_agree_across_chunks)
     }
 }
 
+static char *put_random_digits(vri_random *random, char *at, uint64_t count)
+{
+    for (uint64_t k = 0; k < count; k++)
+        *at++ = (char)('0' + vri_random_below(random, 10));
+    return at;
+}
+
+/* Up to 17 digits, with a point anywhere or nowhere. An integer has no leading zero and at most 15
+ * digits, or it could be a code. */
+static char *put_random_number(vri_random *random, char *at)
+{
+    const uint64_t digits = 1 + vri_random_below(random, 17);
+    const uint64_t whole_digits = vri_random_below(random, digits + 1);
+    const bool is_integer = whole_digits == digits && digits <= 15 && vri_random_below(random, 2);
+
+    if (vri_random_below(random, 2))
+        *at++ = '-';
+
+    char *first_digit = at;
+    at = put_random_digits(random, at, whole_digits);
+    if (whole_digits > 1 && *first_digit == '0')
+        *first_digit = '1';
+    if (!is_integer)
+        *at++ = '.';
+    at = put_random_digits(random, at, digits - whole_digits);
+
+    if (!vri_random_below(random, 10))
+        at += sprintf(at, "e-7");
+    return at;
+}
+
 TEST(numbers_of_every_length_equal_strtod)
 {
-    enum { CELLS = 30000, LONGEST = 24 };
+    enum { CELLS = 30000, ROOM = 24 * CELLS };
     vri_random random = vri_random_seeded(3);
-    char *text = VRI_SCRATCH(ctx, char, CELLS *LONGEST), *at = text + sprintf(text, "a,b,c\n");
+    char *text = VRI_SCRATCH(ctx, char, ROOM);
     double *wanted = doubles(CELLS);
+
+    char *at = text + sprintf(text, "a,b,c\n");
     for (size_t i = 0; i < CELLS; i++) {
-        const char *start = at;
-        const uint64_t digits = 1 + vri_random_below(&random, 17),
-                       point = vri_random_below(&random, digits + 2);
-        if (vri_random_below(&random, 2))
-            *at++ = '-';
-        for (uint64_t k = 0; k <= digits; k++) {
-            if (k == point || (k == 15 && point > k))
-                *at++ = '.';
-            if (k == 15 && point > k)
-                break;
-            if (k < digits)
-                *at++ = (char)('9' - vri_random_below(&random, k || point < 2 ? 10 : 9));
-        }
-        if (!vri_random_below(&random, 10))
-            at += sprintf(at, "e-7");
-        wanted[i] = strtod(start, NULL);
+        const char *number = at;
+        at = put_random_number(&random, at);
+        wanted[i] = strtod(number, NULL);
         *at++ = i % 3 == 2 ? '\n' : ',';
     }
+
     const vr_dataset *data = csv(text);
     for (size_t i = 0; i < CELLS; i++)
         assert_memory_equal(&vr_dataset_numbers(data, i % 3)[i / 3], &wanted[i], sizeof *wanted);
@@ -319,12 +353,14 @@ TEST(line_ends_change_nothing_in_random_files)
     vri_random random = vri_random_seeded(1);
     for (int trial = 0; trial < 3000; trial++) {
         const vri_mark mark = vri_scratch_mark(ctx);
-        const char *lf = "", *crlf = "";
+        const char *lf = "";
+        const char *crlf = "";
         for (uint64_t left = vri_random_below(&random, 24); left; left--) {
             const char *piece = pieces[vri_random_below(&random, VRI_COUNT_OF(pieces))];
             lf = printed("%s%s", lf, piece);
             crlf = printed("%s%s", crlf, *piece == '\n' ? "\r\n" : piece);
         }
+
         const vr_read_options options = {.header = trial % 3};
         assert_string_equal(outcome(vri_span_of(lf), options), outcome(vri_span_of(crlf), options));
         vri_scratch_release(ctx, mark);
@@ -339,6 +375,22 @@ TEST(reading_survives_faults)
             fputs("Title\n,x,d,w,w\n,$1,2024-01-02,1,a\n,$2,NA,2,b\n,$3,NA,?,c\n", out) >= 0 &&
             !fclose(out));
     assert_survives_faults("lm", csv("x,y\n1,1\n2,5\n4,4\n"), "y ~ x", printed("newdata=%s", path));
+}
+
+/* Such as "name": "two\nlines". */
+static const char *json_member(const char *name, const char *text)
+{
+    const char *member = printed("\"%s\": \"", name);
+
+    for (const char *c = text ? text : ""; *c; c++) {
+        if (*c == '\n')
+            member = printed("%s\\n", member);
+        else if (*c == '\r')
+            member = printed("%s\\r", member);
+        else
+            member = printed("%s%s%c", member, *c == '"' ? "\\" : "", *c);
+    }
+    return printed("%s\"", member);
 }
 
 /* Each cell, spelled as JSON, must come next after its key in the .json file. */
@@ -360,16 +412,12 @@ TEST(csv_spectrum_reads_as_its_json)
         const vr_dataset *data = read_with(printed("%s.csv", stem), READING(.text = cases[i][1]));
         vri_span json;
         assert_ok(vri_file_load(ctx, printed("%s.json", stem), &json));
+
         const char *at = vri_span_copy(ctx, &ctx->scratch, json);
         for (size_t k = 0; k < data->rows * data->count; k++) {
-            const char *text = vr_dataset_text(data, k % data->count, k / data->count);
-            const char *pair = printed("\"%s\": \"", vr_dataset_name(data, k % data->count));
-            for (const char *c = text ? text : ""; *c; c++)
-                pair = printed("%s%s%c", pair, strchr("\"\r\n", *c) ? "\\" : "",
-                               *c == '\n'   ? 'n'
-                               : *c == '\r' ? 'r'
-                                            : *c);
-            pair = printed("%s\"", pair);
+            const size_t j = k % data->count;
+            const char *text = vr_dataset_text(data, j, k / data->count);
+            const char *pair = json_member(vr_dataset_name(data, j), text);
             assert_contains(at, pair);
             at = strstr(at, pair) + strlen(pair);
         }
@@ -380,12 +428,13 @@ TEST(csv_spectrum_reads_as_its_json)
 /* The regression is as published by Edge and Friedberg (1984); the means are R's. */
 TEST(teaching_data_read_rightly)
 {
-    const vr_dataset *ozone = file(reference("data/ozone.csv")),
-                     *calc = file(reference("data/calc.csv"));
+    const vr_dataset *ozone = file(reference("data/ozone.csv"));
+    const vr_dataset *calc = file(reference("data/calc.csv"));
     require(ozone->rows == 330 && ozone->count == 10 && calc->rows == 80 && calc->count == 8);
     assert_near(mean_of(ozone, "upo3"), 11.775758, 5e-7);
     require(column_named(ozone, "wdsp")->values[91] == 21);
     require(!strchr(contents(calc), '?'));
+
     const vr_report *r = run(
         "lm", calc,
         "Calc ~ `Calc HS` + `ACT Math` + `Alg Place` + `Alg2 Grade` + `HS Rank` + `Gender Code`");

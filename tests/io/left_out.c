@@ -48,6 +48,8 @@ TEST(one_sign_of_totals_gets_a_note)
 {
     assert_contains(said(run("describe", csv("g,x\na,1\nb,2\nTotal,9\n"), "x")),
                     "Line 4 was read as data, though it is labelled like a total");
+    assert_contains(said(run("describe", csv("g,x\na,1\nb,2\nTotal,4\nSD,1\n"), "x")),
+                    "Line 4 was read as data, though it is labelled like a total; say skip_end=");
     assert_contains(said(run("describe", csv("a,b\n1,2\n2,1\n3,3\n6,6\n"), "a")),
                     "Line 5 was read as data, though its numbers are the sums");
 }

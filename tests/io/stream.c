@@ -16,7 +16,9 @@ typedef const char *(*cell_maker)(int row);
 
 typedef struct layout {
     cell_maker v;
-    const char *above, *below, *line_end;
+    const char *above;
+    const char *below;
+    const char *line_end;
     char separator;
     int rows;
 } layout;
@@ -30,19 +32,26 @@ static const char *table(layout l)
     const char *end = l.line_end ? l.line_end : "\n";
     char *text = VRI_SCRATCH(ctx, char, room);
     vri_random random = vri_random_seeded(1);
+
     size_t at = vri_format(text, room, "%sg|y|x|z|k|w|f|v%s", l.above ? l.above : "", end);
     const vri_mark mark = vri_scratch_mark(ctx);
-    for (int i = 0; i < rows; i++, vri_scratch_release(ctx, mark)) {
-        const int x = (int)vri_random_below(&random, 900), z = (int)vri_random_below(&random, 50);
+    for (int i = 0; i < rows; i++) {
+        const int x = (int)vri_random_below(&random, 900);
+        const int z = (int)vri_random_below(&random, 50);
         const uint64_t levels = 1 + 4 * (uint64_t)i / (uint64_t)rows;
         const char *g = groups[vri_random_below(&random, levels)];
         const int k = 5 - (int)vri_random_below(&random, levels);
-        at += vri_format(text + at, room - at, "%s|%d|%d|%s|%d|%d|%d|%s%s", g,
-                         x / 3 + z + *g + (int)vri_random_below(&random, 99), 1000000 + x,
-                         i > rows / 2 && i % 7 == 0 ? "" : printed("%d", z), k, i % 5, i % 3,
-                         l.v ? l.v(i) : printed("%d", i * i % 101), end);
+        const int y = x / 3 + z + *g + (int)vri_random_below(&random, 99);
+
+        const bool z_is_missing = i > rows / 2 && i % 7 == 0;
+        const char *z_cell = z_is_missing ? "" : printed("%d", z);
+        const char *v_cell = l.v ? l.v(i) : printed("%d", i * i % 101);
+        at += vri_format(text + at, room - at, "%s|%d|%d|%s|%d|%d|%d|%s%s", g, y, 1000000 + x,
+                         z_cell, k, i % 5, i % 3, v_cell, end);
+        vri_scratch_release(ctx, mark);
     }
     vri_format(text + at, room - at, "%s", l.below ? l.below : "");
+
     for (char *c = text; (c = strchr(c, '|'));)
         *c = (char)(l.separator ? l.separator : ',');
     return text;
@@ -93,9 +102,11 @@ static void free_report(void *report)
 static outcome analyse(const char *path, const char *const *words, size_t window)
 {
     outcome o = {0};
-    ctx->progress = note_route, ctx->user = &o.route;
+    ctx->progress = note_route;
+    ctx->user = &o.route;
     o.status = vri_run_in_batches(ctx, words[0], path, words[1], words + 2, window, &o.report);
     ctx->progress = NULL;
+
     assert_ok(vri_defer(ctx, free_report, o.report));
     o.text = o.report ? rendered(o.report, VR_FORMAT_TEXT) : printed("%s", vr_context_error(ctx));
     return o;
@@ -129,7 +140,8 @@ static void assert_says(const char *text, const char *words)
 
 TEST(models_of_every_kind_stream)
 {
-    const char *text = TABLE(0), *path = saved(text);
+    const char *text = TABLE(0);
+    const char *path = saved(text);
     static const char *const formulas[] = {"y ~ .",
                                            "y ~ 1",
                                            "y ~ g * x",
@@ -151,8 +163,8 @@ TEST(models_of_every_kind_stream)
 
 TEST(a_streamed_model_is_saved)
 {
-    const char *model = temporary("m.variate"),
-               *newdata = printed("newdata=%s", saved("g,z\nb,1\n"));
+    const char *model = temporary("m.variate");
+    const char *newdata = printed("newdata=%s", saved("g,z\nb,1\n"));
     const outcome fit = analyse(
         saved(TABLE(0)), WORDS("lm", "y ~ g * z", newdata, printed("save=%s", model)), WINDOW);
     const outcome loaded = analyse(model, WORDS("predict", NULL, newdata), 0);
@@ -395,7 +407,8 @@ static void assert_routes_agree(uint64_t seed)
     const vri_mark mark = vri_scratch_mark(ctx);
     const char *path = saved(random_runs(seed));
     const char *const *words = WORDS("lm", "y ~ v", seed % 2 ? "missing_codes=refused,9" : NULL);
-    const outcome whole = analyse(path, words, WHOLE), parts = analyse(path, words, 400);
+    const outcome whole = analyse(path, words, WHOLE);
+    const outcome parts = analyse(path, words, 400);
     if (whole.status != parts.status || (whole.report && strcmp(whole.text, parts.text) != 0))
         fail_at(__FILE__, __LINE__, "seed %d:\n%.400s\n%.400s", (int)seed, whole.text, parts.text);
     vri_scratch_release(ctx, mark);
@@ -423,7 +436,8 @@ TEST(standard_input_is_a_file_that_cannot_be_read_twice)
 {
     const char *const *const calls[] = {WORDS("lm", "y ~ g * z"), WORDS("correlate", "y + z"),
                                         WORDS("lm", "y ~ lag(x)"), WORDS("describe", "y")};
-    const char *text = TABLE(0), *path = saved(text);
+    const char *text = TABLE(0);
+    const char *path = saved(text);
     for (size_t i = 0; i < 2 * VRI_COUNT_OF(calls); i++) {
         const outcome from_file = analyse(path, calls[i / 2], i % 2 ? WINDOW : 0);
         pipe_in(text);
@@ -432,6 +446,7 @@ TEST(standard_input_is_a_file_that_cannot_be_read_twice)
         assert_string_equal(rendered(piped.report, VR_FORMAT_JSON),
                             rendered(from_file.report, VR_FORMAT_JSON));
     }
+
     pipe_in(TABLE(times_late));
     assert_says(analyse("-", WORDS("lm", "y ~ v"), WINDOW).text, "because 'v' turns from dates");
     pipe_in(text);
@@ -455,8 +470,8 @@ TEST(threads_change_no_bit)
         WORDS("lm", "y ~ g + z", "threads=1"), WORDS("lm", "y ~ g + z", "threads=3"),
         WORDS("correlate", "y + x + z", "threads=1"), WORDS("correlate", "y + x + z", "threads=3")};
     for (size_t i = 0; i < VRI_COUNT_OF(calls); i += 2) {
-        const outcome one = analyse(path, calls[i], 600000),
-                      three = analyse(path, calls[i + 1], 600000);
+        const outcome one = analyse(path, calls[i], 600000);
+        const outcome three = analyse(path, calls[i + 1], 600000);
         require(one.report && three.report && three.route == STREAMED);
         assert_string_equal(rendered(one.report, VR_FORMAT_JSON),
                             rendered(three.report, VR_FORMAT_JSON));

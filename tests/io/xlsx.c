@@ -168,7 +168,8 @@ TEST(bad_workbooks_are_refused)
                    VR_ERROR_ARGUMENT, "has 'old', 'new'");
 
     enum { SIDE = 4000 };
-    char *diagonal = VRI_SCRATCH(ctx, char, 50 * SIDE), *at = diagonal + sprintf(diagonal, "<s>");
+    char *diagonal = VRI_SCRATCH(ctx, char, 50 * SIDE);
+    char *at = diagonal + sprintf(diagonal, "<s>");
     for (int i = 0; i < SIDE; i++)
         at += sprintf(at, "<row><c r='%c%c%c'><v>1</v></c></row>%s", 'A' + i / 676,
                       'A' + i / 26 % 26, 'A' + i % 26, i + 1 < SIDE ? "" : "</s>");

@@ -97,10 +97,9 @@ static vr_status join_to_previous(void *user, size_t task, size_t slot)
     const vri_csv *csv = user;
     const vri_csv_text *text = &csv->text;
     vri_csv_chunk *chunk = &csv->chunks[task];
-    const vri_csv_chunk *previous = task ? &csv->chunks[task - 1] : NULL;
     (void)slot;
 
-    const char *start = previous ? previous->end : csv->body;
+    const char *start = task ? csv->chunks[task - 1].end : csv->body;
     if (chunk->start != start || !chunk->end)
         *chunk = count_records(csv, text, start, boundary(csv, task + 1));
 
@@ -112,7 +111,8 @@ static vr_status join_to_previous(void *user, size_t task, size_t slot)
                         "line %zu has a quote that is never closed, or text after a closing quote",
                         vri_csv_line_number(text, chunk->start));
 
-    chunk->first_row = previous ? previous->first_row + previous->rows : 0;
+    if (task)
+        chunk->first_row = csv->chunks[task - 1].first_row + csv->chunks[task - 1].rows;
     return VR_OK;
 }
 

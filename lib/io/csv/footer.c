@@ -29,7 +29,7 @@ static bool is_marked_as_note(const vri_csv *csv, const vri_csv_record *line)
         line->first_text.length && line->first_text.start[line->first_text.length - 1] == ':';
     const size_t cells_of_note = is_bare_word ? 2 : 1;
     const bool is_unlike_row =
-        line->cells < csv->column_count || (!line->values && line->filled <= cells_of_note);
+        line->cells != csv->column_count || (!line->values && line->filled <= cells_of_note);
     return is_unlike_row && starts_with_note_word(line->first_text);
 }
 

@@ -7,14 +7,15 @@
 #include "io/csv/table.h"
 
 enum {
-    LABEL_COLUMNS = 4,            /* a label above the last row is looked for in the first few */
+    SUMMARY_ROWS = 8,             /* at the bottom, where there may be a total, a mean and so on */
+    LABEL_COLUMNS = 4,            /* a label above those rows is looked for in the first few */
     FEWEST_LABELLED_ADDENDS = 2,  /* that a sum must have, to count as a sign */
     FEWEST_UNLABELLED_ADDENDS = 3 /* the same, where no label backs it */
 };
 
 /* How far a total may be from the sum, relatively. Published parts are often rounded. */
-static const double labelled_tolerance = 1e-2;
-static const double unlabelled_tolerance = 1e-6;
+static const double rough_tolerance = 1e-2;
+static const double exact_tolerance = 1e-6;
 
 /* Labels. */
 
@@ -82,7 +83,7 @@ typedef struct column_sum {
 /* The search down one column for labels of totals, which divide the rows into sections. */
 typedef struct label_search {
     uint64_t section_start; /* the row of the file after the last such label */
-    column_sum *section;    /* by column: over that section's rows in earlier batches */
+    column_sum *section;    /* by column: its rows in earlier batches; NULL if there are none */
     bool has_ended;
 } label_search;
 
@@ -150,27 +151,22 @@ static column_sum sum_of_section(const vri_csv *csv, const label_search *search,
 
     if (!search->section_start)
         return sum_from_top(csv, j, end);
-    if (search->section_start < rows_before)
+    if (search->section && search->section_start < rows_before)
         return add_rows(search->section[j], column, 0, end);
     return add_rows((column_sum){0}, column, (size_t)(search->section_start - rows_before), end);
 }
 
 /* A sum that is no larger than one of its parts would too often agree by chance. */
-static bool is_unlabelled_sum(double value, column_sum total)
+static bool is_exact_sum(double value, column_sum total, double fewest_addends)
 {
-    return total.nonzero >= FEWEST_UNLABELLED_ADDENDS && fabs(total.sum) > total.largest &&
-           fabs(value - total.sum) <= unlabelled_tolerance * fabs(total.sum);
+    return total.nonzero >= fewest_addends && fabs(total.sum) > total.largest &&
+           fabs(value - total.sum) <= exact_tolerance * fabs(total.sum);
 }
 
-static bool is_section_sum(double value, column_sum total)
+static bool is_rough_sum(double value, column_sum total)
 {
-    return total.nonzero >= FEWEST_LABELLED_ADDENDS && fabs(total.sum) > total.largest &&
-           fabs(value - total.sum) <= unlabelled_tolerance * fabs(total.sum);
-}
-
-static bool is_labelled_sum(double value, column_sum total)
-{
-    return total.nonzero && fabs(value - total.sum) <= labelled_tolerance * fabs(total.sum);
+    return total.nonzero && total.count >= FEWEST_LABELLED_ADDENDS &&
+           fabs(value - total.sum) <= rough_tolerance * fabs(total.sum);
 }
 
 /* Whether the value is the mean, rounded to the decimals that it shows. */
@@ -181,7 +177,7 @@ static bool is_rounded_mean(double value, column_sum total)
     double last_place = 1;
     for (int i = 0; i < MOST_DECIMALS; i++) {
         const double places = value / last_place;
-        if (fabs(places - round(places)) <= unlabelled_tolerance)
+        if (fabs(places - round(places)) <= exact_tolerance)
             break;
         last_place /= 10;
     }
@@ -194,30 +190,37 @@ static bool is_number(const vri_column *column, double value)
     return !column->is_text && !isnan(value);
 }
 
-/* The last row. */
+static vr_status refuse_total_on_line(const vri_csv *csv, size_t line)
+{
+    return vri_fail(csv->ctx, VR_ERROR_FILE,
+                    "line %zu looks like a total of other rows; say totals_row=no to read every "
+                    "row, and leave out any totals with filter=, or with skip_end= at the bottom",
+                    line);
+}
 
-typedef struct last_row_labels {
+/* The last rows, each of which may summarise all those above it. */
+
+typedef struct row_labels {
     size_t filled;
     bool has_empty;
-    const char *total; /* a label that says so, or NULL */
-    const char *mean;
-    bool is_category; /* that label is in other rows too */
-} last_row_labels;
+    bool says_total;
+    bool says_mean;
+    bool is_category; /* the label that says so is in other rows too */
+} row_labels;
 
-static bool is_above_last_row(const vri_csv *csv, const vri_column *column)
+static bool is_in_other_row(const vri_csv *csv, const vri_column *column, size_t row)
 {
-    const size_t last = csv->data->rows - 1;
-    for (size_t row = 0; row < last; row++)
-        if (column->values[row] == column->values[last])
+    for (size_t other = 0; other < csv->data->rows; other++)
+        if (other != row && column->values[other] == column->values[row])
             return true;
     return false;
 }
 
-/* Its labels are in the text columns. An empty cell in the first column counts as one too. */
-static last_row_labels read_last_labels(const vri_csv *csv)
+/* A row's labels are in the text columns. An empty cell in the first column counts as one too. */
+static row_labels read_labels(const vri_csv *csv, size_t row)
 {
     const vr_dataset *data = csv->data;
-    last_row_labels labels = {0};
+    row_labels labels = {0};
     bool is_first_column = true;
 
     for (size_t j = 0; j < data->count; j++) {
@@ -225,29 +228,28 @@ static last_row_labels read_last_labels(const vri_csv *csv)
         if (column->is_passed_over)
             continue;
 
-        const double value = column->values[data->rows - 1];
+        const double value = column->values[row];
         labels.has_empty |= isnan(value) && (column->is_text || is_first_column);
         is_first_column = false;
         if (!column->is_text || isnan(value))
             continue;
 
+        /* Above the last row, a name such as "Total Wine" is likelier than a total. */
         const char *text = column->texts.items[(size_t)value];
+        const bool is_total = says_total(text) && (row + 1 == data->rows || is_single_word(text));
+        const bool has_own_label = (labels.says_total || labels.says_mean) && !labels.is_category;
         labels.filled++;
-        if (labels.total)
-            continue;
 
-        if (says_total(text))
-            labels.total = text;
-        else if (says_mean(text))
-            labels.mean = text;
-        else
-            continue;
-        labels.is_category = is_above_last_row(csv, column);
+        if (!has_own_label && (is_total || says_mean(text))) {
+            labels.says_total = is_total;
+            labels.says_mean = !is_total;
+            labels.is_category = is_in_other_row(csv, column, row);
+        }
     }
     return labels;
 }
 
-/* How many numbers the last row has, and how many of them summarise the rows above. */
+/* How many numbers a row has, and how many of them summarise the rows above. */
 typedef struct agreement {
     size_t numbers;
     size_t exact_sums;
@@ -255,21 +257,20 @@ typedef struct agreement {
     size_t means;
 } agreement;
 
-static agreement compare_last_row(const vri_csv *csv, bool is_labelled)
+static agreement compare_with_rows_above(const vri_csv *csv, size_t row, bool is_labelled)
 {
-    const size_t last = csv->data->rows - 1;
     agreement found = {0};
 
     for (size_t j = 0; j < csv->data->count; j++) {
         const vri_column *column = csv->data->columns[j];
-        const double value = column->values[last];
+        const double value = column->values[row];
         if (!is_number(column, value))
             continue;
 
-        const column_sum total = sum_from_top(csv, j, last);
+        const column_sum total = sum_from_top(csv, j, row);
         found.numbers++;
-        found.exact_sums += is_unlabelled_sum(value, total);
-        found.rough_sums += is_labelled_sum(value, total);
+        found.exact_sums += is_exact_sum(value, total, FEWEST_UNLABELLED_ADDENDS);
+        found.rough_sums += is_rough_sum(value, total);
         found.means += is_rounded_mean(value, total);
 
         /* With no label, all must agree; so an ordinary file costs the sum of one column. */
@@ -279,38 +280,46 @@ static agreement compare_last_row(const vri_csv *csv, bool is_labelled)
     return found;
 }
 
-static vr_status refuse_last_row(vri_csv *csv)
+static size_t line_of_row(const vri_csv *csv, size_t row)
 {
-    size_t line;
-    VRI_TRY(vri_csv_row_line(csv, csv->data->rows - 1, &line));
+    const char *start = vri_csv_skip_blank_lines(&csv->text, vri_csv_row_start(csv, row));
+    return vri_csv_line_number(&csv->text, start);
+}
 
-    if (csv->options->totals_row == VR_YES)
-        return vri_fail(csv->ctx, VR_ERROR_FILE,
-                        "line %zu looks like a row of totals too; leave out the rows below it with "
-                        "skip_end=, or say totals_row=no if it is data",
-                        line);
+/* Whether totals_row=yes would leave the row out. */
+static bool is_for_totals_row(const vri_csv *csv, size_t row)
+{
+    return row + 1 == csv->data->rows && csv->options->totals_row != VR_YES;
+}
+
+static vr_status refuse_summary_row(const vri_csv *csv, size_t row)
+{
+    if (!is_for_totals_row(csv, row))
+        return refuse_total_on_line(csv, line_of_row(csv, row));
+
     return vri_fail(csv->ctx, VR_ERROR_FILE,
                     "line %zu looks like a row of totals; say totals_row=yes to leave it out, or "
                     "totals_row=no if it is data",
-                    line);
+                    line_of_row(csv, row));
 }
 
-static vr_status note_last_row(vri_csv *csv, const char *sign)
+static vr_status note_summary_row(const vri_csv *csv, size_t row, const char *sign)
 {
-    const char *start = vri_csv_row_start(csv, csv->data->rows - 1);
-    const size_t line =
-        vri_csv_line_number(&csv->text, vri_csv_skip_blank_lines(&csv->text, start));
+    const char *remedy = is_for_totals_row(csv, row) ? "totals_row=yes" : "skip_end=";
     return vri_read_note(csv->ctx, csv->data,
-                         "Line %zu was read as data, though %s; say totals_row=yes to leave it "
-                         "out.",
-                         line, sign);
+                         "Line %zu was read as data, though %s; say %s to leave it out.",
+                         line_of_row(csv, row), sign, remedy);
 }
 
-static vr_status check_last_row(vri_csv *csv)
+static vr_status check_summary_row(const vri_csv *csv, size_t row)
 {
-    const last_row_labels labels = read_last_labels(csv);
-    const bool is_labelled = (labels.total || labels.mean) && !labels.is_category;
-    const agreement found = compare_last_row(csv, is_labelled);
+    const row_labels labels = read_labels(csv, row);
+    const bool is_labelled = (labels.says_total || labels.says_mean) && !labels.is_category;
+    const bool is_last = row + 1 == csv->data->rows;
+    if (!is_labelled && !is_last)
+        return VR_OK;
+
+    const agreement found = compare_with_rows_above(csv, row, is_labelled);
     if (!found.numbers)
         return VR_OK;
 
@@ -318,17 +327,27 @@ static vr_status check_last_row(vri_csv *csv)
     const bool all_are_sums = found.exact_sums == found.numbers;
     const bool all_are_means = found.means == found.numbers;
     const bool labels_are_empty = labels.has_empty && !labels.filled;
-    if (is_labelled && ((labels.total && found.rough_sums) || all_are_means))
-        return refuse_last_row(csv);
-    if (all_are_sums && (labels_are_empty || labels.total))
-        return refuse_last_row(csv);
+    if (is_labelled && ((labels.says_total && found.rough_sums) || all_are_means))
+        return refuse_summary_row(csv, row);
+    if (all_are_sums && (labels_are_empty || labels.says_total))
+        return refuse_summary_row(csv, row);
 
-    if (csv->options->totals_row == VR_YES)
-        return VR_OK;
-    if (is_labelled && labels.total)
-        return note_last_row(csv, "it is labelled like a total");
+    if (is_labelled && labels.says_total)
+        return note_summary_row(csv, row, "it is labelled like a total");
     if (all_are_sums && found.numbers > 1)
-        return note_last_row(csv, "its numbers are the sums of the rows above");
+        return note_summary_row(csv, row, "its numbers are the sums of the rows above");
+    return VR_OK;
+}
+
+static vr_status check_summary_rows(const vri_csv *csv)
+{
+    const size_t rows = csv->data->rows;
+
+    for (size_t row = rows - vri_min_size(rows, SUMMARY_ROWS); row < rows; row++) {
+        const bool has_rows_above = row || csv->data->rows_before;
+        if (has_rows_above)
+            VRI_TRY(check_summary_row(csv, row));
+    }
     return VR_OK;
 }
 
@@ -357,17 +376,9 @@ static bool sums_section(const vri_csv *csv, const label_search *search, size_t 
             continue;
 
         numbers++;
-        sums += is_section_sum(value, sum_of_section(csv, search, j, end));
+        sums += is_exact_sum(value, sum_of_section(csv, search, j, end), FEWEST_LABELLED_ADDENDS);
     }
     return sums && 2 * sums >= numbers;
-}
-
-static vr_status refuse_total_on_line(const vri_csv *csv, size_t line)
-{
-    return vri_fail(csv->ctx, VR_ERROR_FILE,
-                    "line %zu looks like a total of other rows; say totals_row=no to read every "
-                    "row, and leave out any totals with filter=, or with skip_end= at the bottom",
-                    line);
 }
 
 /* A total in the first row sums the section below it, which ends before this batch's row `end`. */
@@ -483,8 +494,8 @@ vr_status vri_csv_check_totals(vri_csv *csv)
     if (csv->options->totals_row == VR_NO || !data->rows)
         return VR_OK;
 
-    if (!csv->goes_on && data->rows_before + data->rows > 1)
-        VRI_TRY(check_last_row(csv));
+    if (!csv->goes_on)
+        VRI_TRY(check_summary_rows(csv));
 
     size_t searched = 0;
     for (size_t j = 0; j < data->count && searched < LABEL_COLUMNS; j++) {
