@@ -5,6 +5,7 @@
 
 #include <variate/analysis.h>
 
+#include "analysis/reading_notes.h"
 #include "core/options.h"
 #include "core/store.h"
 #include "formula/sums.h"
@@ -32,6 +33,7 @@ struct vr_model {
     const char *formula;
     const char *labels;  /* what its variables' names stand for; "" if none has a label */
     const void *options; /* resolved */
+    vri_reading_notes reading_notes;
     vri_row_counts counts;
     double frame_rows; /* counts.used before fit() left any out; the data are known by it */
 

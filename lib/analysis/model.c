@@ -14,6 +14,7 @@ vr_status vri_model_new(vr_context *ctx, const vri_procedure *procedure, const v
     model->labels = vri_labels_of(ctx, &model->pool, &frame->formula);
     VRI_ALLOCATED(own_options && model->formula && model->labels);
     VRI_TRY(vri_options_own(ctx, &model->pool, procedure->options, own_options));
+    VRI_TRY(vri_reading_notes_of(ctx, &model->pool, frame, false, &model->reading_notes));
     model->procedure = procedure;
     model->options = own_options;
     model->counts = frame->counts;
@@ -55,6 +56,7 @@ vr_status vri_model_describe(vr_context *ctx, const vr_model *model, vr_report *
     if (model->counts.used > 0)
         vri_report_rows(report, model->formula, &model->counts, 0);
     vri_report_labels(report, model->labels);
+    vri_report_reading_notes(report, &model->reading_notes);
     VRI_TRY(model->procedure->model->report(ctx, model, report));
     return report->status;
 }

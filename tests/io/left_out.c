@@ -85,6 +85,7 @@ TEST(every_route_to_a_report_names_the_lines)
     assert_names_the_lines(run("convert", data, NULL));
     assert_names_the_lines(run("describe", data, "y"));
     assert_names_the_lines(run("correlate", data, "x + y"));
+    assert_names_the_lines(run("lm", data, "y ~ x"));
     assert_names_the_lines(run("describe", data, "y", "by=site"));
 
     vr_dataset *copy;
@@ -94,9 +95,37 @@ TEST(every_route_to_a_report_names_the_lines)
     assert_contains(said(run("frequencies", copy, "country")), "'NA' was read as missing");
 }
 
+TEST(a_model_keeps_the_notes_when_its_data_are_gone_and_when_it_is_saved)
+{
+    vr_dataset *data;
+    vr_lm *lm;
+    assert_ok(vr_dataset_read_bytes(ctx, survey, strlen(survey), NULL, &data));
+    assert_ok(vr_lm_fit(ctx, data, "y ~ site + country", NULL, &lm));
+    vr_dataset_free(data);
+
+    const char *path = temporary("model.variate");
+    vr_model *loaded;
+    assert_ok(vr_model_save(ctx, VR_MODEL(lm), path));
+    assert_ok(vr_model_load(ctx, path, &loaded));
+
+    const vr_model *models[] = {VR_MODEL(lm), loaded};
+    for (size_t i = 0; i < VRI_COUNT_OF(models); i++) {
+        vr_report *report;
+        assert_ok(vr_model_report(ctx, models[i], &report));
+        assert_names_the_lines(report);
+        assert_contains(said(report), "'north' and 'North'");
+        assert_contains(said(report), "In 'country', 'NA' was read as missing");
+        vr_report_free(report);
+    }
+
+    vr_model_free(loaded);
+    vr_lm_free(lm);
+}
+
 TEST(notes_on_a_column_come_only_where_it_is_used)
 {
     const vr_dataset *data = csv(survey);
+    require(has_note(run("anova", data, "y ~ site"), "similar-levels"));
     require(has_note(run("describe", data, "y", "filter=SITE != 'south'"), "similar-levels"));
     require(has_note(run("describe", data, "y", "by=site"), "similar-levels"));
     require(has_note(run("info", data, NULL), "similar-levels"));
@@ -263,6 +292,7 @@ TEST(each_line_with_a_value_is_a_row_or_the_header_or_is_named_in_a_note)
 RUN_TESTS(CASE(a_row_with_cells_in_the_columns_is_data), CASE(totals_row_leaves_out_one_row),
           CASE(one_sign_of_totals_gets_a_note), CASE(rows_of_a_header_give_names_and_labels),
           CASE(every_route_to_a_report_names_the_lines),
+          CASE(a_model_keeps_the_notes_when_its_data_are_gone_and_when_it_is_saved),
           CASE(notes_on_a_column_come_only_where_it_is_used),
           CASE(levels_are_similar_in_case_spaces_and_accents_only),
           CASE(each_line_with_a_value_is_a_row_or_the_header_or_is_named_in_a_note))

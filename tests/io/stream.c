@@ -279,8 +279,11 @@ TEST(batches_give_the_same_notes)
 {
     const char *text = TABLE(country, "Survey\n\n", "\nSource: us\n");
 
+    streams(text, "Lines 1 to 2, above the table", "lm", "y ~ x");
     streams(text, "Line 605 was left out as notes", "correlate", "y + x");
+    streams(text, "'NA' was read as missing", "lm", "y ~ v");
     streams(text, "'bw' and 'BW'", "correlate", "y + x", "filter=v != 'ZA'");
+    streams(TABLE(.below = "Total|1|2|3|4|5|6|7\n"), "Line 602 was read as data", "lm", "y ~ x");
 }
 
 static const char *subtotal(int row)
