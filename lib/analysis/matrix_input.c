@@ -68,7 +68,7 @@ static vr_status open_numeric_columns(vr_context *ctx, const vr_dataset *data, v
     VRI_ALLOCATED(listed->variables);
     for (size_t v = 0; v < data->count; v++) {
         const vri_column *column = data->columns[v];
-        if ((!column->is_text || column->doubt) && !column->is_passed_over)
+        if ((!column->is_text || column->read_problem) && !column->is_passed_over)
             VRI_TRY(
                 vri_variable_of_column(ctx, column, &listed->variables[listed->variable_count++]));
     }

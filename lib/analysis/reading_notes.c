@@ -76,7 +76,7 @@ static vr_status note_columns(const note_list *list, const vr_dataset *data, con
 
     for (size_t j = 0; j < data->count; j++) {
         const vri_column *column = data->columns[j];
-        if (!is_used[j] || !column->is_text || column->doubt)
+        if (!is_used[j] || !column->is_text || column->read_problem)
             continue;
 
         vri_similar_levels similar;

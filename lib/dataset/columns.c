@@ -66,9 +66,9 @@ vr_status vri_dataset_add_like(vr_context *ctx, vr_dataset *data, const char *na
     column->level = like->level;
     column->has_chosen_level = like->has_chosen_level;
 
-    if (like->doubt) {
-        column->doubt = vri_text_copy(ctx, &column->pool, like->doubt);
-        VRI_ALLOCATED(column->doubt);
+    if (like->read_problem) {
+        column->read_problem = vri_text_copy(ctx, &column->pool, like->read_problem);
+        VRI_ALLOCATED(column->read_problem);
     }
     if (like->note) {
         column->note = vri_text_copy(ctx, &column->pool, like->note);

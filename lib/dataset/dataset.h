@@ -38,11 +38,11 @@ typedef struct vri_column {
     vri_string_set texts;
     bool is_ordered; /* its texts sort as they are numbered, and not by code point */
 
-    bool complete;       /* known to be finite in every row, which saves analyses a pass */
-    const char *doubt;   /* why the file may have been misread here: analyses refuse with this */
-    const char *note;    /* on how its text was read, for the analyses that use it; or NULL */
-    bool is_passed_over; /* by '.': it defines a view's group, or is a batch's blank margin */
-    bool is_weight;      /* the file says that each row counts this many times */
+    bool complete;            /* known to be finite in every row, which saves analyses a pass */
+    const char *read_problem; /* why it may have been misread: analyses refuse with this */
+    const char *note;         /* on how its text was read, for the analyses that use it; or NULL */
+    bool is_passed_over;      /* by '.': it defines a view's group, or is a batch's blank margin */
+    bool is_weight;           /* the file says that each row counts this many times */
 
     bool is_probability; /* a result that a report shows as one */
     vri_meaning meaning;

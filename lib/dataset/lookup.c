@@ -111,8 +111,8 @@ static vr_status find_operand(vr_context *ctx, const vri_scope *scope, const cha
 {
     const vri_column *column;
     VRI_TRY(vri_dataset_column(ctx, scope->user, name, &column));
-    if (column->doubt)
-        return vri_fail(ctx, VR_ERROR_DATA, "%s", column->doubt);
+    if (column->read_problem)
+        return vri_fail(ctx, VR_ERROR_DATA, "%s", column->read_problem);
 
     *out = (vri_operand){
         .name = column->name,

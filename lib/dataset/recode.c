@@ -148,8 +148,8 @@ static vr_status recode(vr_context *ctx, vr_dataset *data, const char *into, con
 
     const vri_column *source;
     VRI_TRY(vri_dataset_column(ctx, data, name, &source));
-    if (source->doubt)
-        return vri_fail(ctx, VR_ERROR_DATA, "%s", source->doubt);
+    if (source->read_problem)
+        return vri_fail(ctx, VR_ERROR_DATA, "%s", source->read_problem);
 
     vri_recode_rules parsed;
     vri_column *result;

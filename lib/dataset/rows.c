@@ -100,8 +100,8 @@ static bool keeps_its_meaning(const vri_column *from, double value, const vri_co
 static vr_status append_column(vr_context *ctx, const vri_column *from, size_t rows, vri_column *to,
                                double *cells)
 {
-    if (from->doubt)
-        return vri_fail(ctx, VR_ERROR_DATA, "%s", from->doubt);
+    if (from->read_problem)
+        return vri_fail(ctx, VR_ERROR_DATA, "%s", from->read_problem);
 
     /* A column that is all missing has no type to speak of, so this is checked value by value. */
     const bool has_same_type = from->is_text == to->is_text && from->meaning == to->meaning;

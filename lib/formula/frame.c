@@ -81,7 +81,8 @@ vr_status vri_frame_parse(vr_context *ctx, vri_frame *frame, const char *text,
     VRI_ALLOCATED(reserved);
     for (size_t j = 0; j < data->count; j++) {
         const vri_column *column = data->columns[j];
-        reserved[j] = column->is_weight || (frame->is_matrix && column->is_text && !column->doubt);
+        reserved[j] =
+            column->is_weight || (frame->is_matrix && column->is_text && !column->read_problem);
     }
     for (size_t i = 0; i < frame->extra_count; i++) {
         const vri_column *column = frame->extras[i].column;

@@ -113,7 +113,7 @@ static vr_status variable_of_powers(vr_context *ctx, const vr_dataset *data, con
 
     /* A column that may have been misread is refused when it is bound, with a better reason. */
     const vri_column *column = out->column;
-    if (column && column->is_text && !column->doubt)
+    if (column && column->is_text && !column->read_problem)
         return vri_fail(ctx, VR_ERROR_FORMULA, "'%.120s' is text, but '%.*s' needs numbers",
                         out->name, VRI_QUOTED(call->source));
 

@@ -107,9 +107,9 @@ static void describe_variable(const vr_dataset *data, size_t j, vr_report *repor
         vri_report_add_row(report, &label_table, column->name, &label);
     }
 
-    if (column->doubt)
+    if (column->read_problem)
         vri_report_note(report, "doubt", "Analyses will refuse '%s': %s.", column->name,
-                        column->doubt);
+                        column->read_problem);
 }
 
 static vr_status run(vr_context *ctx, const vri_frame *frame, const void *options,

@@ -49,8 +49,8 @@ vr_status vri_write_unless_ambiguous(vr_context *ctx, const vr_dataset *data, co
                                      const vr_write_options *options)
 {
     for (size_t j = 0; j < data->count; j++)
-        if (data->columns[j]->doubt)
-            return vri_fail(ctx, VR_ERROR_DATA, "%s", data->columns[j]->doubt);
+        if (data->columns[j]->read_problem)
+            return vri_fail(ctx, VR_ERROR_DATA, "%s", data->columns[j]->read_problem);
 
     return vr_dataset_write(ctx, data, path, options);
 }
@@ -91,8 +91,8 @@ static void list_rows(const vr_dataset *data, vr_report *report)
         const vri_kind kind = is_shown_as_text(column) ? VRI_WORDS : VRI_REAL;
         vri_table_add_column(report, table, column->name, column->name, kind);
 
-        if (column->doubt)
-            vri_report_note(report, "doubt", "Kept as text: %s.", column->doubt);
+        if (column->read_problem)
+            vri_report_note(report, "doubt", "Kept as text: %s.", column->read_problem);
     }
 
     for (size_t row = 0; row < data->rows; row++)

@@ -20,7 +20,7 @@ TEST(info_shows_the_dictionary)
     assert_contains(rendered(report, VR_FORMAT_TEXT), "900..hi");
     assert_contains(rendered(report, VR_FORMAT_TEXT), "refused");
     vr_report_free(report);
-    data->columns[2]->doubt = "line 3 is odd";
+    data->columns[2]->read_problem = "line 3 is odd";
     require(has_note(run("info", data, NULL), "doubt"));
     assert_survives_faults("info", data, ". - id");
 }
@@ -120,7 +120,7 @@ TEST(convert_writes_only_what_was_read_without_doubt)
     vr_report *report;
     const vr_convert_options *options =
         VR_OPTIONS(vr_convert_options, .output = path, .sort = "-id");
-    data->columns[2]->doubt = "line 3 is odd";
+    data->columns[2]->read_problem = "line 3 is odd";
     assert_refused(vr_convert(ctx, data, NULL, options, &report), VR_ERROR_DATA, "line 3");
     require(access(path, F_OK) != 0);
     assert_ok(vr_convert(ctx, data, "id + age", options, &report));

@@ -20,8 +20,8 @@ static const char *outcome(vri_span file, vr_read_options options)
     assert_ok(vri_dataset_defer(ctx, data));
 
     for (size_t j = 0; j < data->count; j++)
-        if (data->columns[j]->doubt)
-            return printed("unusable: %s", data->columns[j]->doubt);
+        if (data->columns[j]->read_problem)
+            return printed("unusable: %s", data->columns[j]->read_problem);
     return contents(data);
 }
 

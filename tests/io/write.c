@@ -38,7 +38,7 @@ TEST(text_that_is_like_numbers_or_dates_stays_text)
 
     assert_ok(vr_dataset_write(ctx, data, path, NULL));
     assert_same_values(data, file(path));
-    require(!column_named(file(path), "version")->doubt);
+    require(!column_named(file(path), "version")->read_problem);
 }
 
 TEST(formulas_stay_text_and_missing_codes_stay_missing)

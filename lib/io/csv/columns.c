@@ -65,15 +65,15 @@ static vr_status make_name_unique(const vri_csv *csv, size_t j, const char **nam
             return VR_OK;
 
         vri_column *first = csv->data->columns[twin];
-        if (!first->doubt)
-            first->doubt =
+        if (!first->read_problem)
+            first->read_problem =
                 vri_print(ctx, &first->pool,
                           "columns %zu and %zu are both named '%.120s'; rename one in the file",
                           twin + 1, j + 1, first->name);
-        csv->columns[twin].name_problem = first->doubt;
+        csv->columns[twin].name_problem = first->read_problem;
 
         *name = vri_print(ctx, &ctx->scratch, "%s_%zu", *name, j + 1);
-        VRI_ALLOCATED(*name && first->doubt);
+        VRI_ALLOCATED(*name && first->read_problem);
     }
 }
 

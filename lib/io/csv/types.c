@@ -134,15 +134,15 @@ static vr_status set_problem(const text_column *c, size_t text, notation n, cons
     size_t line;
     VRI_TRY(vri_csv_row_line(c->csv, first_row_of(c, text), &line));
 
-    column->doubt =
+    column->read_problem =
         vri_print(c->csv->ctx, &column->pool,
                   "'%.120s' holds %s, but line %zu has '%.*s'%s, or text=%.120s to keep it as text",
                   column->name, is_for_numbers(n) ? "numbers" : "dates or times", line,
                   VRI_QUOTED(text_at(c, text)), advice, column->name);
-    VRI_ALLOCATED(column->doubt);
+    VRI_ALLOCATED(column->read_problem);
 
     if (!c->type->problem)
-        c->type->problem = column->doubt;
+        c->type->problem = column->read_problem;
     return VR_OK;
 }
 
@@ -658,7 +658,7 @@ static vr_status decide_column(vri_csv *csv, size_t j)
 
     vri_free(&c.column->pool, c.type->text_rows);
     c.type->text_rows = NULL;
-    return c.column->is_text && !c.column->doubt ? write_column_note(csv, j) : VR_OK;
+    return c.column->is_text && !c.column->read_problem ? write_column_note(csv, j) : VR_OK;
 }
 
 /* Plain numbers, which matter to later batches. */
@@ -737,9 +737,9 @@ void vri_csv_forget_batch(const vri_csv *csv, size_t j)
         type->text_rows = NULL;
     }
 
-    if (column->doubt != state->name_problem && column->doubt != type->problem)
-        vri_free(&column->pool, (void *)column->doubt);
-    column->doubt = state->name_problem;
+    if (column->read_problem != state->name_problem && column->read_problem != type->problem)
+        vri_free(&column->pool, (void *)column->read_problem);
+    column->read_problem = state->name_problem;
     column->missing_count = 0;
 }
 

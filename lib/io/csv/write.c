@@ -44,7 +44,7 @@ static void write_number(const csv_writer *writer, double value)
 /* Whether a text column could be taken for numbers or dates. Quotes must not hide a problem. */
 static bool needs_quoting(const vri_column *column)
 {
-    if (!column->is_text || column->doubt)
+    if (!column->is_text || column->read_problem)
         return false;
 
     for (size_t i = 0; i < column->texts.count; i++) {

@@ -133,8 +133,8 @@ static vr_status check_column(const checker *check, vri_name_set *earlier_names)
     VRI_TRY(check_name(check, earlier_names));
 
     /* The new file would hide that the old one could be read in two ways. */
-    if (column->doubt)
-        return vri_fail(check->ctx, VR_ERROR_DATA, "%s", column->doubt);
+    if (column->read_problem)
+        return vri_fail(check->ctx, VR_ERROR_DATA, "%s", column->read_problem);
 
     VRI_TRY(check_labels(check));
     if (column->is_text)
