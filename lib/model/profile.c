@@ -50,21 +50,28 @@ static void start_path(limit_search *s, double sign)
     s->outside = (point){.distance = INFINITY};
 }
 
+static vr_status find_root(const limit_search *s, vri_restriction restriction, double *root)
+{
+    vri_restricted_fit fit;
+    VRI_TRY(vri_refit_restricted(s->ctx, s->refitter, restriction, &fit));
+
+    const double rise = (fit.objective - s->refitter->full.objective) / s->refitter->dispersion;
+    *root = rise < 0 ? 0 : sqrt(rise);
+    return VR_OK;
+}
+
 static vr_status refit_at(limit_search *s, double distance, point *out)
 {
     const vri_refitter *refitter = s->refitter;
     for (size_t j = 0; j < s->estimates->count; j++)
         s->trial[j] = vri_dd_add(refitter->coefficients[j], vri_two_product(distance, s->path[j]));
 
-    vri_restricted_fit fit;
     const vri_restriction restriction = {.is_held = s->is_held, .coefficients = s->trial};
-    VRI_TRY(vri_refit_restricted(s->ctx, refitter, restriction, &fit));
-
-    const double rise = (fit.objective - refitter->full.objective) / refitter->dispersion;
-    *out = (point){.distance = distance, .root = rise < 0 ? 0 : sqrt(rise)};
+    out->distance = distance;
+    VRI_TRY(find_root(s, restriction, &out->root));
 
     /* The next refit starts on the line through this one. */
-    for (size_t j = 0; !isnan(rise) && j < s->estimates->count; j++)
+    for (size_t j = 0; !isnan(out->root) && j < s->estimates->count; j++)
         if (j != s->place)
             s->path[j] = vri_dd_sub(s->trial[j], refitter->coefficients[j]).hi / distance;
     return VR_OK;
@@ -130,15 +137,19 @@ static vr_status find_limit(limit_search *s, double sign, double *limit)
 }
 
 /* The likelihood-ratio test that the coefficient is zero. */
-static vr_status test_zero(const limit_search *s, double *p_value)
+static vr_status test_zero(limit_search *s, double *p_value)
 {
-    vri_restricted_fit fit;
-    VRI_TRY(
-        vri_refit_restricted(s->ctx, s->refitter, (vri_restriction){.is_held = s->is_held}, &fit));
+    const double estimate = s->refitter->coefficients[s->place].hi;
+    start_path(s, estimate > 0 ? -1 : +1);
 
-    const double rise = (fit.objective - s->refitter->full.objective) / s->refitter->dispersion;
-    const double root = rise < 0 ? 0 : sqrt(rise);
-    *p_value = vri_p_value(vri_t_tails(root, s->estimates->df), VR_TWO_SIDED);
+    point at_zero;
+    VRI_TRY(refit_at(s, -estimate / s->path[s->place], &at_zero));
+
+    /* The path may lead far astray over a long way, and a fresh search does not follow it. */
+    if (isnan(at_zero.root))
+        VRI_TRY(find_root(s, (vri_restriction){.is_held = s->is_held}, &at_zero.root));
+
+    *p_value = vri_p_value(vri_t_tails(at_zero.root, s->estimates->df), VR_TWO_SIDED);
     return VR_OK;
 }
 

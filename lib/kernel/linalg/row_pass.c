@@ -256,12 +256,31 @@ vr_status vri_sum_and_factor(vr_context *ctx, vri_row_pass *pass, vri_column_rul
         .intercept = rules.intercept,
         .families = rules.families,
     };
-    VRI_TRY(vri_least_squares_solve(ctx, &ctx->scratch, &regression, factor));
+    const vr_status status = vri_least_squares_solve(ctx, &ctx->scratch, &regression, factor);
+    if (status == VR_ERROR_DATA) {
+        *factor = (vri_least_squares){0};
+        return VR_OK;
+    }
+
+    VRI_TRY(status);
     if (pass->exact || !needs_exact_sums(sums->products, factor))
         return VR_OK;
 
     pass->exact = true;
     return vri_sum_and_factor(ctx, pass, rules, sums, factor);
+}
+
+vr_status vri_require_factor(vr_context *ctx, const vri_row_sums *sums,
+                             const vri_least_squares *factor, const char *const *names)
+{
+    if (!factor->p || vri_crossprod_find_extreme(sums->products))
+        VRI_TRY(vri_crossprod_check(ctx, sums->products, names));
+
+    if (!factor->p)
+        return vri_fail(ctx, VR_ERROR_DATA,
+                        "the predictors are too nearly collinear to solve for; centre them, or use "
+                        "fewer powers");
+    return VR_OK;
 }
 
 const double *vri_linear_predictor(const vr_context *ctx, bool exact, const vri_block *block,

@@ -52,10 +52,14 @@ typedef struct vri_column_rules {
 } vri_column_rules;
 
 /* Makes the pass, and factors its first matrix of products, in scratch. If plain sums lose too many
- * digits for that, it sets pass->exact and sums again. The factor has p = 0 if the sums overflow.
- */
+ * digits for that, it sets pass->exact and sums again. If even those will not do, or they overflow,
+ * the factor has p = 0: a search may stray where that is so, and come back. */
 vr_status vri_sum_and_factor(vr_context *ctx, vri_row_pass *pass, vri_column_rules rules,
                              vri_row_sums *sums, vri_least_squares *factor);
+
+/* Refuses such a factor of the design's own columns, and any column that is too large to square. */
+vr_status vri_require_factor(vr_context *ctx, const vri_row_sums *sums,
+                             const vri_least_squares *factor, const char *const *names);
 
 /* These serve visit(). */
 

@@ -13,9 +13,10 @@
  * serves alone where the rest would cost too much. */
 #include "regression/glm/firth.h"
 
-/* The sums t(a, b) take rows p^3 / 2 products, and p^2 / 2 strips. */
+/* The sums t(a, b) take rows p^3 / 2 products, and p^2 / 2 strips. With many rows for each column
+ * the leverages are small, and the sums are not worth having. */
 #define MOST_WORK_FOR_CURVATURE 1e8
-enum { MOST_COLUMNS_FOR_CURVATURE = 64 };
+enum { MOST_COLUMNS_FOR_CURVATURE = 64, MOST_ROWS_A_COLUMN = 200 };
 
 /* Strips of room: eta takes two, and then each column takes two to be made orthonormal. */
 enum { SQUARED_NORMS = 2, ORTHONORMAL = 3 };
@@ -162,10 +163,11 @@ static vr_status find_curvature(penalty *f, double **information)
     return VR_OK;
 }
 
-static bool can_afford_curvature(const vri_glm_problem *q)
+static bool is_worth_curvature(const vri_glm_problem *q)
 {
     const double work = (double)q->source.rows * pow((double)q->p, 3);
-    return q->p <= MOST_COLUMNS_FOR_CURVATURE && work <= MOST_WORK_FOR_CURVATURE;
+    return q->p <= MOST_COLUMNS_FOR_CURVATURE && work <= MOST_WORK_FOR_CURVATURE &&
+           q->source.rows <= MOST_ROWS_A_COLUMN * q->p;
 }
 
 vr_status vri_firth_expand(void *problem, const vri_dd *beta, vri_quadratic *out)
@@ -190,5 +192,5 @@ vr_status vri_firth_expand(void *problem, const vri_dd *beta, vri_quadratic *out
     out->dispersion = 1;
     out->value_rounding += 1e-10 * (double)q->p;
 
-    return can_afford_curvature(q) ? find_curvature(&at_beta, &out->information) : VR_OK;
+    return is_worth_curvature(q) ? find_curvature(&at_beta, &out->information) : VR_OK;
 }

@@ -466,7 +466,7 @@ static vr_status factor_design(problem *q)
     vri_row_pass pass = {.design = q->source, .weight_count = 1, .visit = visit_design, .user = q};
     const vri_column_rules rules = {.intercept = q->design->intercept, .families = families};
     VRI_TRY(vri_sum_and_factor(q->ctx, &pass, rules, &q->design_sums, &q->design_factor));
-    VRI_TRY(vri_crossprod_check(q->ctx, q->design_sums.products, q->design->names));
+    VRI_TRY(vri_require_factor(q->ctx, &q->design_sums, &q->design_factor, q->design->names));
 
     q->exact = pass.exact;
     q->rank = q->design_factor.rank * (q->classes - 1);

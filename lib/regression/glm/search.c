@@ -21,6 +21,9 @@
 #define TOLERANCE_A_ROW 1e-19
 #define LOOSEST_TOLERANCE 1e-12
 
+/* The same where only the height of a peak is wanted, which it gives to about this much. */
+#define HEIGHT_TOLERANCE 1e-10
+
 /* Margins, as shares of how near the responses themselves come to the edge. */
 #define FIRST_MARGIN 1e-2
 #define LAST_MARGIN 1e-10
@@ -40,10 +43,11 @@ typedef struct search {
     vri_glm_starts starts;
     vri_dd *held;
 
+    double tolerance;
     double centre;
     double first_margin;
     double last_margin;
-    double central_curvature; /* of a row whose mean is the centre */
+    double stiffness; /* the least curvature outside a margin, times the margin */
 
     vri_glm_maximum *best;
 } search;
@@ -69,7 +73,7 @@ static void choose_margins(search *s)
     s->last_margin = LAST_MARGIN * nearest;
 
     const double eta = q->link->eta_of(s->centre);
-    s->central_curvature = q->family->likelihood(q->link, s->centre, eta).expected;
+    s->stiffness = q->family->likelihood(q->link, s->centre, eta).expected * s->first_margin;
 }
 
 /* The parabolas stiffen as the margin shrinks, so that no row can profit by straying far outside.
@@ -78,7 +82,7 @@ static void set_margin(const search *s, vri_glm_problem *q, double margin)
 {
     const vri_eta_range range = vri_family_range(q->family, q->link);
     q->inner = (vri_eta_range){.low = range.low + margin, .high = range.high - margin};
-    q->outer_curvature = vri_glm_has_edge(q) ? s->central_curvature * s->first_margin / margin : 0;
+    q->outer_curvature = vri_glm_has_edge(q) ? s->stiffness / margin : 0;
 }
 
 static bool link_can_give(const vri_glm_problem *q, double mu)
@@ -118,13 +122,14 @@ static vr_status open_search(vr_context *ctx, const vri_glm_rows *rows, bool fir
     s->held = VRI_SCRATCH(ctx, vri_dd, s->q.p);
     VRI_ALLOCATED(best->beta && s->held);
 
+    s->tolerance = fmin(TOLERANCE_A_ROW * (double)s->q.source.rows, LOOSEST_TOLERANCE);
     VRI_TRY(find_centre(s));
     if (vri_glm_has_edge(&s->q))
         choose_margins(s);
     return VR_OK;
 }
 
-static vri_newton newton_for(vri_glm_problem *q)
+static vri_newton newton_for(vri_glm_problem *q, double tolerance)
 {
     return (vri_newton){
         .count = q->p,
@@ -133,7 +138,7 @@ static vri_newton newton_for(vri_glm_problem *q)
         .value = q->firth ? vri_firth_value : vri_glm_deviance,
         .watch = q->firth ? NULL : vri_glm_watch_for_separation,
         .is_short = vri_glm_step_is_short,
-        .tolerance = fmin(TOLERANCE_A_ROW * (double)q->source.rows, LOOSEST_TOLERANCE),
+        .tolerance = tolerance,
         .advice = "an estimate may be infinite, so try another link or fewer terms",
     };
 }
@@ -141,7 +146,7 @@ static vri_newton newton_for(vri_glm_problem *q)
 /* Climbs from out->beta. Even with VR_ERROR_CONVERGENCE, out->objective says how far it got. */
 static vr_status climb(search *s, vri_glm_problem *q, vri_glm_maximum *out)
 {
-    const vri_newton newton = newton_for(q);
+    const vri_newton newton = newton_for(q, s->tolerance);
     const vri_mark mark = vri_scratch_mark(s->ctx);
     double margin = s->first_margin;
 
@@ -154,6 +159,7 @@ static vr_status climb(search *s, vri_glm_problem *q, vri_glm_maximum *out)
             return status;
 
         out->objective = result.end.value;
+        out->margin = margin;
         out->steps += result.steps;
         out->rank = q->factor.rank;
         memcpy(out->totals, q->sums.totals, sizeof out->totals);
@@ -332,8 +338,16 @@ static vr_status search_afresh(search *s)
     s->best->objective = INFINITY;
     s->best->steps = 0;
     VRI_TRY(vri_glm_starts_open(&s->q, s->centre, s->held, &s->starts));
-    return has_one_peak(&s->q) ? climb_from_better_start(s, &s->starts, s->best)
-                               : climb_from_many_starts(s);
+    if (has_one_peak(&s->q))
+        return climb_from_better_start(s, &s->starts, s->best);
+
+    /* Only the highest peak needs all its digits. */
+    const double tolerance = s->tolerance;
+    s->tolerance = HEIGHT_TOLERANCE;
+    VRI_TRY(climb_from_many_starts(s));
+    s->tolerance = tolerance;
+    s->first_margin = s->best->margin;
+    return climb(s, &s->q, s->best);
 }
 
 static vr_status find_information(search *s)
@@ -388,6 +402,7 @@ vr_status vri_glm_maximise_within(vr_context *ctx, const vri_glm_rows *rows, boo
     if (!from)
         return search_afresh(&s);
 
+    s.tolerance = HEIGHT_TOLERANCE;
     memcpy(out->beta, from, s.q.p * sizeof *from);
     return climb(&s, &s.q, out);
 }

@@ -9,6 +9,7 @@ typedef struct vri_glm_maximum {
     vri_dd *beta;
     double objective; /* the deviance, plus any penalty */
     double totals[VRI_ROW_TOTALS];
+    double margin; /* from the edge of the range, outside which all the rows lie */
     size_t rank;
     int steps;
 

@@ -105,13 +105,9 @@ vr_status vri_glm_starts_open(vri_glm_problem *q, double centre, const vri_dd *h
     *out = (vri_glm_starts){.q = q, .centre = centre, .held = held};
     const guess first = {.starts = out, .number = VRI_START_NEAR_RESPONSES};
     VRI_TRY(regress(&first, &out->sums, &out->factor));
+    VRI_TRY(vri_require_factor(q->ctx, &out->sums, &out->factor, q->rows->design.design->names));
 
     const vri_crossprod *products = out->sums.products;
-    if (vri_crossprod_find_extreme(products) || !out->factor.p) {
-        VRI_TRY(vri_crossprod_check(q->ctx, products, q->rows->design.design->names));
-        return vri_fail(q->ctx, VR_ERROR_DATA, "the weights are too large; scale them down");
-    }
-
     for (size_t j = 1; j < q->p; j++) {
         q->spreads[j] = sqrt(vri_crossprod_centred(products, j, j).hi);
         q->is_aliased[j] |= !q->is_held[j] && !out->factor.kept[j];
