@@ -7,7 +7,11 @@
 enum { NEAR_SCORE, FLAT_SCORE, SCORES };
 
 /* So that a few rows decide a start, but all the columns stay determined. */
-#define LEAST_ROW_SHARE 1e-9
+#define LEAST_ROW_SHARE 1e-14
+
+#define HIGH_LEVERAGE 3.0 /* times the mean */
+
+enum { VARIANCES = 2, ROOM_STRIPS = VARIANCES + 3 }; /* after the two strips of eta */
 
 typedef struct guess {
     const vri_glm_starts *starts;
@@ -27,7 +31,11 @@ static double guess_eta(const guess *g, double y)
     const vri_glm_problem *q = g->starts->q;
     const double centre = g->starts->centre;
 
-    double eta = g->number >= VRI_START_AT_RESPONSES ? eta_of(q, y) : NAN;
+    /* The starts through a few rows take the two kinds of guess in turn. */
+    const bool is_at_response =
+        g->number < VRI_START_FEW_ROWS ? g->number >= VRI_START_AT_RESPONSES : g->number % 2 == 0;
+
+    double eta = is_at_response ? eta_of(q, y) : NAN;
     if (isnan(eta))
         eta = eta_of(q, (3 * y + centre) / 4);
     return isnan(eta) ? eta_of(q, centre) : eta;
@@ -63,6 +71,12 @@ static void visit_rows(const void *user, size_t first, vri_block *block, const v
     const double *known = vri_glm_block_eta(q, g->starts->held, first, block, terms->room);
     const double flat = eta_of(q, g->starts->centre);
 
+    double *variances = vri_strip_at(terms->room, VARIANCES);
+    const double high_leverage = HIGH_LEVERAGE * (double)q->p / (double)q->source.rows;
+    if (g->number == VRI_START_TRIMMED)
+        vri_least_squares_variances(q->ctx, &g->starts->factor, block, vri_strip_at(variances, 1),
+                                    variances);
+
     /* Two outcomes give only two guesses, which are not worth working out for each row. */
     double last_y[2] = {NAN, NAN};
     double last_eta[2] = {0};
@@ -79,6 +93,8 @@ static void visit_rows(const void *user, size_t first, vri_block *block, const v
         }
 
         double weight = vri_or(block->weights, i, 1) * last_weight[slot];
+        if (g->number == VRI_START_TRIMMED && weight * variances[i] > high_leverage)
+            weight *= LEAST_ROW_SHARE;
         if (g->number >= VRI_START_FEW_ROWS)
             weight *= random_share(g, block, i, y[i]);
 
@@ -96,6 +112,7 @@ static vr_status regress(const guess *g, vri_row_sums *sums, vri_least_squares *
     vri_row_pass pass = vri_glm_pass(q, g, visit_rows);
 
     pass.score_count = SCORES;
+    pass.room_strips = ROOM_STRIPS;
     return vri_glm_factor(q, &pass, q->is_held, sums, factor);
 }
 

@@ -10,6 +10,7 @@ enum {
     VRI_START_NEAR_RESPONSES, /* each mean is its response, drawn a quarter of the way to the centre
                                */
     VRI_START_FLAT,           /* each mean is the centre */
+    VRI_START_TRIMMED,        /* as the first, without the rows of high leverage */
     VRI_START_AT_RESPONSES,
     VRI_START_UNWEIGHTED, /* the same, with no regard to the variance */
     VRI_START_FEW_ROWS
