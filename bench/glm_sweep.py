@@ -208,7 +208,7 @@ def is_interior(case: Case, beta: Array) -> bool:
     eta = case.x @ beta
     low, high = range_of(case)
     mu_scale = np.abs(case.y[case.y != 0]) ** POWERS.get(case.link, 0)
-    if min(eta.min() - low, high - eta.max()) < 1e-6 * mu_scale.min():
+    if min(eta.min() - low, high - eta.max()) < 1e-4 * mu_scale.min():
         return False
     if case.family != "gaussian" or case.link in ("identity", "sqrt"):
         return True

@@ -42,12 +42,11 @@ static vr_coefficient coefficient_of(const vr_model *model, const vri_estimates 
     const double std_error = vri_std_error(model, estimates, place);
     vr_coefficient row = vri_wald_test(estimate, std_error, estimates->df, critical);
 
-    if (estimates->profiles) {
-        row.conf_low = estimates->profiles[place].low;
-        row.conf_high = estimates->profiles[place].high;
-    } else if (estimates->is_profiled && model->saved_report) {
+    if (estimates->refine_interval && model->is_loaded) {
         row.conf_low = saved_cell(model, place, "conf_low");
         row.conf_high = saved_cell(model, place, "conf_high");
+    } else if (estimates->refine_interval) {
+        estimates->refine_interval(model, place, &row);
     }
     return row;
 }
@@ -83,33 +82,43 @@ static const vri_table ratio_table =
     VRI_TABLE("ratios", "Ratios", COLUMN(estimate, "Estimate", VRI_REAL),
               COLUMN(conf_low, "Lower", VRI_REAL), COLUMN(conf_high, "Upper", VRI_REAL));
 
-void vri_report_estimates(vr_report *report, const vr_model *model)
+void vri_report_part_estimates(vr_report *report, const vr_model *part,
+                               const vri_estimates *estimates, const char *prefix)
 {
-    const vri_estimates estimates = vri_estimates_of(model);
-    const double critical = critical_value(&estimates);
+    const double critical = critical_value(estimates);
+    const bool has_profile_tests = estimates->profile_p_value != NULL;
     const vri_table layout = {
         .name = "coefficients",
         .title =
-            estimates.profiles ? "Coefficients, with profile-likelihood intervals" : "Coefficients",
+            has_profile_tests ? "Coefficients, with profile-likelihood intervals" : "Coefficients",
         .columns = coefficient_columns,
-        .column_count = VRI_COUNT_OF(coefficient_columns) - (estimates.profiles ? 0 : 1),
+        .column_count = VRI_COUNT_OF(coefficient_columns) - (has_profile_tests ? 0 : 1),
     };
 
-    for (size_t place = 0; place < estimates.count; place++) {
+    for (size_t place = 0; place < estimates->count; place++) {
+        const char *name = estimates->names[place];
+        const char *label = prefix ? vri_report_text(report, "%s %s", prefix, name) : name;
         const coefficient_row row = {
-            .wald = coefficient_of(model, &estimates, critical, place),
-            .profile_p_value = estimates.profiles ? estimates.profiles[place].p_value : NAN,
+            .wald = coefficient_of(part, estimates, critical, place),
+            .profile_p_value = has_profile_tests ? estimates->profile_p_value(part, place) : NAN,
         };
-        vri_report_add_row(report, &layout, estimates.names[place], &row);
+
+        vri_report_add_row(report, &layout, label, &row);
         if (isnan(row.wald.estimate))
-            vri_report_aliased(report, estimates.names[place]);
+            vri_report_aliased(report, label);
     }
 
-    vri_report_interval_level(report, "coefficients", estimates.conf_level);
-    if (isinf(estimates.df))
+    vri_report_interval_level(report, "coefficients", estimates->conf_level);
+    if (isinf(estimates->df))
         vri_report_retitle(report, "coefficients", "statistic", "z");
-    if (estimates.profiles)
+    if (has_profile_tests)
         vri_report_retitle(report, "coefficients", "p_value", "Wald p");
+}
+
+void vri_report_estimates(vr_report *report, const vr_model *model)
+{
+    const vri_estimates estimates = vri_estimates_of(model);
+    vri_report_part_estimates(report, model, &estimates, NULL);
 }
 
 /* Each equation's coefficients begin with its intercept. */

@@ -6,13 +6,6 @@
 #include "analysis/analysis.h"
 #include "analysis/inference.h"
 
-/* A coefficient's profile-likelihood interval, and the likelihood-ratio test that it is zero. */
-typedef struct vri_profile {
-    double low;
-    double high;
-    double p_value;
-} vri_profile;
-
 /* A view of a model, which lends all that it points to. Making one allocates nothing. */
 typedef struct vri_estimates {
     size_t count;
@@ -27,10 +20,11 @@ typedef struct vri_estimates {
     double df; /* of t; infinite for z */
     double conf_level;
 
-    /* Where the intervals are not Wald's. A loaded model leaves `profiles` NULL, and the limits are
-     * then read from the report that was saved with it. */
-    bool is_profiled;
-    const vri_profile *profiles;
+    /* Optional: puts a profile interval in place of Wald's. It is not called for a loaded model,
+     * whose limits are read from the report that was saved with it. */
+    void (*refine_interval)(const vr_model *model, size_t place, vr_coefficient *row);
+    /* Optional: the likelihood-ratio test of zero that goes with such an interval. */
+    double (*profile_p_value)(const vr_model *model, size_t place);
 
     const vri_design *design; /* NULL unless the coefficients are those of a formula's terms */
 
@@ -56,6 +50,11 @@ double vri_deviance_p_value(double scaled_fall, double df, double df_dispersion)
 
 /* Adds the table `coefficients`, and a note for each that is aliased. */
 void vri_report_estimates(vr_report *report, const vr_model *model);
+
+/* The same rows of one part of a model, such as one of several curves, with a prefix to each name.
+ */
+void vri_report_part_estimates(vr_report *report, const vr_model *part,
+                               const vri_estimates *estimates, const char *prefix);
 
 /* Adds the table `ratios`: the exponentials of all but the intercepts, with their intervals. */
 void vri_report_ratios(vr_report *report, const vr_model *model, const char *title);

@@ -40,7 +40,14 @@ vr_status vri_refit_restricted(vr_context *ctx, const vri_refitter *refitter,
 vr_status vri_likelihood_ratio_tests(vr_context *ctx, const vri_refitter *refitter,
                                      vri_test *tests);
 
-/* Each coefficient's profile-likelihood interval, and the test that goes with it. */
+/* A coefficient's profile-likelihood interval, and the likelihood-ratio test that it is zero. */
+typedef struct vri_profile {
+    double low;
+    double high;
+    double p_value;
+} vri_profile;
+
+/* Fills in one for each coefficient. */
 vr_status vri_profile_coefficients(vr_context *ctx, const vri_refitter *refitter,
                                    vri_profile *profiles);
 

@@ -241,6 +241,7 @@ static const vri_model_type model_type = {
     .report = vri_calibration_describe,
     .predict = predict,
     .cases = vri_curve_cases,
+    .estimates = vri_least_squares_curve_estimates,
     .store = list_records,
 };
 

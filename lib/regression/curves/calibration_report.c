@@ -100,7 +100,7 @@ vr_status vri_calibration_describe(vr_context *ctx, const vr_model *model, vr_re
     const vr_curve *curve = &calibration->curve;
 
     vri_report_lead(report, "equation", "Model: y = %s", curve->equation);
-    vri_curve_report_coefficients(curve, NULL, report);
+    vri_report_estimates(report, &curve->model);
     vri_curve_report_fit(curve, report);
     vri_report_add_row(report, &limit_table, "", &curve->summary);
     add_standards(calibration, report);

@@ -1,50 +1,65 @@
-/* A curve's coefficients with their Wald t tests: the report's table, and the public getters. */
+/* A curve's coefficients, in the form that all models share. */
 #include "regression/curves/curve.h"
 
-vr_coefficient vri_curve_coefficient(const vr_curve *curve, size_t j)
+static double estimate_at(const vr_model *model, size_t place)
 {
+    return ((const vr_curve *)model)->estimates[place];
+}
+
+/* The length of a row of the root, which is finite even where its square is not. */
+static double std_error_at(const vr_model *model, size_t place)
+{
+    const vr_curve *curve = (const vr_curve *)model;
+
     double std_error = 0;
     for (size_t k = 0; k < curve->p; k++)
-        std_error = hypot(std_error, curve->root[j * curve->p + k]);
-
-    vr_coefficient coefficient = vri_wald_test(
-        curve->estimates[j], std_error, curve->summary.df_residual, vri_curve_critical(curve));
-    if (curve->refine_interval)
-        curve->refine_interval(curve, j, &coefficient);
-    return coefficient;
+        std_error = hypot(std_error, curve->root[place * curve->p + k]);
+    return std_error;
 }
 
-void vri_curve_report_coefficients(const vr_curve *curve, const char *prefix, vr_report *report)
+static double covariance_at(const vr_model *model, size_t a, size_t b)
 {
-    for (size_t j = 0; j < curve->p; j++) {
-        const char *name = curve->names[j];
-        const char *label = prefix ? vri_report_text(report, "%s %s", prefix, name) : name;
+    const vr_curve *curve = (const vr_curve *)model;
 
-        vri_report_coefficient(report, label, vri_curve_coefficient(curve, j),
-                               curve->summary.df_residual, curve->conf_level);
-    }
+    double sum = 0;
+    for (size_t k = 0; k < curve->p; k++)
+        sum += curve->root[a * curve->p + k] * curve->root[b * curve->p + k];
+    return sum;
 }
 
-size_t vr_curve_coefficient_count(const vr_curve *curve)
+void vri_curve_estimates(const vr_model *model, vri_estimates *out)
 {
-    return curve ? curve->p : 0;
+    const vr_curve *curve = (const vr_curve *)model;
+
+    out->count = curve->p;
+    out->names = curve->names;
+    out->estimate = estimate_at;
+    out->std_error = std_error_at;
+    out->covariance = covariance_at;
+    out->df = curve->summary.df_residual;
+    out->conf_level = curve->conf_level;
+    out->refine_interval = curve->refine_interval;
 }
 
-const char *vr_curve_coefficient_name(const vr_curve *curve, size_t place)
+/* The likelihood is that of normal errors, whose variance counts as a parameter. */
+void vri_least_squares_curve_estimates(const vr_model *model, vri_estimates *out)
 {
-    return place < vr_curve_coefficient_count(curve) ? curve->names[place] : NULL;
+    const vr_curve *curve = (const vr_curve *)model;
+    const vr_curve_summary *s = &curve->summary;
+    const bool lacks_weights = model->is_loaded && curve->weights; /* their logs are not saved */
+    vri_curve_estimates(model, out);
+
+    out->n = s->n;
+    out->parameter_count = s->n - s->df_residual + 1;
+    out->deviance = s->rss;
+    out->df_residual = s->df_residual;
+    out->dispersion = s->rss / s->df_residual;
+    if (!lacks_weights)
+        out->log_likelihood =
+            (curve->sum_log_weights - s->n * (log(2 * M_PI * s->rss / s->n) + 1)) / 2;
 }
 
-vr_status vr_curve_get_coefficient(vr_context *ctx, const vr_curve *curve, size_t place,
-                                   vr_coefficient *coefficient)
-{
-    VRI_USE_DEFAULT_FLOATING_POINT();
-    VRI_REQUIRE(ctx, curve);
-    VRI_TRY(vri_check_place(ctx, place, curve->p));
-
-    const vr_coefficient full = vri_curve_coefficient(curve, place);
-    return vri_result_store(ctx, coefficient, &full, sizeof full);
-}
+VRI_DEFINE_COEFFICIENTS(curve)
 
 vr_status vr_curve_get_estimates(vr_context *ctx, const vr_curve *curve, double *estimates)
 {
@@ -53,23 +68,5 @@ vr_status vr_curve_get_estimates(vr_context *ctx, const vr_curve *curve, double 
 
     for (size_t j = 0; j < curve->p; j++)
         estimates[j] = curve->estimates[j];
-    return VR_OK;
-}
-
-vr_status vr_curve_get_covariance(vr_context *ctx, const vr_curve *curve, double *covariance)
-{
-    VRI_USE_DEFAULT_FLOATING_POINT();
-    VRI_REQUIRE(ctx, curve);
-    VRI_REQUIRE(ctx, covariance);
-
-    const size_t p = curve->p;
-    for (size_t i = 0; i < p; i++) {
-        for (size_t j = 0; j < p; j++) {
-            double sum = 0;
-            for (size_t k = 0; k < p; k++)
-                sum += curve->root[i * p + k] * curve->root[j * p + k];
-            covariance[i * p + j] = sum;
-        }
-    }
     return VR_OK;
 }

@@ -126,6 +126,13 @@ void vri_curve_summarise(vr_curve *curve, const vri_points *points, double rss, 
         .detection_limit = NAN,
         .quantification_limit = NAN,
     };
+
+    const vri_frame *frame = points->frame;
+    curve->sum_log_weights = 0;
+    for (size_t i = 0; frame && frame->weights && i < frame->n; i++)
+        curve->sum_log_weights +=
+            (frame->frequencies ? frame->frequencies[i] : 1) * log(frame->weights[i]);
+
     curve->critical_high = 0; /* any cached t was for other df */
 }
 

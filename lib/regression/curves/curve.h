@@ -12,6 +12,7 @@
 #include "analysis/saving.h"
 #include "expression/tape.h"
 #include "kernel/linalg/least_squares.h"
+#include "model/estimates.h"
 #include "regression/curves/basis.h"
 
 enum { VRI_MAX_CURVE_PARAMETERS = 64 };
@@ -49,10 +50,11 @@ struct vr_curve {
     _Atomic uint32_t critical_high;
 
     /* Optional: replaces Wald's interval, for the coefficients that have a better one. */
-    void (*refine_interval)(const vr_curve *self, size_t j, vr_coefficient *coefficient);
+    void (*refine_interval)(const vr_model *self, size_t j, vr_coefficient *coefficient);
 
     /* How well it fits. */
     vr_curve_summary summary;
+    double sum_log_weights; /* of the precision weights; not saved */
     double flat_p; /* of the F test against a flat line, if the shape needs an amplitude; else 0 */
     vri_runaway runaway;
 
@@ -108,10 +110,10 @@ double vri_curve_delta_error(const vr_curve *curve, const double *gradient, size
 
 /* coefficients.c */
 
-vr_coefficient vri_curve_coefficient(const vr_curve *curve, size_t j);
-
-/* Adds rows to the table `coefficients`. Unless `prefix` is NULL, it begins each label. */
-void vri_curve_report_coefficients(const vr_curve *curve, const char *prefix, vr_report *report);
+/* The `estimates` of a vri_model_type. The second is for a curve that minimises the squares of its
+ * own residuals, and so has a likelihood. */
+void vri_curve_estimates(const vr_model *model, vri_estimates *out);
+void vri_least_squares_curve_estimates(const vr_model *model, vri_estimates *out);
 
 /* curve_report.c */
 

@@ -166,7 +166,10 @@ static vr_status describe(vr_context *ctx, const vr_model *model, vr_report *rep
     for (size_t k = 0; k < curves->ranked_count; k++) {
         const vri_simple_fit *ranked = curves->ranked[k];
         add_comparison_row(ranked, report);
-        vri_curve_report_coefficients(&ranked->curve, ranked->type->name, report);
+
+        vri_estimates estimates = {0};
+        vri_curve_estimates(&ranked->curve.model, &estimates);
+        vri_report_part_estimates(report, &ranked->curve.model, &estimates, ranked->type->name);
     }
 
     vri_curve_report_fit(&curves->best, report);
@@ -229,6 +232,7 @@ static const vri_model_type model_type = {
     .report = describe,
     .predict = vri_curve_predict,
     .cases = vri_curve_cases,
+    .estimates = vri_curve_estimates,
     .store = list_records,
 };
 

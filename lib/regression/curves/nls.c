@@ -125,12 +125,12 @@ static vr_status describe(vr_context *ctx, const vr_model *model, vr_report *rep
 
     if (curve->equation)
         vri_report_lead(report, "equation", "Model: y = %s", curve->equation);
-    vri_curve_report_coefficients(curve, NULL, report);
+    vri_report_estimates(report, &curve->model);
     vri_curve_report_fit(curve, report);
 
     double std_errors[VRI_MAX_CURVE_PARAMETERS] = {0};
     for (size_t j = 0; j < curve->p; j++) {
-        std_errors[j] = vri_curve_coefficient(curve, j).std_error;
+        std_errors[j] = vri_coefficient_at(&curve->model, j).std_error;
         if (isnan(std_errors[j]))
             vri_report_note(report, "bound",
                             "%s is on its bound; the other standard errors take it as fixed.",
@@ -197,6 +197,7 @@ static const vri_model_type model_type = {
     .report = describe,
     .predict = vri_curve_predict,
     .cases = list_cases,
+    .estimates = vri_least_squares_curve_estimates,
     .store = list_records,
 };
 

@@ -63,7 +63,7 @@ static vr_status describe(vr_context *ctx, const vr_model *model, vr_report *rep
 
     for (size_t k = 0; k <= segments->count; k++)
         describe_segment(segments, k, report);
-    vri_curve_report_coefficients(&segments->curve, NULL, report);
+    vri_report_estimates(report, &segments->curve.model);
     vri_curve_report_fit(&segments->curve, report);
 
     if (vri_has_estimated_joins(segments))
@@ -106,6 +106,7 @@ static const vri_model_type model_type = {
     .report = describe,
     .predict = vri_curve_predict,
     .cases = vri_curve_cases,
+    .estimates = vri_least_squares_curve_estimates,
     .store = list_records,
 };
 

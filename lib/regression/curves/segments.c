@@ -271,31 +271,15 @@ static vr_status allow_for_joins(vr_context *ctx, const vri_points *points,
     return VR_OK;
 }
 
-/* A saved model keeps its intervals in its report, and nowhere else. */
-static double saved_limit(const vr_curve *curve, size_t j, const char *column)
+static void use_profile_interval(const vr_model *model, size_t j, vr_coefficient *coefficient)
 {
-    const vr_table *table = vri_report_find(curve->model.saved_report, "coefficients");
-
-    for (size_t k = 0; table && k < table->column_count; k++)
-        if (strcmp(table->columns[k].name, column) == 0)
-            return vr_table_number(table, j, k);
-    return NAN;
-}
-
-static void use_profile_interval(const vr_curve *curve, size_t j, vr_coefficient *coefficient)
-{
-    const vri_segments *segments = (const vri_segments *)curve;
+    const vri_segments *segments = (const vri_segments *)model;
     if (j < first_break(segments))
         return;
 
-    if (curve->model.is_loaded) {
-        coefficient->conf_low = saved_limit(curve, j, "conf_low");
-        coefficient->conf_high = saved_limit(curve, j, "conf_high");
-    } else {
-        const vri_interval interval = segments->intervals[j - first_break(segments)];
-        coefficient->conf_low = interval.low;
-        coefficient->conf_high = interval.high;
-    }
+    const vri_interval interval = segments->intervals[j - first_break(segments)];
+    coefficient->conf_low = interval.low;
+    coefficient->conf_high = interval.high;
 }
 
 /* A join's interval holds the places that an F test on 1 df would not reject, which are those where

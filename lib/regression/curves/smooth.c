@@ -276,6 +276,7 @@ static const vri_model_type model_type = {
     .report = describe,
     .predict = vri_curve_predict,
     .cases = vri_curve_cases,
+    .estimates = vri_curve_estimates,
     .store = list_records,
 };
 

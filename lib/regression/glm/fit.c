@@ -236,9 +236,9 @@ static vr_status test_and_profile(fitting *f)
     if (!vri_glm_is_profiled(f->glm))
         return VR_OK;
 
-    m->profiles = VRI_NEW(f->ctx, &m->model.pool, vri_profile, m->design.p - m->first);
-    VRI_ALLOCATED(m->profiles);
-    return vri_profile_coefficients(f->ctx, &refitter, m->profiles);
+    f->glm->profiles = VRI_NEW(f->ctx, &m->model.pool, vri_profile, m->design.p - m->first);
+    VRI_ALLOCATED(f->glm->profiles);
+    return vri_profile_coefficients(f->ctx, &refitter, f->glm->profiles);
 }
 
 vr_status vri_glm_fit(vr_context *ctx, const vri_frame *frame, vr_glm *glm)

@@ -38,10 +38,26 @@ static vr_status fit(vr_context *ctx, const vri_frame *frame, vr_model *model)
     return vri_glm_fit(ctx, frame, glm);
 }
 
+static void use_profile_interval(const vr_model *model, size_t place, vr_coefficient *row)
+{
+    const vri_profile *profile = &((const vr_glm *)model)->profiles[place];
+    row->conf_low = profile->low;
+    row->conf_high = profile->high;
+}
+
+static double profile_p_value(const vr_model *model, size_t place)
+{
+    return ((const vr_glm *)model)->profiles[place].p_value;
+}
+
 static void get_estimates(const vr_model *model, vri_estimates *out)
 {
     vri_likelihood_estimates(model, out);
-    out->is_profiled = vri_glm_is_profiled((const vr_glm *)model);
+
+    if (vri_glm_is_profiled((const vr_glm *)model)) {
+        out->refine_interval = use_profile_interval;
+        out->profile_p_value = profile_p_value;
+    }
 }
 
 static vr_status require_comparable(vr_context *ctx, const vr_model *a, const vr_model *b)

@@ -13,8 +13,9 @@ struct vr_glm {
     vri_binding offset_binding;
 
     /* For the report. */
-    const char *event;   /* the level that counts as 1, if the response has two */
-    size_t outlying_row; /* the number of a row whose outcome has next to no chance; or 0 */
+    const char *event;     /* the level that counts as 1, if the response has two */
+    vri_profile *profiles; /* NULL unless the intervals are profiled */
+    size_t outlying_row;   /* the number of a row whose outcome has next to no chance; or 0 */
     bool is_classified;
     double classification[2][2]; /* predicted, then observed */
     vri_test hosmer_lemeshow;

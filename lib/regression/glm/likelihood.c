@@ -124,7 +124,6 @@ void vri_likelihood_estimates(const vr_model *model, vri_estimates *out)
         .covariance = covariance_at,
         .df = m->df_wald,
         .conf_level = m->conf_level,
-        .profiles = m->profiles,
         .design = &m->design,
         .n = m->summary.n,
         .log_likelihood = m->summary.log_likelihood,

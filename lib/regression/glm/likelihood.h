@@ -25,7 +25,6 @@ typedef struct vri_likelihood_model {
 
     uint64_t response_hash; /* of the responses, weights and offsets in order; 0 if loaded */
     vri_test *term_tests;   /* NULL if they were not made */
-    vri_profile *profiles;  /* NULL unless the intervals are profiled */
 } vri_likelihood_model;
 
 /* Copies the rank, the kept columns and the basis, which are all that a factor with no response

@@ -264,7 +264,24 @@ TEST(faults_are_survived)
     assert_survives_faults("nls", BOX_BOD, "y ~ x", "model=michaelis-menten", "cases");
 }
 
-RUN_TESTS(CASE(box_bod_has_its_certified_digits),
+/* R 4.2.2: logLik() and AIC() of nls(mpg ~ a * exp(b * wt), mtcars, weights = gear). */
+TEST(a_weighted_curve_has_the_likelihood_that_r_gives)
+{
+    const char *const options[] = {"start=a=50,b=-0.3", "weights=gear", NULL};
+    vr_model *model;
+    vr_likelihood likelihood = {.size = sizeof likelihood};
+    assert_ok(vr_fit(ctx, "nls", file("examples/data/mtcars.csv"), "mpg ~ a * exp(b * wt)", options,
+                     &model));
+    assert_ok(vr_model_get_likelihood(ctx, model, &likelihood));
+
+    assert_relative(likelihood.log_likelihood, -76.45924847192, 1e-11);
+    assert_relative(likelihood.aic, 158.91849694383, 1e-11);
+    assert_string_equal(vr_model_coefficient_name(model, 1), "b");
+    vr_model_free(model);
+}
+
+RUN_TESTS(CASE(a_weighted_curve_has_the_likelihood_that_r_gives),
+          CASE(box_bod_has_its_certified_digits),
           CASE(a_callback_works_with_or_without_its_gradient),
           CASE(derivatives_agree_with_differences), CASE(a_linear_model_agrees_with_lm),
           CASE(a_bound_acts_as_a_fixed_value), CASE(frequencies_repeat_rows),
