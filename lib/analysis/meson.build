@@ -3,9 +3,11 @@ sources += files(
   'analysis.c',
   'chart_columns.c',
   'charts.c',
+  'density_charts.c',
   'inference.c',
   'matrix_input.c',
   'model.c',
   'reading_notes.c',
+  'sample_charts.c',
   'saving.c',
 )

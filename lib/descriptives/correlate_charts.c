@@ -1,7 +1,7 @@
 /* The charts of correlate. */
 #include <variate/descriptives.h>
 
-#include "descriptives/charts.h"
+#include "analysis/charts.h"
 #include "kernel/moments.h"
 
 enum { MOST_PANELS = 6, MOST_CELLS = 50, MOST_LABELLED = 12 };

@@ -1,17 +1,15 @@
 sources += files(
   'arrays.c',
   'centres.c',
+  'charts.c',
   'correlate.c',
   'correlate_charts.c',
   'correlation.c',
   'correlation_test.c',
-  'count_charts.c',
-  'density_charts.c',
   'describe.c',
   'distribution.c',
   'estimate.c',
   'frequencies.c',
   'kendall.c',
-  'shape_charts.c',
   'spearman.c',
 )

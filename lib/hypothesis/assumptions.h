@@ -3,11 +3,11 @@
 #ifndef VRI_ASSUMPTIONS_H
 #define VRI_ASSUMPTIONS_H
 
-#include "analysis/adjust.h"
 #include "analysis/inference.h"
 #include "formula/frame.h"
 
-#define VRI_UNDEFINED_TEST ((vri_test){NAN, NAN, NAN, NAN, NAN})
+#define VRI_UNDEFINED_TEST                                                                         \
+    ((vri_test){.statistic = NAN, .df = NAN, .df2 = NAN, .p_value = NAN, .critical = NAN})
 
 enum { VRI_SHAPIRO_WILK_MOST = 5000 };
 
@@ -22,8 +22,9 @@ vr_status vri_grubbs(vr_context *ctx, vri_sample x, int32_t alternative, double 
 vr_status vri_bartlett(vr_context *ctx, const vri_sample *groups, size_t count, double conf_level,
                        vri_test *out);
 
-/* About the medians, it is Brown and Forsythe's test. */
 typedef enum vri_centre { VRI_ABOUT_MEAN, VRI_ABOUT_MEDIAN } vri_centre;
+
+/* About the medians, it is Brown and Forsythe's test. */
 vr_status vri_levene(vr_context *ctx, const vri_sample *groups, size_t count, vri_centre centre,
                      double conf_level, vri_test *out);
 

@@ -5,6 +5,7 @@
 
 #include "hypothesis/contingency.h"
 #include "hypothesis/hypothesis.h"
+#include "hypothesis/reporting.h"
 
 /* Given by name, `expected` may name its levels, which the public struct's list of numbers cannot.
  * So the procedure has options of its own, in which it is text. */

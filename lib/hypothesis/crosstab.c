@@ -3,6 +3,7 @@
 #include "hypothesis/agreement.h"
 #include "hypothesis/exact_counts.h"
 #include "hypothesis/hypothesis.h"
+#include "hypothesis/reporting.h"
 
 /* The work allowed to Fisher's test beyond 2 x 2. */
 static const double fisher_count_by_default = 2000;

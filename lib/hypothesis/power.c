@@ -1,143 +1,222 @@
-/* Cohen (1988), "Statistical power analysis for the behavioral sciences", with the exact noncentral
- * distributions and both regions of a two-sided test. */
+/* The power of a z, t or one-way F test, or the sample size or effect that gives a power. Cohen
+ * (1988), "Statistical power analysis for the behavioral sciences", but with the exact noncentral
+ * distributions and both regions of a two-sided test.
+ *
+ * A design is a vr_power_options that has both its effect and its n. */
+#include "analysis/inference.h"
 #include "hypothesis/hypothesis.h"
 #include "kernel/optimise/search.h"
 
 static const double most_n = 1e12;
+static const double most_effect = 1e4;
 
-static double error_df(const vr_power_options *o)
+static double least_n(const vr_power_options *design)
 {
-    return o->test == VR_POWER_Z ? INFINITY : o->groups * (o->n - 1);
+    return design->test == VR_POWER_Z ? 1 : 2;
 }
 
-static double critical_value(const vr_power_options *o)
+static double error_df(const vr_power_options *design)
 {
-    if (o->test == VR_POWER_F)
-        return vri_f_quantile(o->alpha, o->groups - 1, error_df(o), VRI_UPPER);
-    return vri_t_quantile(o->alpha / (o->alternative == VR_TWO_SIDED ? 2 : 1), error_df(o),
-                          VRI_UPPER);
+    return design->test == VR_POWER_Z ? INFINITY : design->groups * (design->n - 1);
 }
 
-/* The type II error as the lower tail, and the power as the upper. */
-static vri_tails outcomes(const vr_power_options *o)
+/* In the upper tail, whatever the alternative. */
+static double critical_value(const vr_power_options *design)
 {
-    const double critical = critical_value(o), df = error_df(o);
-    if (o->test == VR_POWER_F)
-        return vri_noncentral_f_tails(critical, o->groups - 1, df,
-                                      o->groups * o->n * o->effect * o->effect);
-    const double shift = o->effect * sqrt(o->n / o->groups);
-    if (o->alternative != VR_TWO_SIDED)
-        return vri_noncentral_t_tails(critical, df, o->alternative == VR_LESS ? -shift : shift);
-    const vri_tails near = vri_noncentral_t_tails(critical, df, fabs(shift));
-    const double far = vri_noncentral_t_tails(-critical, df, fabs(shift)).lower;
-    return (vri_tails){fmax(near.lower - far, 0), fmin(near.upper + far, 1)};
+    const double df = error_df(design);
+    if (design->test == VR_POWER_F)
+        return vri_f_quantile(design->alpha, design->groups - 1, df, VRI_UPPER);
+
+    const double sides = design->alternative == VR_TWO_SIDED ? 2 : 1;
+    return vri_t_quantile(design->alpha / sides, df, VRI_UPPER);
 }
 
+/* The type II error as the lower tail, and the power as the upper. For k groups of n, the
+ * noncentrality of F is k n f^2, and that of t is d sqrt(n / k). */
+static vri_tails error_and_power(const vr_power_options *design)
+{
+    const double critical = critical_value(design);
+    const double df = error_df(design);
+
+    if (design->test == VR_POWER_F) {
+        const double noncentrality = design->groups * design->n * design->effect * design->effect;
+        return vri_noncentral_f_tails(critical, design->groups - 1, df, noncentrality);
+    }
+
+    const double noncentrality = design->effect * sqrt(design->n / design->groups);
+    if (design->alternative == VR_LESS)
+        return vri_noncentral_t_tails(critical, df, -noncentrality);
+    if (design->alternative == VR_GREATER)
+        return vri_noncentral_t_tails(critical, df, noncentrality);
+
+    const vri_tails near_side = vri_noncentral_t_tails(critical, df, fabs(noncentrality));
+    const double far_side = vri_noncentral_t_tails(-critical, df, fabs(noncentrality)).lower;
+    return (vri_tails){
+        .lower = fmax(near_side.lower - far_side, 0),
+        .upper = fmin(near_side.upper + far_side, 1),
+    };
+}
+
+/* A search for the size of one field of a design. */
 typedef struct power_search {
     vr_power_options *design;
-    double *unknown, sign;
+    double *unknown; /* that field */
+    double sign;     /* -1 if the field is to be negative */
+    double least;
+    double guess;
+    double most;
 } power_search;
 
-static double surplus_power(double value, void *user)
+/* Sets the unknown to this size, and gives the power less the power that is wanted. */
+static double excess_power(double size, void *user)
 {
-    const power_search *s = user;
-    *s->unknown = s->sign * value;
-    return 1 - s->design->power - outcomes(s->design).lower;
+    const power_search *search = user;
+    *search->unknown = search->sign * size;
+    return 1 - search->design->power - error_and_power(search->design).lower;
 }
 
-/* The least size of the unknown, from `least` up, that gives the power; NaN past `most`. */
-static void solve_for(power_search s, double least, double guess, double most)
+/* Sets the unknown to the least size that gives the power, or to NaN if that is past the most. */
+static void solve_for(power_search search)
 {
-    if (surplus_power(least, &s) >= 0)
+    if (excess_power(search.least, &search) >= 0)
         return;
-    double low = least, high = guess;
-    while (high < most && surplus_power(high, &s) < 0) {
+
+    double low = search.least;
+    double high = search.guess;
+    while (high < search.most && excess_power(high, &search) < 0) {
         low = high;
-        high = fmin(4 * high, most);
+        high = fmin(4 * high, search.most);
     }
-    *s.unknown = s.sign * vri_find_root(surplus_power, &s, low, high);
+
+    *search.unknown = search.sign * vri_find_root(excess_power, &search, low, high);
 }
 
-static double least_n(const vr_power_options *o)
+static void solve_for_n(vr_power_options *design)
 {
-    return o->test == VR_POWER_Z ? 1 : 2;
+    solve_for((power_search){
+        .design = design,
+        .unknown = &design->n,
+        .sign = 1,
+        .least = least_n(design),
+        .guess = 8,
+        .most = most_n,
+    });
 }
 
-static vr_status check_design(vr_context *ctx, const vr_power_options *o)
+static void solve_for_effect(vr_power_options *design)
 {
-    const bool is_f = o->test == VR_POWER_F;
-    if ((o->effect != 0) + (o->n > 0) + (o->power > 0) != 2)
+    solve_for((power_search){
+        .design = design,
+        .unknown = &design->effect,
+        .sign = design->alternative == VR_LESS ? -1 : 1,
+        .least = 0,
+        .guess = 1 / sqrt(design->n),
+        .most = most_effect,
+    });
+}
+
+static vr_status check_options(vr_context *ctx, const vr_power_options *options)
+{
+    const int given = (options->effect != 0) + (options->n > 0) + (options->power > 0);
+    if (given != 2)
         return vri_fail(ctx, VR_ERROR_ARGUMENT,
                         "give two of effect (not 0), n and power, and the third is found");
-    if (is_f ? o->groups < 2 : o->groups > 2)
+
+    const bool is_f = options->test == VR_POWER_F;
+    const bool groups_suit_the_test = is_f ? options->groups >= 2 : options->groups <= 2;
+    if (!groups_suit_the_test)
         return vri_fail(ctx, VR_ERROR_ARGUMENT,
                         "groups must be 1 or 2 for a z or t test, and 2 or more for an F test");
-    if (is_f && (o->alternative != VR_TWO_SIDED || o->effect < 0))
+
+    const bool has_direction = options->alternative != VR_TWO_SIDED || options->effect < 0;
+    if (is_f && has_direction)
         return vri_fail(
             ctx, VR_ERROR_ARGUMENT,
             "an F test has no direction, so it takes no alternative or negative effect");
-    if (o->n > 0 && o->n < least_n(o))
-        return vri_fail(ctx, VR_ERROR_ARGUMENT, "n must be at least %.0f", least_n(o));
-    if (o->power > 0 && o->power <= o->alpha)
-        return vri_fail(ctx, VR_ERROR_ARGUMENT, "power must be above alpha, which is %g", o->alpha);
-    if (o->n == 0 && o->alternative == (o->effect > 0 ? VR_LESS : VR_GREATER))
+
+    if (options->n > 0 && options->n < least_n(options))
+        return vri_fail(ctx, VR_ERROR_ARGUMENT, "n must be at least %.0f", least_n(options));
+    if (options->power > 0 && options->power <= options->alpha)
+        return vri_fail(ctx, VR_ERROR_ARGUMENT, "power must be above alpha, which is %g",
+                        options->alpha);
+
+    const int32_t against_the_effect = options->effect > 0 ? VR_LESS : VR_GREATER;
+    if (options->n == 0 && options->alternative == against_the_effect)
         return vri_fail(ctx, VR_ERROR_ARGUMENT,
                         "the effect's sign is against the alternative, so no n gives that power");
     return VR_OK;
 }
 
-static vr_status solve(vr_context *ctx, const vr_power_options *given, vr_power_result *out)
+static vr_status solve(vr_context *ctx, const vr_power_options *options, vr_power_result *out)
 {
-    VRI_TRY(check_design(ctx, given));
-    vr_power_options o = *given;
-    if (o.n == 0)
-        solve_for((power_search){&o, &o.n, 1}, least_n(&o), 8, most_n);
-    else if (o.effect == 0)
-        solve_for((power_search){&o, &o.effect, o.alternative == VR_LESS ? -1 : 1}, 0,
-                  1 / sqrt(o.n), 1e4);
-    if (isnan(o.n) || isnan(o.effect))
+    VRI_TRY(check_options(ctx, options));
+
+    vr_power_options design = *options;
+    if (design.n == 0)
+        solve_for_n(&design);
+    else if (design.effect == 0)
+        solve_for_effect(&design);
+
+    if (isnan(design.n) || isnan(design.effect))
         return vri_fail(ctx, VR_ERROR_LIMIT,
-                        "the design is past the limits: an n of %g, and an effect of 10000",
-                        most_n);
-    const vri_tails chances = outcomes(&o);
-    const double whole = ceil(o.n * (1 - 1e-13)); /* rounding must not add a subject */
-    *out = (vr_power_result){.size = sizeof *out,
-                             .effect = o.effect,
-                             .n = o.n,
-                             .power = chances.upper,
-                             .type_2_error = chances.lower,
-                             .n_whole = whole,
-                             .n_total = whole * o.groups,
-                             .alpha = o.alpha,
-                             .critical = (o.alternative == VR_LESS ? -1 : 1) * critical_value(&o)};
+                        "the design is past the limits: an n of %g, and an effect of %g", most_n,
+                        most_effect);
+
+    const vri_tails chances = error_and_power(&design);
+    const double critical = critical_value(&design);
+    const double n_whole = ceil(design.n * (1 - 1e-13)); /* rounding must not add a subject */
+
+    *out = (vr_power_result){
+        .size = sizeof *out,
+        .effect = design.effect,
+        .n = design.n,
+        .power = chances.upper,
+        .type_2_error = chances.lower,
+        .n_whole = n_whole,
+        .n_total = n_whole * design.groups,
+        .alpha = design.alpha,
+        .critical = design.alternative == VR_LESS ? -critical : critical,
+    };
     return VR_OK;
 }
 
-#define COLUMN(field, heading, kind) VRI_COLUMN(vr_power_result, field, heading, kind)
-static const vri_table power_table = VRI_TABLE(
-    "power", "Design", COLUMN(effect, "Effect", VRI_REAL), COLUMN(n, "N a group", VRI_COUNT),
-    COLUMN(n_whole, "Rounded up", VRI_COUNT), COLUMN(n_total, "N in all", VRI_COUNT),
-    COLUMN(alpha, "Alpha", VRI_REAL), COLUMN(power, "Power", VRI_FRACTION),
-    COLUMN(type_2_error, "Type II error", VRI_FRACTION),
-    COLUMN(critical, "Critical value", VRI_STATISTIC));
+static const vri_table power_table =
+    VRI_TABLE("power", "Design", VRI_COLUMN(vr_power_result, effect, "Effect", VRI_REAL),
+              VRI_COLUMN(vr_power_result, n, "N a group", VRI_COUNT),
+              VRI_COLUMN(vr_power_result, n_whole, "Rounded up", VRI_COUNT),
+              VRI_COLUMN(vr_power_result, n_total, "N in all", VRI_COUNT),
+              VRI_COLUMN(vr_power_result, alpha, "Alpha", VRI_REAL),
+              VRI_COLUMN(vr_power_result, power, "Power", VRI_FRACTION),
+              VRI_COLUMN(vr_power_result, type_2_error, "Type II error", VRI_FRACTION),
+              VRI_COLUMN(vr_power_result, critical, "Critical value", VRI_STATISTIC));
 
-static vr_status run(vr_context *ctx, const vri_frame *frame, const void *options,
+static void report_test(vr_report *report, const vr_power_options *options)
+{
+    if (options->test == VR_POWER_F) {
+        vri_report_lead(report, "design", "Test: one-way F, %d groups. The effect is Cohen's f.",
+                        (int)options->groups);
+        return;
+    }
+
+    const char *sides = options->alternative == VR_TWO_SIDED ? "two-sided" : "one-sided";
+    const char *statistic = options->test == VR_POWER_Z ? "z" : "t";
+    const char *samples = options->groups == 1 ? "one sample or pairs" : "two groups";
+    vri_report_lead(report, "design", "Test: %s %s, %s. The effect is Cohen's d.", sides, statistic,
+                    samples);
+}
+
+static vr_status run(vr_context *ctx, const vri_frame *frame, const void *resolved,
                      vr_report *report)
 {
     (void)frame;
-    const vr_power_options *opt = options;
+    const vr_power_options *options = resolved;
     vr_power_result result;
-    VRI_TRY(solve(ctx, opt, &result));
-    if (opt->test == VR_POWER_F)
-        vri_report_lead(report, "design", "Test: one-way F, %d groups. The effect is Cohen's f.",
-                        (int)opt->groups);
-    else
-        vri_report_lead(report, "design", "Test: %s %s, %s. The effect is Cohen's d.",
-                        opt->alternative == VR_TWO_SIDED ? "two-sided" : "one-sided",
-                        opt->test == VR_POWER_Z ? "z" : "t",
-                        opt->groups == 1 ? "one sample or pairs" : "two groups");
+    VRI_TRY(solve(ctx, options, &result));
+
+    report_test(report, options);
     vri_report_add_row(report, &power_table, "", &result);
-    if (opt->n == 0 && result.n == least_n(opt))
+
+    if (options->n == 0 && result.n == least_n(options))
         vri_report_note(report, "least-n", "The smallest possible sample already has that power.");
     return VR_OK;
 }
@@ -152,12 +231,14 @@ static const vri_options option_rows = VRI_OPTION_ROWS(
                 "the number of groups; 1 for one sample or pairs"),
     VRI_ALTERNATIVE(vr_power_options));
 
-const vri_procedure vri_power_procedure = {.name = "power",
-                                           .title = "Power analysis",
-                                           .summary = "power, sample size or detectable effect",
-                                           .options = &option_rows,
-                                           .shapes = VRI_NO_DATA,
-                                           .run = run};
+const vri_procedure vri_power_procedure = {
+    .name = "power",
+    .title = "Power analysis",
+    .summary = "power, sample size or detectable effect",
+    .options = &option_rows,
+    .shapes = VRI_NO_DATA,
+    .run = run,
+};
 
 vr_status vr_power(vr_context *ctx, const vr_power_options *options, vr_report **report)
 {
@@ -167,10 +248,11 @@ vr_status vr_power(vr_context *ctx, const vr_power_options *options, vr_report *
 static vr_status solve_and_store(vr_context *ctx, const vr_power_options *options,
                                  vr_power_result *result)
 {
-    vr_power_options opt;
+    vr_power_options resolved;
+    VRI_TRY(vri_options_resolve(ctx, &option_rows, options, &resolved));
+
     vr_power_result full;
-    VRI_TRY(vri_options_resolve(ctx, &option_rows, options, &opt));
-    VRI_TRY(solve(ctx, &opt, &full));
+    VRI_TRY(solve(ctx, &resolved, &full));
     return vri_result_store(ctx, result, &full, sizeof full);
 }
 

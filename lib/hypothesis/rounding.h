@@ -6,10 +6,11 @@
 #include <math.h>
 #include <stdbool.h>
 
-/* How far x may be from the number that was meant. Whole numbers are exact. */
+/* How far x may be from the number that was meant. Whole numbers up to 2^53 are exact. */
 static inline double vri_rounding_of(double x)
 {
-    return fabs(x) <= 0x1p53 && x == rint(x) ? 0 : DBL_EPSILON * fabs(x);
+    const bool is_exact = fabs(x) <= 0x1p53 && x == rint(x);
+    return is_exact ? 0 : DBL_EPSILON * fabs(x);
 }
 
 /* Whether values in this range differ by more than their rounding. */

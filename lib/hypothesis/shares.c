@@ -120,8 +120,8 @@ vr_status vri_shares_by_name(vr_context *ctx, const vri_factor *factor, const ch
         VRI_TRY(place_level(ctx, levels, &names, level, &place));
 
         if (values[place] > 0)
-            return vri_fail(ctx, VR_ERROR_ARGUMENT, "expected gives '%.120s' two shares",
-                            names.items[place]);
+            return vri_fail(ctx, VR_ERROR_ARGUMENT, "expected gives '%.*s' two shares",
+                            VRI_QUOTED(level));
         values[place] = share;
     }
 

@@ -1,5 +1,6 @@
 /* Expected values are from R 4.2.2, with car 3.1. */
 #include "hypothesis/assumptions.h"
+#include "analysis/adjust.h"
 #include "support.h"
 
 static const double values[] = {2.1, 3.4, 1.9, 5.6, 4.4, 3.3, 9.8, 2.7, 3.9, 4.1, 0.2, 6.5, 3.3};
