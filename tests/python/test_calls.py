@@ -7,6 +7,7 @@ import os
 import signal
 import subprocess
 import sys
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from unittest import TestCase
@@ -42,6 +43,30 @@ class Reports(TestCase):
         self.assertIn("<svg", chart.svg())
         with self.assertRaisesRegex(KeyError, "no column 'slope' among .*estimate"):
             table["slope"]
+
+    def test_a_row_is_found_by_its_address_and_a_shared_label_is_refused(self) -> None:
+        table = variate.run("describe", {"x": [1, 2, 3, 4, 5]}, "x",
+                            quantiles=[0.25, 0.75])["quantiles"]
+        self.assertEqual([table.address(0), table.address(-1)], ["x/0.25", "x/0.75"])
+        self.assertEqual(table["x/0.25", "quantile"], 2)  # R: quantile(1:5)
+        self.assertEqual(table["#2", "quantile"], 4)
+
+        with self.assertRaisesRegex(KeyError, "2 rows 'x'"):
+            table["x", "quantile"]
+        with self.assertRaisesRegex(KeyError, "'y'"):
+            table["y", "quantile"]
+        with self.assertRaises(IndexError):
+            table.address(2)
+
+    def test_steps_run_in_order_and_may_repeat(self) -> None:
+        steps = [("compute", "y = 2 * x"), ("filter", "y > 2"), ("compute", "z = y - mean(y)")]
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "out.csv")
+            variate.run("convert", {"x": [1, 2, 3]}, steps=steps, output=path)
+            self.assertEqual(path.read_text().split(), ["x,y,z", "2,4,-1", "3,6,1"])
+
+        with self.assertRaisesRegex(TypeError, "list of pairs"):
+            variate.run("convert", {"x": [1]}, steps=("filter", "x > 0"))
 
     def test_long_output_is_whole(self) -> None:
         report = variate.run("convert", {"x": range(30000)})

@@ -156,8 +156,24 @@ def spell(name: str, value: object) -> bytes:
     return spell_item(name, value)
 
 
+def unpack_steps(options: Mapping[str, object]) -> Iterator[tuple[str, object]]:
+    """The options in order, with `steps` replaced by its pairs, since a keyword cannot repeat."""
+    for name, value in options.items():
+        if name != "steps" or value is None:
+            yield name, value
+            continue
+
+        if not isinstance(value, (list, tuple)) or not all(map(is_step, value)):
+            raise TypeError("steps must be a list of pairs, such as [('filter', 'x > 0')]")
+        yield from value
+
+
+def is_step(step: object) -> bool:
+    return isinstance(step, (list, tuple)) and len(step) == 2 and isinstance(step[0], str)
+
+
 def encode_options(options: Mapping[str, object]) -> "ctypes.Array[ctypes.c_char_p]":
     """As "key=value" strings, then NULL. A key may end in '_', as `lambda_` must."""
     items = [encode(name.removesuffix("_"), "an option's name") + b"=" + spell(name, value)
-             for name, value in options.items() if value is not None]
+             for name, value in unpack_steps(options) if value is not None]
     return (ctypes.c_char_p * (len(items) + 1))(*items)

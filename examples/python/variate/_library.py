@@ -97,6 +97,8 @@ SIGNATURES = {
     "vr_table_title": "sp",
     "vr_table_rows": "np",
     "vr_table_row_label": "spn",
+    "vr_table_row_address": "npnpn",
+    "vr_table_find_row": "ippsp",
     "vr_table_column_name": "spn",
     "vr_table_text": "spnn",
     "vr_table_get_numbers": "ipnp",

@@ -1,14 +1,15 @@
 """Reports, and the tables and charts that they lend."""
+import ctypes
 import functools
 import importlib
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Literal, NamedTuple, Optional, Union
 
-from ._calls import Handle, as_method, each, texts, written
+from ._calls import Context, Handle, as_method, each, encode, texts, written
 from ._columns import address_of
 from ._library import lib
 from .dataset import new_numbers, text_column
-from .errors import ArgumentError
+from .errors import ArgumentError, UnknownNameError
 
 FORMATS = ("text", "markdown", "json", "csv", "html")  # in the order of vr_format
 
@@ -32,11 +33,11 @@ class Note(NamedTuple):
     text: str
 
 
-def place_of(wanted: str, names: Sequence[str], what: str) -> int:
+def find_column(wanted: str, names: Sequence[str]) -> int:
     if wanted not in names:
-        raise KeyError(f"there is no {what} {wanted!r} among {list(names[:30])}")
+        raise KeyError(f"there is no column {wanted!r} among {list(names[:30])}")
     if names.count(wanted) > 1:
-        raise KeyError(f"more than one {what} is called {wanted!r}")
+        raise KeyError(f"more than one column is called {wanted!r}")
     return names.index(wanted)
 
 
@@ -56,8 +57,26 @@ class Table:
     def columns(self) -> tuple[str, ...]:
         return texts(lib.vr_table_column_name, self._pointer)
 
+    def address(self, row: int) -> str:
+        """What picks out this row alone: "wt", or where labels repeat, "g/Wilks" or "#3"."""
+        place = range(lib.vr_table_rows(self._pointer))[row]
+        length = lib.vr_table_row_address(self._pointer, place, None, 0)
+
+        room = ctypes.create_string_buffer(length + 1)
+        lib.vr_table_row_address(self._pointer, place, room, len(room))
+        return room.value.decode()
+
     def __iter__(self) -> Iterator[str]:
         return iter(self.columns)
+
+    def _find_row(self, address: str) -> int:
+        place = ctypes.c_size_t()
+        try:
+            Context().call(lib.vr_table_find_row, self._pointer, encode(address, "the row"),
+                           ctypes.byref(place))
+        except (ArgumentError, UnknownNameError) as error:
+            raise KeyError(str(error)) from None
+        return place.value
 
     def _column(self, place: int) -> Any:
         rows = lib.vr_table_rows(self._pointer)
@@ -68,9 +87,9 @@ class Table:
 
     def __getitem__(self, key: Union[str, tuple[Union[str, int], str]]) -> Any:
         if not isinstance(key, tuple):
-            return self._column(place_of(key, self.columns, "column"))
+            return self._column(find_column(key, self.columns))
         row, column = key
-        place = place_of(row, self.rows, "row") if isinstance(row, str) else row
+        place = self._find_row(row) if isinstance(row, str) else row
         value = self[column][place]
         return float(value) if isinstance(value, float) else value
 
