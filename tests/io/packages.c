@@ -1,6 +1,7 @@
 /* The peculiarities of SPSS, Stata and SAS files: formats of dates, missing codes, names, deleted
  * rows and members. ReadStat writes the inputs, from the numbers that each package would store. */
 #include <readstat.h>
+#include <sys/stat.h>
 
 #include "files.h"
 
@@ -412,6 +413,21 @@ TEST(a_transport_file_of_several_members_is_refused_by_name)
     }
 }
 
+TEST(a_fifo_with_no_writer_is_refused_as_a_catalog)
+{
+    enum { SECONDS_UNTIL_HUNG = 60 };
+    const double value = 2;
+    const char *path = store("data.xpt", (stored_variable){.values = &value, .rows = 1});
+    const char *catalog = temporary("formats.sas7bcat");
+    require(!mkfifo(catalog, 0600));
+
+    vr_dataset *data;
+    alarm(SECONDS_UNTIL_HUNG);
+    const vr_status status = vr_dataset_read(ctx, path, READING(.catalog = catalog), &data);
+    alarm(0);
+    assert_refused(status, VR_ERROR_FILE, "is a pipe");
+}
+
 TEST(a_sas_format_has_its_labels_at_any_width)
 {
     const char *catalog = reference("files/sas/formats.sas7bcat");
@@ -543,5 +559,6 @@ RUN_TESTS(CASE(stata_dates_are_read_and_a_copy_keeps_their_format),
           CASE(text_that_fills_its_width_keeps_its_last_byte),
           CASE(each_package_takes_its_own_names),
           CASE(a_transport_file_of_several_members_is_refused_by_name),
+          CASE(a_fifo_with_no_writer_is_refused_as_a_catalog),
           CASE(a_sas_format_has_its_labels_at_any_width),
           CASE(deleted_sas_rows_are_left_out_or_refused), CASE(rows_that_sas_deleted_are_left_out))

@@ -9,9 +9,11 @@
 #include "io/readstat/source.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <readstat.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "io/file.h"
 
@@ -20,14 +22,33 @@ static void close_stream(void *stream)
     fclose(stream);
 }
 
+/* As fopen(), which would wait for a FIFO to get a writer. */
+static FILE *open_without_waiting(const char *path)
+{
+    const int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (descriptor < 0)
+        return NULL;
+
+    FILE *stream = fdopen(descriptor, "rb");
+    if (!stream) {
+        const int error = errno;
+        close(descriptor);
+        errno = error;
+    }
+    return stream;
+}
+
 vr_status vri_stat_source_open(vr_context *ctx, const char *path, vri_stat_source *out)
 {
-    FILE *stream = fopen(path, "rbe");
+    FILE *stream = open_without_waiting(path);
     if (!stream)
         return vri_refuse_file(ctx, "read", path, errno);
     VRI_TRY(vri_defer(ctx, close_stream, stream));
 
     const off_t size = fseeko(stream, 0, SEEK_END) == 0 ? ftello(stream) : -1;
+    if (size < 0 && errno == ESPIPE)
+        return vri_fail(ctx, VR_ERROR_FILE,
+                        "'%.400s' is a pipe, from which only CSV can be read; give a file", path);
     if (size < 0)
         return vri_refuse_file(ctx, "read", path, errno);
 
