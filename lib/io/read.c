@@ -44,7 +44,7 @@ static vr_status check_options_apply(vr_context *ctx, const vr_read_options *opt
         bool applies;
     } uses[] = {
         {"separator", opt->separator, is_csv},
-        {"decimal", opt->decimal, is_csv},
+        {"decimal", opt->decimal, is_grid},
         {"encoding", opt->encoding, !is_workbook && format != VRI_FILE_POR},
         {"header", opt->header, is_grid},
         {"header_rows", opt->header_rows, is_grid},

@@ -35,6 +35,65 @@ TEST(a_row_with_cells_in_the_columns_is_data)
             fail_at(__FILE__, __LINE__, "a row was lost from:\n%s", files[i]);
 }
 
+static void assert_unreadable(const char *text, const char *message)
+{
+    vr_dataset *data;
+    assert_refused(vr_dataset_read_bytes(ctx, text, strlen(text), NULL, &data), VR_ERROR_FILE,
+                   message);
+}
+
+TEST(a_header_that_names_too_few_columns_is_no_title)
+{
+    assert_unreadable("a,b\nx,1,2\ny,3,4\nz,5,7\n", "name every column");
+    assert_unreadable("a\tb\nx\tp\tq\ny\tr\ts\nz\tt\tu\n", "skip=1 if the names are on line 2");
+    assert_unreadable("from,to\nx,2001,2005\ny,2003,2009\nz,1999,2000\n", "name every column");
+    assert_unreadable("Staff\na,b\nx,p,q\ny,r,s\nz,t,u\nw,v,v\n", "line 3 has 3 cells");
+
+    const char *const titles[] = {"Staff, in March\n", "Owner:,Ann\n", "Owner,Ann\n\n"};
+    for (size_t i = 0; i < VRI_COUNT_OF(titles); i++)
+        assert_string_equal(contents(csv(printed("%sa,b,c\nx,p,q\ny,r,s\n", titles[i]))),
+                            "a: <x> <y>; b: <p> <r>; c: <q> <s>");
+}
+
+TEST(a_header_of_several_names_and_years_is_found_under_titles)
+{
+    const char *text = "\"Data Source\",\"Indicators\",\n\n\"Updated\",\"2024-01-01\",\n\n"
+                       "\"Country\",\"Code\",\"1960\",\"1961\",\n"
+                       "\"Chad\",\"TCD\",\"\",\"3\",\n\"Peru\",\"PER\",\"4\",\"2.5\",\n";
+    assert_string_equal(contents(csv(text)),
+                        "Country: <Chad> <Peru>; Code: <TCD> <PER>; 1960: ? 4; 1961: 3 2.5");
+}
+
+TEST(notes_may_have_the_commas_of_a_sentence)
+{
+    const char *table = "g,x,y\na,1,2\nb,5,3\n";
+    const char *const notes[] = {"\nSource: us\n1. Provisional, March 2020\n",
+                                 "\nRounded, so one, two, or three may not add up\n",
+                                 "Note: rounded, and may not sum, to totals\n"};
+    for (size_t i = 0; i < VRI_COUNT_OF(notes); i++)
+        assert_string_equal(contents(csv(printed("%s%s", table, notes[i]))),
+                            "g: <a> <b>; x: 1 5; y: 2 3");
+
+    assert_unreadable(printed("%sc, d\n", table), "line 4 has 2 cells");
+    assert_unreadable("g, x, y\na, 1, 2\nb, 5, 3\n\nc, 4\n", "line 5 has 2 cells");
+}
+
+TEST(rows_of_survey_labels_are_no_data_though_every_column_is_text)
+{
+    assert_unreadable("Who,Like\nOpen-Ended Response,Response\nann,yes\nbob,no\n", "header_rows=2");
+    assert_unreadable("Q1,Q2\nWho?,Why?\n"
+                      "\"{\"\"ImportId\"\":\"\"QID1\"\"}\",\"{\"\"ImportId\"\":\"\"QID2\"\"}\"\n"
+                      "ann,yes\nbob,no\n",
+                      "header_rows=3");
+}
+
+TEST(a_row_for_all_of_something_is_a_total_if_it_is_the_sum)
+{
+    assert_unreadable("g,x,y\nAll regions,35,38\nN,10,11\nS,20,21\nE,5,6\n", "line 2 looks like");
+    assert_unreadable("g,x\nyoung,10\nold,20\nAll ages,30\n", "line 4 looks like");
+    assert_int_equal(csv("g,x\nSt Ann,100\nSt Mary,200\nAll Saints,301\n")->rows, 3);
+}
+
 TEST(totals_row_leaves_out_one_row)
 {
     const char *text = "id,rating,price\n1,good,20\n2,average,24\n3,average,15\nTotal,,59\n";
@@ -290,6 +349,11 @@ TEST(each_line_with_a_value_is_a_row_or_the_header_or_is_named_in_a_note)
 }
 
 RUN_TESTS(CASE(a_row_with_cells_in_the_columns_is_data), CASE(totals_row_leaves_out_one_row),
+          CASE(a_header_that_names_too_few_columns_is_no_title),
+          CASE(a_header_of_several_names_and_years_is_found_under_titles),
+          CASE(notes_may_have_the_commas_of_a_sentence),
+          CASE(rows_of_survey_labels_are_no_data_though_every_column_is_text),
+          CASE(a_row_for_all_of_something_is_a_total_if_it_is_the_sum),
           CASE(one_sign_of_totals_gets_a_note), CASE(rows_of_a_header_give_names_and_labels),
           CASE(every_route_to_a_report_names_the_lines),
           CASE(a_model_keeps_the_notes_when_its_data_are_gone_and_when_it_is_saved),

@@ -105,6 +105,27 @@ TEST(a_text_cell_is_a_number_only_among_numbers_that_it_does_not_merge_with)
 }
 
 /* The escapes are those of ECMA-376 part 1, 22.9.2.19. */
+static const vr_dataset *read_with_mark(const char *rows, int32_t decimal)
+{
+    return read_with(workbook(sheet_of(rows), false), READING(.decimal = decimal));
+}
+
+TEST(a_comma_in_a_number_typed_as_text_is_not_guessed_at)
+{
+    const char *typed = TEXT("1,234") TEXT("5");
+    assert_contains(read_with_mark(typed, 0)->columns[0]->read_problem, "decimal=comma");
+    assert_string_equal(contents(read_with_mark(typed, VR_DECIMAL_POINT)), "v: 1234 5");
+    assert_string_equal(contents(read_with_mark(typed, VR_DECIMAL_COMMA)), "v: 1.234 5");
+    assert_string_equal(column_of(TEXT("1,234") TEXT("2.5")), "v: 1234 2.5");
+
+    const char *mixed = TEXT("1,234") NUMBER("2.125");
+    assert_contains(read_with_mark(mixed, 0)->columns[0]->read_problem, "decimal=point");
+    assert_non_null(read_with_mark(mixed, VR_DECIMAL_COMMA)->columns[0]->read_problem);
+    assert_string_equal(contents(read_with_mark(mixed, VR_DECIMAL_POINT)), "v: 1234 2.125");
+
+    assert_string_equal(contents(read_with_mark(NUMBER("2.125"), VR_DECIMAL_COMMA)), "v: 2.125");
+}
+
 TEST(text_is_trimmed_and_unescaped)
 {
     assert_string_equal(column_of(TEXT("north ") TEXT(" north")), "v: <north> <north>");
@@ -159,7 +180,7 @@ TEST(bad_workbooks_are_refused)
         {"<s><row r='2000000'><c><v>2</v></c></row></s>", "out of place"},
         {"<!DOCTYPE s [<!ENTITY a 'b'>]><s/>", "damaged"},
         {"<s><row>", "damaged"},
-        {"<s/>", "the sheet is empty"}};
+        {"<s/>", "the sheet is empty; choose another with sheet="}};
     vr_dataset *data;
     for (size_t i = 0; i < VRI_COUNT_OF(sheets); i++)
         assert_refused(vr_dataset_read(ctx, workbook(sheets[i][0], false), NULL, &data),
@@ -221,6 +242,7 @@ TEST(third_party_workbooks_read_rightly)
 
 RUN_TESTS(CASE(cells_keep_their_types_in_both_date_systems), CASE(bad_workbooks_are_refused),
           CASE(a_text_cell_is_a_number_only_among_numbers_that_it_does_not_merge_with),
+          CASE(a_comma_in_a_number_typed_as_text_is_not_guessed_at),
           CASE(text_is_trimmed_and_unescaped),
           CASE(built_in_formats_of_other_languages_are_dates_and_times),
           CASE(zeros_that_stand_for_uncalculated_formulas_are_refused),

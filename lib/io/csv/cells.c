@@ -177,6 +177,19 @@ vri_csv_record vri_csv_record_at(const vri_csv_text *text, const char *at)
     return record;
 }
 
+bool vri_csv_is_prose(const vri_csv_text *text, const vri_csv_record *record)
+{
+    if (record->cells == 1 || record->quoted || text->separator == ' ')
+        return false;
+
+    for (const char *at = record->start; at < record->next; at++) {
+        const bool precedes_space = at + 1 < record->next && at[1] == ' ';
+        if (*at == text->separator && !precedes_space)
+            return false;
+    }
+    return true;
+}
+
 bool vri_csv_has_plain_line_ends(const char *from, const char *to)
 {
     for (const char *at = from; (at = memchr(at, '\r', (size_t)(to - at))); at++)

@@ -57,6 +57,9 @@ vri_csv_cell vri_csv_cell_at(const vri_csv_text *text, const char *at);
 /* The first record from `at` on. */
 vri_csv_record vri_csv_record_at(const vri_csv_text *text, const char *at);
 
+/* Whether a record is cut only where a space follows the separator, as at a sentence's commas. */
+bool vri_csv_is_prose(const vri_csv_text *text, const vri_csv_record *record);
+
 /* Where the record at `at` ends; NULL if a quote is malformed. */
 const char *vri_csv_after_record(const vri_csv_text *text, const char *at);
 

@@ -223,11 +223,14 @@ static vr_status find_separator(vri_csv *csv, vri_csv_sample *sample)
         VRI_TRY(choose_separator(csv, top, sample));
 
     try_separator(csv, top, text->separator, sample);
-    if (!sample->count)
-        return vri_fail(csv->ctx, VR_ERROR_FILE, "the %s is empty%s",
-                        text->is_sheet ? "sheet" : "file",
-                        options->skip ? " after the skipped lines" : "");
-    return VR_OK;
+    if (sample->count)
+        return VR_OK;
+
+    const char *kind = text->is_sheet ? "sheet" : "file";
+    if (options->skip)
+        return vri_fail(csv->ctx, VR_ERROR_FILE, "the %s is empty after the skipped lines", kind);
+    return vri_fail(csv->ctx, VR_ERROR_FILE, "the %s is empty%s", kind,
+                    text->is_sheet ? "; choose another with sheet=" : "");
 }
 
 vr_status vri_csv_find_dialect(vri_csv *csv)
@@ -246,7 +249,9 @@ vr_status vri_csv_find_dialect(vri_csv *csv)
     csv->quotes_everything =
         !csv->text.is_sheet && quotes_every_cell(header) && quotes_every_cell(first_row);
 
-    if (csv->options->decimal)
+    if (csv->text.is_sheet)
+        csv->decimal = '.'; /* of its stored numbers; the option is for those typed as text */
+    else if (csv->options->decimal)
         csv->decimal = csv->options->decimal == VR_DECIMAL_COMMA ? ',' : '.';
     else
         csv->decimal = vote_on_decimal(csv, sample->end);

@@ -19,6 +19,17 @@ static bool starts_with_note_word(vri_span text)
     return false;
 }
 
+/* Whether a line's separators are punctuation: they have spaces after them, and the table's do not.
+ */
+static bool is_sentence(const vri_csv *csv, const vri_csv_record *line)
+{
+    if (!vri_csv_is_prose(&csv->text, line))
+        return false;
+
+    const vri_csv_record first_row = vri_csv_record_at(&csv->text, csv->body);
+    return !vri_csv_is_prose(&csv->text, &first_row);
+}
+
 /* Whether a line says that it is a note, and does not fill the table's columns as a row would. */
 static bool is_marked_as_note(const vri_csv *csv, const vri_csv_record *line)
 {
@@ -28,14 +39,18 @@ static bool is_marked_as_note(const vri_csv *csv, const vri_csv_record *line)
     const bool is_bare_word =
         line->first_text.length && line->first_text.start[line->first_text.length - 1] == ':';
     const size_t cells_of_note = is_bare_word ? 2 : 1;
-    const bool is_unlike_row =
-        line->cells != csv->column_count || (!line->values && line->filled <= cells_of_note);
+    const bool is_one_text = line->filled <= cells_of_note || is_sentence(csv, line);
+    const bool is_unlike_row = line->cells != csv->column_count || (!line->values && is_one_text);
     return is_unlike_row && starts_with_note_word(line->first_text);
 }
 
-/* Whether a line has one cell of text, in the table's first column. */
+/* Whether a line has one cell of text, in the table's first column; or is a sentence that does not
+ * fit the columns. */
 static bool is_lone_text(const vri_csv *csv, const vri_csv_record *line, size_t table_margin)
 {
+    if (line->cells != csv->column_count && is_sentence(csv, line))
+        return true;
+
     const bool is_short = line->cells < csv->column_count;
     const bool is_text = !line->values && !line->missing_words;
     return line->filled == 1 && line->margin <= table_margin && (is_text || is_short);

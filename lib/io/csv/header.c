@@ -71,9 +71,16 @@ typedef struct row_signs {
     bool has_survey_label;    /* a cell that survey programs write under the names */
 } row_signs;
 
-static bool is_survey_label(vri_span text)
+static bool is_survey_label(const vri_csv_record *row, vri_span text)
 {
-    return vri_span_is(text, "Response") || vri_span_is(text, "Open-Ended Response");
+    const vri_span import_id = vri_span_of("{\"\"ImportId\"\"");
+    const bool is_import_id =
+        text.length > import_id.length && !memcmp(text.start, import_id.start, import_id.length);
+
+    /* "Response" could be an answer, but SurveyMonkey's row leaves the respondent's number empty.
+     */
+    return is_import_id || vri_span_is(text, "Open-Ended Response") ||
+           (row->margin && vri_span_is(text, "Response"));
 }
 
 static row_signs find_signs(const vri_csv *csv, const vri_csv_record *header,
@@ -89,8 +96,7 @@ static row_signs find_signs(const vri_csv *csv, const vri_csv_record *header,
             name = vri_csv_cell_at(&csv->text, name.next);
         cell = vri_csv_cell_at(&csv->text, cell.next);
 
-        /* Such rows leave the respondent's number empty. */
-        signs.has_survey_label |= row->margin && is_survey_label(cell.text);
+        signs.has_survey_label |= is_survey_label(row, cell.text);
 
         const bool is_missing =
             vri_spells_missing(cell.text) ||
@@ -149,14 +155,16 @@ static vr_status check_first_row(vri_csv *csv, const vri_csv_sample *sample, siz
     survey_columns(&csv->text, rows[wordy_rows - 1].next, sample->end, columns, header->cells);
 
     const row_signs signs = find_signs(csv, header, &rows[0], columns);
-    const bool has_second_row =
-        wordy_rows > 1 && find_signs(csv, header, &rows[1], columns).words_over_values;
+    const row_signs second =
+        wordy_rows > 1 ? find_signs(csv, header, &rows[1], columns) : (row_signs){0};
+    const bool has_second_row = second.words_over_values || second.has_survey_label;
     if (signs.bracketed && signs.bracketed == signs.words_over_values && !has_second_row)
         return drop_units_row(csv);
 
     const bool names_more_columns = rows[0].margin && (rows[0].filled_bits & ~header->filled_bits);
     const size_t words_allowed = names_more_columns ? 0 : 1;
-    if (signs.words_over_values <= words_allowed && !signs.has_survey_label)
+    const bool is_survey = signs.has_survey_label || second.has_survey_label;
+    if (signs.words_over_values <= words_allowed && !is_survey)
         return VR_OK;
 
     const size_t label_rows = has_second_row ? 2 : 1;

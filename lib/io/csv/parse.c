@@ -27,11 +27,19 @@ typedef struct parser {
 static vr_status refuse_ragged(const vri_csv *csv, const char *record)
 {
     const size_t cells = vri_csv_record_at(&csv->text, record).cells;
+    const size_t line = vri_csv_line_number(&csv->text, record);
+
+    const bool is_first_row = !csv->data->rows_before && record == csv->body;
+    if (csv->header && is_first_row && cells > csv->column_count)
+        return vri_fail(csv->ctx, VR_ERROR_FILE,
+                        "line %zu has %zu cells, but the header has %zu; name every column, that "
+                        "of any row names too, or say skip=%zu if the names are on line %zu",
+                        line, cells, csv->column_count, line - 1, line);
+
     return vri_fail(csv->ctx, VR_ERROR_FILE,
                     "line %zu has %zu cell%s, but the header has %zu; correct it, or leave out "
                     "titles with skip= and notes with skip_end=",
-                    vri_csv_line_number(&csv->text, record), cells, cells == 1 ? "" : "s",
-                    csv->column_count);
+                    line, cells, cells == 1 ? "" : "s", csv->column_count);
 }
 
 vr_status vri_csv_check_room(const vri_csv *csv)

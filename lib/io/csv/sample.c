@@ -84,6 +84,14 @@ static bool is_name_and_integers(const vri_csv_record *record)
            !vri_read_any_value(record->first_text, &spelled);
 }
 
+/* Such as "country,code,2020,2021". */
+static bool is_names_and_years(const vri_csv_record *record)
+{
+    const vri_csv_record *below = record + 1;
+    const bool has_only_years = record->years > 1 && record->years == record->values;
+    return has_only_years && record->filled > record->values && below->years < record->years;
+}
+
 /* Whether this record holds names, so that those above it are titles and not the table's top. */
 static bool holds_names(const vri_csv_sample *sample, size_t place)
 {
@@ -98,7 +106,27 @@ static bool holds_names(const vri_csv_sample *sample, size_t place)
             return false;
 
     const bool outnumbers_titles = vri_csv_count_alike(sample, place, record->cells) > place;
-    return (!record->values && outnumbers_titles) || is_name_and_integers(record);
+    return (!record->values && outnumbers_titles) || is_name_and_integers(record) ||
+           is_names_and_years(record);
+}
+
+/* Whether the line above a record may be a header that names too few columns, as when R writes row
+ * names without quotes. The record would then be data. */
+static bool may_be_under_short_header(const vri_csv_text *text, const vri_csv_record *record)
+{
+    const vri_csv_record *above = record - 1;
+    const vri_csv_record *below = record + 1;
+    const bool is_unlike_data = record->values ? is_names_and_years(record) : below->values;
+    if (is_unlike_data || record->follows_blank_line)
+        return false;
+
+    const bool above_is_names = above->cells > 1 && above->filled == above->cells && !above->values;
+    if (!above_is_names || vri_csv_is_prose(text, above))
+        return false;
+
+    const vri_span first = above->first_text;
+    const bool is_remark = *first.start == '#' || first.start[first.length - 1] == ':';
+    return !is_remark;
 }
 
 /* Whether the record above names a column that this one does not, as in a header of two rows. */
@@ -111,7 +139,7 @@ static bool continues_header(const vri_csv_record *record)
 }
 
 /* The first record below titles that are narrower or emptier than the table. */
-static size_t pass_narrow_titles(const vri_csv_sample *sample)
+static size_t pass_narrow_titles(const vri_csv_text *text, const vri_csv_sample *sample)
 {
     const row_shape table = usual_shape(sample);
     if (!table.filled)
@@ -122,6 +150,8 @@ static size_t pass_narrow_titles(const vri_csv_sample *sample)
         place++;
     if (place == sample->count || !holds_names(sample, place))
         return 0;
+    if (place && may_be_under_short_header(text, &sample->records[place]))
+        return place - 1;
 
     while (place && continues_header(&sample->records[place]))
         place--;
@@ -190,5 +220,5 @@ void vri_csv_take_sample(const vri_csv_text *text, const char *top, const vr_rea
 
     const bool header_is_placed = options->skip || options->header_rows || sample->has_row_names;
     if (!header_is_placed)
-        sample->header = pass_wide_titles(sample, pass_narrow_titles(sample));
+        sample->header = pass_wide_titles(sample, pass_narrow_titles(text, sample));
 }

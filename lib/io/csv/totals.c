@@ -413,6 +413,17 @@ static vr_status check_labelled_row(vri_csv *csv, label_search *search, size_t r
     return VR_OK;
 }
 
+/* Whether a row's label is like "All regions". So are many names, such as "All Saints", and this is
+ * asked only of the file's first row and its last. */
+static bool says_all(const vri_column *labels, size_t row)
+{
+    if (!labels->is_text || isnan(labels->values[row]))
+        return false;
+
+    const char *text = labels->texts.items[(size_t)labels->values[row]];
+    return is_one_of(first_word(text), words_for_all) && !says_total(text);
+}
+
 static vr_status search_column(vri_csv *csv, label_search *search, const vri_column *labels)
 {
     const size_t rows = csv->data->rows;
@@ -428,11 +439,20 @@ static vr_status search_column(vri_csv *csv, label_search *search, const vri_col
         has_total |= is_total[i];
     }
 
+    if (!csv->data->rows_before && says_all(labels, 0))
+        VRI_TRY(check_labelled_row(csv, search, 0));
+
     for (size_t row = 0; has_total && !search->has_ended && row < rows; row++)
         if (!isnan(labels->values[row]) && is_total[(size_t)labels->values[row]])
             VRI_TRY(check_labelled_row(csv, search, row));
 
-    return csv->goes_on ? VR_OK : check_first_row(csv, search, rows);
+    if (csv->goes_on)
+        return VR_OK;
+
+    VRI_TRY(check_first_row(csv, search, rows));
+    if (!search->has_ended && says_all(labels, rows - 1))
+        return check_labelled_row(csv, search, rows - 1);
+    return VR_OK;
 }
 
 /* Batches. */

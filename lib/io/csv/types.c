@@ -94,6 +94,20 @@ static bool is_allowed(const text_column *c, notation n)
     return c->csv->options->date_order != (n == DAY_FIRST ? VR_MONTH_FIRST : VR_DAY_FIRST);
 }
 
+static bool has_comma(const text_column *c)
+{
+    for (size_t i = 0; i < c->column->texts.count; i++)
+        if (c->rows[i] && strchr(c->column->texts.items[i], ','))
+            return true;
+    return false;
+}
+
+/* Whether the column may hold numbers that were typed into a sheet as text, with decimal commas. */
+static bool may_have_typed_commas(const text_column *c)
+{
+    return c->csv->text.is_sheet && c->csv->options->decimal != VR_DECIMAL_POINT;
+}
+
 /* The allowed notations that read every text, as bits. */
 static unsigned fitting_notations(const text_column *c)
 {
@@ -103,10 +117,14 @@ static unsigned fitting_notations(const text_column *c)
             fitting |= bit_of(n);
 
     /* A sheet stores its numbers with points, but a column of text may have decimal commas. */
-    const bool may_have_commas = c->csv->text.is_sheet && !c->has_stored_number;
-    if (!fitting && may_have_commas && first_misfit(c, DECIMAL_COMMA) == VRI_NOT_FOUND)
+    const bool fits_commas = may_have_typed_commas(c) && !c->has_stored_number &&
+                             first_misfit(c, DECIMAL_COMMA) == VRI_NOT_FOUND;
+    if (!fits_commas)
+        return fitting;
+
+    if (c->csv->options->decimal == VR_DECIMAL_COMMA)
         return bit_of(DECIMAL_COMMA);
-    return fitting;
+    return !fitting || has_comma(c) ? fitting | bit_of(DECIMAL_COMMA) : fitting;
 }
 
 static notation first_of(unsigned notations)
@@ -321,6 +339,14 @@ static bool has_other_unit(const vri_spelled *cell, const vri_spelled *column)
     return one_is_time || one_is_percent || signs_differ;
 }
 
+/* Such as 1,234 typed among a sheet's stored numbers, which tell nothing of the typist's mark. */
+static bool is_unsettled_among_stored(const text_column *c, size_t text)
+{
+    vri_spelled other;
+    return may_have_typed_commas(c) && c->has_stored_number &&
+           strchr(c->column->texts.items[text], ',') && read_text(c, text, DECIMAL_COMMA, &other);
+}
+
 /* What stands against a text's value, given how the column is spelled so far; or NULL. */
 static const char *advice_on_value(const text_column *c, size_t text, const vri_spelled *cell,
                                    const vri_spelled *column)
@@ -329,6 +355,9 @@ static const char *advice_on_value(const text_column *c, size_t text, const vri_
         return ", which has no century; give the earliest year, as in first_year=1950";
     if (has_other_unit(cell, column))
         return ", which is not in the unit of the cells above it; correct that cell";
+    if (is_unsettled_among_stored(c, text))
+        return ", whose comma could be for decimals; store that cell as a number, or say "
+               "decimal=point if it marks thousands";
     if (loses_digits(text_at(c, text), cell->value))
         return ", which has more digits than a number keeps; round it";
     return NULL;
@@ -519,7 +548,8 @@ static const char *advice_on_stray(const text_column *c, size_t text, notation n
 
     const size_t row = first_row_of(c, text);
     const bool is_alone = c->rows[text] == 1;
-    if (is_alone && !csv->data->rows_before && row == 0)
+    const bool may_be_in_header = !csv->data->rows_before && row == 0 && !csv->options->header_rows;
+    if (is_alone && may_be_in_header)
         return "; correct that cell, or say units_row=yes if it is a unit, header_rows=2 if it is "
                "a label, skip= if it is the header, missing_codes= if it means missing";
 

@@ -160,7 +160,6 @@ vr_status vri_xlsx_read(vr_context *ctx, const char *path, const vr_read_options
 
     vr_read_options dialect = *options;
     dialect.separator = VR_SEPARATOR_COMMA;
-    dialect.decimal = VR_DECIMAL_POINT;
     VRI_TRY(vri_csv_read(ctx, csv, &dialect, true, out));
 
     if (book.sheet_count == 1)
