@@ -23,7 +23,8 @@ build() {
     elif ! { command -v meson && command -v ninja && pkg-config --exists lapack blas cmocka; } >/dev/null
     then
         echo "Install a C compiler, Meson, Ninja, pkg-config, BLAS and LAPACK (or OpenBLAS) and" \
-            "cmocka, with their headers; and for SPSS and Excel files ReadStat, minizip and expat." >&2
+            "cmocka, with their headers; and for SPSS and Excel files ReadStat, zlib," \
+            "minizip and expat." >&2
         exit 1
     fi
     if [ ! -f build/build.ninja ]; then
