@@ -1,183 +1,250 @@
-/* The charts of lm and glm, from their tables of cases. */
-#include "analysis/charts.h"
-#include "kernel/sort/sort.h"
-#include "regression/glm/glm.h"
-#include "regression/linear/lm.h"
+/* Residual and influence charts: Cook and Weisberg (1982), "Residuals and influence in regression",
+ * chapters 2 and 3. */
+#include "regression/residual_charts.h"
 
-typedef struct cases {
+#include "kernel/sort/sort.h"
+
+enum { LABELLED_ROWS = 3 };
+
+#define JITTER_WIDTH 0.4        /* of the gap between a factor's levels */
+#define GOLDEN_SECTION 0.618034 /* the fractions of its multiples spread evenly */
+
+typedef struct drawing {
+    vr_context *ctx;
+    vr_report *report;
     const vri_frame *frame;
-    const double *numbers, *observed, *fitted, *residuals, *studentized, *leverage, *cooks_d;
+    const vri_residuals *rows;
     vri_axis residual_axis;
-} cases;
+    vri_axis response_axis;
+} drawing;
+
+static const vri_axis fitted_axis = {.title = "Fitted"};
+static const vri_axis row_axis = {.title = "Row", .whole = true};
 
 static const double *column_of(const vr_dataset *data, const char *name)
 {
     return vr_dataset_numbers(data, vri_string_set_find(&data->names, vri_span_of(name)));
 }
 
-static vr_status read_cases(vr_context *ctx, const vri_subject *subject, const char *residual,
-                            const char *title, cases *c)
+vr_status vri_residuals_of(vr_context *ctx, const vri_subject *subject, const char *column,
+                           const char *title, vri_residuals *out)
 {
-    vr_dataset *data;
-    VRI_TRY(vri_list_cases(ctx, subject->model, subject->frame, &data));
-    double *observed = VRI_SCRATCH(ctx, double, data->rows);
+    vr_dataset *cases;
+    VRI_TRY(vri_list_cases(ctx, subject->model, subject->frame, &cases));
+
+    double *observed = VRI_SCRATCH(ctx, double, cases->rows);
     VRI_ALLOCATED(observed);
-    *c = (cases){subject->frame,
-                 column_of(data, "row"),
-                 observed,
-                 column_of(data, "fitted"),
-                 column_of(data, residual),
-                 column_of(data, "studentized"),
-                 column_of(data, "leverage"),
-                 column_of(data, "cooks_d"),
-                 {title}};
-    const double *raw = column_of(data, "residual");
-    for (size_t i = 0; i < data->rows; i++)
-        observed[i] = c->fitted[i] + raw[i];
+
+    const double *fitted = column_of(cases, "fitted");
+    const double *raw_residuals = column_of(cases, "residual");
+    for (size_t i = 0; i < cases->rows; i++)
+        observed[i] = fitted[i] + raw_residuals[i];
+
+    *out = (vri_residuals){
+        .row_numbers = column_of(cases, "row"),
+        .observed = observed,
+        .fitted = fitted,
+        .residuals = column_of(cases, column),
+        .title = title,
+        .studentized = column_of(cases, "studentized"),
+        .leverage = column_of(cases, "leverage"),
+        .cooks_d = column_of(cases, "cooks_d"),
+    };
     return VR_OK;
 }
 
-static void draw_residuals(vr_report *report, const cases *c, const char *name, vri_axis axis,
-                           const double *x)
+static void add_zero_line(const drawing *d, vr_chart *chart)
 {
-    vr_chart *chart = vri_draw_scatter(report, vri_report_text(report, "residuals %s", name),
-                                       vri_report_text(report, "Residuals against %s", name), axis,
-                                       c->residual_axis, x, c->residuals, c->frame->n);
-    vri_chart_add_rule(report, chart, VR_MARK_HORIZONTAL, 0, VRI_GUIDE);
+    vri_chart_add_rule(d->report, chart, VR_MARK_HORIZONTAL, 0, VRI_GUIDE);
 }
 
-static vr_status draw_predictor(vr_context *ctx, vr_report *report, const cases *c,
-                                const vri_variable *predictor)
+static void draw_observed_against_fitted(const drawing *d)
 {
-    const size_t n = c->frame->n;
-    vri_variable base = *predictor;
-    base.name = base.base_name, base.lowest_power = base.highest_power = 1;
-    vri_axis axis = vri_variable_axis(&base);
-    vri_sample x;
-    if (base.is_factor) {
-        vri_factor factor;
-        double *places = VRI_SCRATCH(ctx, double, n);
-        VRI_ALLOCATED(places);
-        VRI_TRY(vri_frame_factor(ctx, c->frame, &base, &factor));
-        for (size_t i = 0; i < n; i++) /* the golden ratio spreads ties evenly */
-            places[i] = factor.codes[i] + 0.4 * (fmod((double)i * 0.618034, 1) - 0.5);
-        axis.categories = factor.levels.names, axis.category_count = factor.levels.count;
-        x.values = places;
-    } else {
-        VRI_TRY(vri_frame_sample(ctx, c->frame, &base, &x));
-    }
-    draw_residuals(report, c, base.name, axis, x.values);
+    const double *fitted = d->rows->fitted;
     vr_chart *chart =
-        vri_report_add_chart(report, vri_report_text(report, "line fit %s", base.name),
-                             vri_report_text(report, "Line fit: %s", base.name), axis,
-                             vri_variable_axis(c->frame->formula.variables));
-    vri_chart_add(report, chart,
-                  (vri_layer){VR_MARK_POINTS, n, x.values, c->observed, .series = "Observed"});
-    vri_chart_add(report, chart,
-                  (vri_layer){VR_MARK_POINTS, n, x.values, c->fitted, .series = "Fitted"});
-    return VR_OK;
+        vri_draw_scatter(d->report, "observed fitted", "Observed against fitted", fitted_axis,
+                         d->response_axis, fitted, d->rows->observed, d->frame->n);
+
+    double ends[] = {INFINITY, -INFINITY};
+    for (size_t i = 0; i < d->frame->n; i++) {
+        ends[0] = fmin(ends[0], fitted[i]);
+        ends[1] = fmax(ends[1], fitted[i]);
+    }
+
+    const vri_layer diagonal = {
+        .mark = VR_MARK_LINE,
+        .count = 2,
+        .x = ends,
+        .y = ends,
+        .tone = VRI_GUIDE,
+    };
+    vri_chart_add(d->report, chart, diagonal);
 }
 
-/* Names the three rows of most influence. */
-static vr_status label_influential(vr_context *ctx, vr_report *report, vr_chart *chart,
-                                   const cases *c, const double *x, const double *y)
+static void draw_residuals_against(const drawing *d, const char *what, vri_axis axis,
+                                   const double *x)
 {
-    size_t *order, labelled = 0;
-    VRI_TRY(vri_order(ctx, c->cooks_d, c->frame->n, &order));
-    for (size_t at = c->frame->n; at-- > 0 && labelled < 3;) {
-        const size_t i = order[at];
-        if (isnan(c->cooks_d[i]))
+    const char *name = vri_report_text(d->report, "residuals %s", what);
+    const char *title = vri_report_text(d->report, "Residuals against %s", what);
+
+    vr_chart *chart = vri_draw_scatter(d->report, name, title, axis, d->residual_axis, x,
+                                       d->rows->residuals, d->frame->n);
+    add_zero_line(d, chart);
+}
+
+static vr_status draw_normal_qq(const drawing *d)
+{
+    const vri_sample sample = {
+        .name = "residuals",
+        .values = d->rows->residuals,
+        .frequencies = d->frame->frequencies,
+        .n = d->frame->n,
+    };
+    return vri_draw_qq(d->ctx, d->report, "residuals qq", d->residual_axis, sample, NULL);
+}
+
+static void draw_residuals_against_previous(const drawing *d)
+{
+    const vri_axis axis = {.title = "Previous residual"};
+    const double *residuals = d->rows->residuals;
+
+    vr_chart *chart =
+        vri_draw_scatter(d->report, "residuals previous", "Residuals against the previous residual",
+                         axis, d->residual_axis, residuals, residuals + 1, d->frame->n - 1);
+    add_zero_line(d, chart);
+}
+
+/* Names the rows that have the largest Cook's distances. */
+static vr_status label_influential(const drawing *d, vr_chart *chart, const double *x,
+                                   const double *y)
+{
+    size_t *order;
+    VRI_TRY(vri_order(d->ctx, d->rows->cooks_d, d->frame->n, &order));
+
+    size_t labelled = 0;
+    for (size_t at = d->frame->n; at > 0 && labelled < LABELLED_ROWS; at--) {
+        const size_t i = order[at - 1];
+        if (isnan(d->rows->cooks_d[i]))
             continue;
-        const char *text = vri_report_text(report, "row %.0f", c->numbers[i]);
-        vri_chart_add(report, chart, (vri_layer){VR_MARK_LABELS, 1, x + i, y + i, .texts = &text});
+
+        const char *text = vri_report_text(d->report, "row %.0f", d->rows->row_numbers[i]);
+        const vri_layer label = {
+            .mark = VR_MARK_LABELS,
+            .count = 1,
+            .x = &x[i],
+            .y = &y[i],
+            .texts = &text,
+        };
+        vri_chart_add(d->report, chart, label);
         labelled++;
     }
     return VR_OK;
 }
 
-static vr_status draw_all(vr_context *ctx, vr_report *report, const cases *c)
+static vr_status draw_leverage(const drawing *d)
 {
-    const vri_formula *formula = &c->frame->formula;
-    const size_t n = c->frame->n;
-    const vri_axis fitted = {"Fitted"}, row = {"Row", .whole = true},
-                   studentized = {"Studentised residual"};
-    double ends[] = {INFINITY, -INFINITY};
-    for (size_t i = 0; i < n; i++)
-        ends[0] = fmin(ends[0], c->fitted[i]), ends[1] = fmax(ends[1], c->fitted[i]);
-    vr_chart *chart =
-        vri_draw_scatter(report, "observed fitted", "Observed against fitted", fitted,
-                         vri_variable_axis(formula->variables), c->fitted, c->observed, n);
-    vri_chart_add(report, chart, (vri_layer){VR_MARK_LINE, 2, ends, ends, .tone = VRI_GUIDE});
-    draw_residuals(report, c, "fitted", fitted, c->fitted);
-    VRI_TRY(vri_draw_qq(ctx, report, "residuals qq", c->residual_axis,
-                        (vri_sample){"residuals", c->residuals, c->frame->frequencies, n}, NULL));
-    draw_residuals(report, c, "row order", row, c->numbers);
-    chart = vri_draw_scatter(
-        report, "residuals previous", "Residuals against the previous residual",
-        (vri_axis){"Previous residual"}, c->residual_axis, c->residuals, c->residuals + 1, n - 1);
-    vri_chart_add_rule(report, chart, VR_MARK_HORIZONTAL, 0, VRI_GUIDE);
-    chart = vri_draw_scatter(report, "leverage", "Residuals against leverage",
-                             (vri_axis){"Leverage"}, studentized, c->leverage, c->studentized, n);
-    vri_chart_add_rule(report, chart, VR_MARK_HORIZONTAL, 0, VRI_GUIDE);
-    VRI_TRY(label_influential(ctx, report, chart, c, c->leverage, c->studentized));
-    for (size_t v = 1; v < formula->variable_count && v <= VRI_CHARTS_OF_A_KIND; v++)
-        VRI_TRY(draw_predictor(ctx, report, c, &formula->variables[v]));
-    chart = vri_draw_scatter(report, "cooks distance", "Cook's distance", row,
-                             (vri_axis){"Cook's D"}, c->numbers, c->cooks_d, n);
-    return label_influential(ctx, report, chart, c, c->numbers, c->cooks_d);
+    const vri_axis x_axis = {.title = "Leverage"};
+    const vri_axis y_axis = {.title = "Studentised residual"};
+    const double *x = d->rows->leverage;
+    const double *y = d->rows->studentized;
+
+    vr_chart *chart = vri_draw_scatter(d->report, "leverage", "Residuals against leverage", x_axis,
+                                       y_axis, x, y, d->frame->n);
+    add_zero_line(d, chart);
+    return label_influential(d, chart, x, y);
 }
 
-static vr_status paint_lm(vr_context *ctx, const vri_subject *subject, vr_report *report)
+static vr_status draw_cooks_distance(const drawing *d)
 {
-    const bool weighted = subject->frame->weights;
-    cases c;
-    VRI_TRY(read_cases(ctx, subject, weighted ? "standardized" : "residual",
-                       weighted ? "Standardised residual" : "Residual", &c));
-    vri_frame chosen = *subject->frame;
-    VRI_TRY(vri_lm_narrow_frame(ctx, (const vr_lm *)subject->model, &chosen));
-    c.frame = &chosen;
-    return draw_all(ctx, report, &c);
+    const vri_axis y_axis = {.title = "Cook's D"};
+    const double *x = d->rows->row_numbers;
+    const double *y = d->rows->cooks_d;
+
+    vr_chart *chart = vri_draw_scatter(d->report, "cooks distance", "Cook's distance", row_axis,
+                                       y_axis, x, y, d->frame->n);
+    return label_influential(d, chart, x, y);
 }
 
-static vr_status draw_roc(vr_context *ctx, vr_report *report, const vri_glm_rows *rows,
-                          const double *means)
+/* Places each row near its level, with jitter so that ties show, and names the levels. */
+static vr_status place_by_level(const drawing *d, const vri_variable *variable, vri_axis *axis,
+                                vri_sample *x)
 {
-    const size_t n = rows->design.source.rows;
-    double *x = VRI_SCRATCH(ctx, double, n + 1), *y = VRI_SCRATCH(ctx, double, n + 1), events = 0,
-           others = 0;
-    size_t *order, count = 1;
-    VRI_ALLOCATED(x && y);
-    VRI_TRY(vri_order(ctx, means, n, &order));
-    for (size_t at = n; at-- > 0;) {
-        const double trials = vri_or(rows->weights, order[at], 1);
-        events += trials * rows->y[order[at]], others += trials * (1 - rows->y[order[at]]);
-        if (!at || means[order[at - 1]] != means[order[at]])
-            x[count] = others, y[count++] = events;
+    double *places = VRI_SCRATCH(d->ctx, double, d->frame->n);
+    VRI_ALLOCATED(places);
+
+    vri_factor factor;
+    VRI_TRY(vri_frame_factor(d->ctx, d->frame, variable, &factor));
+
+    for (size_t i = 0; i < d->frame->n; i++) {
+        const double jitter = fmod((double)i * GOLDEN_SECTION, 1) - 0.5;
+        places[i] = factor.codes[i] + JITTER_WIDTH * jitter;
     }
-    for (size_t i = 0; i < count; i++)
-        x[i] /= others, y[i] /= events;
-    vr_chart *chart = vri_report_add_chart(
-        report, "roc", "ROC curve", (vri_axis){"1 - specificity"}, (vri_axis){"Sensitivity"});
-    vri_chart_add(
-        report, chart,
-        (vri_layer){VR_MARK_LINE, 2, (double[]){0, 1}, (double[]){0, 1}, .tone = VRI_GUIDE});
-    vri_chart_add(report, chart, (vri_layer){VR_MARK_LINE, count, x, y});
+
+    axis->categories = factor.levels.names;
+    axis->category_count = factor.levels.count;
+    x->values = places;
     return VR_OK;
 }
 
-static vr_status paint_glm(vr_context *ctx, const vri_subject *subject, vr_report *report)
+static void draw_line_fit(const drawing *d, const char *predictor, vri_axis axis, const double *x)
 {
-    const vr_glm *glm = (const vr_glm *)subject->model;
-    cases c;
-    VRI_TRY(read_cases(ctx, subject, "deviance_residual", "Deviance residual", &c));
-    if (glm->family->is_binomial) {
-        vri_glm_rows rows;
-        VRI_TRY(vri_glm_rows_of(ctx, glm, subject->frame, &rows));
-        VRI_TRY(draw_roc(ctx, report, &rows, c.fitted));
-    }
-    return draw_all(ctx, report, &c);
+    const char *name = vri_report_text(d->report, "line fit %s", predictor);
+    const char *title = vri_report_text(d->report, "Line fit: %s", predictor);
+    vr_chart *chart = vri_report_add_chart(d->report, name, title, axis, d->response_axis);
+
+    vri_layer points = {.mark = VR_MARK_POINTS, .count = d->frame->n, .x = x};
+    points.y = d->rows->observed;
+    points.series = "Observed";
+    vri_chart_add(d->report, chart, points);
+
+    points.y = d->rows->fitted;
+    points.series = "Fitted";
+    vri_chart_add(d->report, chart, points);
 }
 
-const vri_painting vri_lm_charts = {.paint = paint_lm};
+static vr_status draw_predictor(const drawing *d, const vri_variable *predictor)
+{
+    /* A polynomial is drawn against its variable. */
+    vri_variable base = *predictor;
+    base.name = base.base_name;
+    base.lowest_power = 1;
+    base.highest_power = 1;
 
-const vri_painting vri_glm_charts = {.paint = paint_glm};
+    vri_axis axis = vri_variable_axis(&base);
+    vri_sample x;
+    if (base.is_factor)
+        VRI_TRY(place_by_level(d, &base, &axis, &x));
+    else
+        VRI_TRY(vri_frame_sample(d->ctx, d->frame, &base, &x));
+
+    draw_residuals_against(d, base.name, axis, x.values);
+    draw_line_fit(d, base.name, axis, x.values);
+    return VR_OK;
+}
+
+vr_status vri_draw_residuals(vr_context *ctx, vr_report *report, const vri_frame *frame,
+                             const vri_residuals *residuals)
+{
+    const vri_formula *formula = &frame->formula;
+    const drawing d = {
+        .ctx = ctx,
+        .report = report,
+        .frame = frame,
+        .rows = residuals,
+        .residual_axis = {.title = residuals->title},
+        .response_axis = vri_variable_axis(&formula->variables[0]),
+    };
+
+    draw_observed_against_fitted(&d);
+    draw_residuals_against(&d, "fitted", fitted_axis, residuals->fitted);
+    VRI_TRY(draw_normal_qq(&d));
+
+    draw_residuals_against(&d, "row order", row_axis, residuals->row_numbers);
+    draw_residuals_against_previous(&d);
+    VRI_TRY(draw_leverage(&d));
+
+    for (size_t v = 1; v < formula->variable_count && v <= VRI_CHARTS_OF_A_KIND; v++)
+        VRI_TRY(draw_predictor(&d, &formula->variables[v]));
+
+    return draw_cooks_distance(&d);
+}

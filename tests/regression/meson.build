@@ -1,5 +1,6 @@
 names += [
   'anova',
+  'linear_estimates',
   'lm',
   'selection',
   'sums_of_squares',

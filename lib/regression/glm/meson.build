@@ -1,4 +1,5 @@
 sources += files(
+  'charts.c',
   'classify.c',
   'family.c',
   'firth.c',

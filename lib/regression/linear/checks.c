@@ -1,245 +1,399 @@
-/* Tests of a linear model's assumptions, from its residuals. */
+/* Tests of independence, equal variance, linearity and normality, from a linear model's residuals.
+ * Several of them regress a function of the residuals on the predictors: an auxiliary regression.
+ */
+#include "regression/linear/checks.h"
+
 #include <string.h>
 
 #include "kernel/sort/sort.h"
-#include "regression/linear/lm.h"
+#include "regression/linear/cursor.h"
+#include "regression/linear/durbin_watson.h"
 #include "regression/linear/residual_tests.h"
 
-typedef struct checker {
+/* Fitted values and residuals are scaled to about 1, so these need no scale of their own. */
+#define TIED_FITTED 1e-12
+#define NEGLIGIBLE_VARIANCE 1e-24
+
+/* What the tests work from. */
+typedef struct residual_data {
     vr_context *ctx;
     vr_lm *lm;
     const vri_frame *frame;
     vri_design_rows rows;
     double conf_level;
+
+    /* By row. */
     double *residuals; /* in units of the residual SD, and not weighted */
     double *fitted;    /* scaled to about 1, and centred if the model allows */
-    double *patterns;  /* equal for rows whose predictors are equal */
-} checker;
+    double *hashes;    /* equal for rows whose predictors are equal */
+    double *work[2];   /* for any test to use */
+} residual_data;
 
-static vr_status add_check(const checker *k, const char *name, vri_test test)
+static vr_status add_check(const residual_data *data, const char *name, vri_test test)
 {
-    vr_lm *lm = k->lm;
+    vr_lm *lm = data->lm;
     if (isnan(test.statistic))
         return VR_OK;
-    VRI_TRY(VRI_GROW(k->ctx, &lm->model.pool, lm->checks, lm->check_count + 1));
-    lm->checks[lm->check_count++] = (vri_lm_check){name, test};
+
+    VRI_TRY(VRI_GROW(data->ctx, &lm->model.pool, lm->checks, lm->check_count + 1));
+    lm->checks[lm->check_count++] = (vri_lm_check){.name = name, .test = test};
     return VR_OK;
 }
 
-static double weight_of(const checker *k, size_t i)
+static double weight_of(const residual_data *data, size_t i)
 {
-    return k->frame->weights ? k->frame->weights[i] : 1;
+    return data->frame->weights ? data->frame->weights[i] : 1;
 }
 
-static double pattern_of(const vri_block *block, size_t p, size_t i)
+/* A hash of row i's predictors, as a double so that it can be sorted like any other column. */
+static double hash_predictors(const vri_block *block, size_t p, size_t i)
 {
-    uint64_t hash = 0, bits;
+    enum { BITS_BEYOND_A_DOUBLE = 11 };
+
+    uint64_t hash = 0;
     for (size_t j = 1; j < p; j++) {
-        const double x = block->columns[j].hi[i] + 0.0;
+        const double x = block->columns[j].hi[i] + 0.0; /* -0 becomes 0 */
+        uint64_t bits;
         memcpy(&bits, &x, sizeof bits);
         hash = vri_mix_bits(hash ^ bits) + j;
     }
-    return (double)(hash >> 11);
+    return (double)(hash >> BITS_BEYOND_A_DOUBLE);
 }
 
-static vr_status collect(checker *k)
+/* Fills in the arrays by row, and the model's PRESS. */
+static vr_status read_rows(residual_data *data)
 {
-    vr_lm *lm = k->lm;
+    vr_lm *lm = data->lm;
     const vri_least_squares *fit = &lm->fit;
-    const double scale = sqrt(lm->summary.model_sum_sq / vri_crossprod_weight(&lm->sums));
-    vri_lm_cursor c;
-    VRI_TRY(vri_lm_cursor_open(k->ctx, lm, k->frame, &c));
-    k->rows = c.rows;
+    const double fitted_sd = sqrt(lm->summary.model_sum_sq / vri_crossprod_weight(&lm->sums));
+
+    vri_lm_cursor cursor;
+    VRI_TRY(vri_lm_cursor_open(data->ctx, lm, data->frame, &cursor));
+    data->rows = cursor.rows;
+
     lm->press = 0;
-    while (vri_lm_cursor_next(&c))
-        for (size_t i = 0; i < c.at.block.rows; i++) {
-            const double deleted = c.residual[i] / vri_lm_freedom(&c, i);
-            lm->press += vri_lm_weight(&c, i) * vri_lm_frequency(&c, i) * deleted * deleted;
-            k->residuals[c.at.first + i] = c.residual[i] / lm->summary.residual_sd;
-            k->patterns[c.at.first + i] = pattern_of(&c.at.block, fit->p, i);
-            for (size_t j = 1; scale > 0 && j < fit->p; j++)
-                k->fitted[c.at.first + i] += fit->effects[j] / scale * c.q[j * VRI_STRIP + i];
+    while (vri_lm_cursor_next(&cursor)) {
+        for (size_t i = 0; i < cursor.at.block.rows; i++) {
+            const size_t row = cursor.at.first + i;
+            const double weight = vri_lm_weight(&cursor, i) * vri_lm_frequency(&cursor, i);
+            const double deleted = cursor.residual[i] / vri_lm_one_minus_leverage(&cursor, i);
+            lm->press += weight * deleted * deleted;
+
+            data->residuals[row] = cursor.residual[i] / lm->summary.residual_sd;
+            data->hashes[row] = hash_predictors(&cursor.at.block, fit->p, i);
+
+            /* Leaving out the intercept's effect centres them, with no cancellation. */
+            for (size_t j = 1; fitted_sd > 0 && j < fit->p; j++)
+                data->fitted[row] += fit->effects[j] / fitted_sd * vri_lm_q(&cursor, i, j);
         }
-    return c.at.status;
+    }
+    return cursor.at.status;
 }
 
-/* The model's predictors and then further columns, the last being the response. */
+/* A regression on the model's predictors and some further columns. */
 typedef struct auxiliary {
+    const double *columns[3]; /* the further ones, and last the response */
+    size_t count;
+    const double *weights;
+    bool intercept;
+} auxiliary;
+
+typedef struct auxiliary_source {
     vri_source source;
     const vri_design_rows *rows;
-    const double *const *extra;
-    const double *weights;
-} auxiliary;
+    const auxiliary *regression;
+} auxiliary_source;
+
+typedef struct auxiliary_fit {
+    vr_lm_summary summary;
+    size_t rank;
+} auxiliary_fit;
 
 static void read_auxiliary(const vri_source *self, size_t first, vri_block *block)
 {
-    const auxiliary *a = (const auxiliary *)self;
-    const size_t p = a->rows->design->p;
-    a->rows->source.read(&a->rows->source, first, block);
-    for (size_t j = p; j < self->columns; j++)
-        block->columns[j] = (vri_strip){a->extra[j - p] + first, NULL};
-    block->weights = a->weights ? a->weights + first : NULL;
+    const auxiliary_source *from = (const auxiliary_source *)self;
+    const auxiliary *regression = from->regression;
+    const size_t p = from->rows->design->p;
+
+    from->rows->source.read(&from->rows->source, first, block);
+
+    for (size_t k = 0; k < regression->count; k++)
+        block->columns[p + k] = (vri_strip){.hi = regression->columns[k] + first};
+    block->weights = regression->weights ? regression->weights + first : NULL;
 }
 
-static vr_status regress(const checker *k, const double *const *extra, size_t count,
-                         const double *weights, bool intercept, vr_lm_summary *out, size_t *rank)
+static vr_status fit_auxiliary(const residual_data *data, const auxiliary *regression,
+                               auxiliary_fit *out)
 {
-    vr_context *ctx = k->ctx;
-    const size_t p = k->lm->fit.p;
-    auxiliary a = {
-        {k->frame->n, p + count, k->rows.source.strips, read_auxiliary}, &k->rows, extra, weights};
-    size_t *families = VRI_SCRATCH(ctx, size_t, p + count);
+    vr_context *ctx = data->ctx;
+    const size_t p = data->lm->fit.p;
+    const size_t columns = p + regression->count;
+
+    size_t *families = VRI_SCRATCH(ctx, size_t, columns);
     VRI_ALLOCATED(families);
-    memcpy(families, k->lm->design.families, p * sizeof *families);
+    memcpy(families, data->lm->design.families, p * sizeof *families);
+
+    const auxiliary_source from = {
+        .source.rows = data->frame->n,
+        .source.columns = columns,
+        .source.strips = data->rows.source.strips,
+        .source.read = read_auxiliary,
+        .rows = &data->rows,
+        .regression = regression,
+    };
     vri_crossprod sums;
+    VRI_TRY(vri_crossprod_of(ctx, &ctx->scratch, &from.source, VRI_DOUBLE_DOUBLE, &sums));
+
+    const vri_regression problem = {
+        .sums = &sums,
+        .source = &from.source,
+        .intercept = regression->intercept,
+        .families = families,
+    };
     vri_least_squares fit;
-    VRI_TRY(vri_crossprod_of(ctx, &ctx->scratch, &a.source, VRI_DOUBLE_DOUBLE, &sums));
-    VRI_TRY(vri_least_squares_solve(
-        ctx, &ctx->scratch, &(vri_regression){&sums, &a.source, intercept, families}, &fit));
-    *out = vri_lm_summarise(&fit, k->lm->summary.n, 0);
-    *rank = fit.rank;
+    VRI_TRY(vri_least_squares_solve(ctx, &ctx->scratch, &problem, &fit));
+
+    out->summary = vri_lm_summarise(&fit, data->lm->summary.n, 0);
+    out->rank = fit.rank;
     return VR_OK;
 }
 
-/* Koenker (1981), "A note on studentizing a test for heteroscedasticity". */
-static vr_status breusch_pagan(const checker *k, double *squares)
+/* Whether the further columns are new to the model, and leave a residual df to test them by. */
+static bool can_test_columns(const residual_data *data, const auxiliary_fit *fit)
 {
-    for (size_t i = 0; i < k->frame->n; i++)
-        squares[i] = weight_of(k, i) * k->residuals[i] * k->residuals[i];
-    vr_lm_summary aux;
-    size_t rank;
-    VRI_TRY(regress(k, (const double *[]){squares}, 1, k->frame->frequencies, true, &aux, &rank));
-    if (rank < 2 || aux.model_sum_sq + aux.rss < 1e-24 * aux.n) /* the squares are all equal */
-        return VR_OK;
-    return add_check(k, "Breusch-Pagan (equal variance)",
-                     vri_chisq_test(aux.n * aux.r_squared, aux.df_model, k->conf_level));
+    return fit->rank > data->lm->fit.rank && fit->summary.df_residual >= 1;
 }
 
-/* Ramsey (1969), "Tests for specification errors in classical linear least-squares regression". */
-static vr_status reset(const checker *k, double *squares, double *cubes)
+/* The Lagrange multiplier statistic, n R^2, against chi-square. */
+static vri_test score_test(const residual_data *data, const auxiliary_fit *fit, double df)
 {
-    for (size_t i = 0; i < k->frame->n; i++) {
-        squares[i] = k->fitted[i] * k->fitted[i];
-        cubes[i] = squares[i] * k->fitted[i];
+    return vri_chisq_test(fit->summary.n * fit->summary.r_squared, df, data->conf_level);
+}
+
+/* Do the predictors explain the squared residuals? Koenker (1981), "A note on studentizing a test
+ * for heteroscedasticity". */
+static vr_status check_breusch_pagan(const residual_data *data)
+{
+    double *squares = data->work[0];
+    for (size_t i = 0; i < data->frame->n; i++)
+        squares[i] = weight_of(data, i) * data->residuals[i] * data->residuals[i];
+
+    const auxiliary regression = {
+        .columns = {squares},
+        .count = 1,
+        .weights = data->frame->frequencies,
+        .intercept = true,
+    };
+    auxiliary_fit fit;
+    VRI_TRY(fit_auxiliary(data, &regression, &fit));
+
+    const double total = fit.summary.model_sum_sq + fit.summary.rss;
+    const bool squares_are_equal = total < NEGLIGIBLE_VARIANCE * fit.summary.n;
+    if (fit.rank < 2 || squares_are_equal)
+        return VR_OK;
+
+    return add_check(data, "Breusch-Pagan (equal variance)",
+                     score_test(data, &fit, fit.summary.df_model));
+}
+
+/* Do the squares and cubes of the fitted values explain the residuals? Ramsey (1969), "Tests for
+ * specification errors in classical linear least-squares regression analysis". */
+static vr_status check_reset(const residual_data *data)
+{
+    double *squares = data->work[0];
+    double *cubes = data->work[1];
+    for (size_t i = 0; i < data->frame->n; i++) {
+        squares[i] = data->fitted[i] * data->fitted[i];
+        cubes[i] = squares[i] * data->fitted[i];
     }
-    vr_lm_summary aux;
-    size_t rank;
-    VRI_TRY(regress(k, (const double *[]){squares, cubes, k->residuals}, 3, k->rows.weights,
-                    k->lm->design.intercept, &aux, &rank));
-    if (rank <= k->lm->fit.rank || aux.df_residual < 1)
+
+    const auxiliary regression = {
+        .columns = {squares, cubes, data->residuals},
+        .count = 3,
+        .weights = data->rows.weights,
+        .intercept = data->lm->design.intercept,
+    };
+    auxiliary_fit fit;
+    VRI_TRY(fit_auxiliary(data, &regression, &fit));
+    if (!can_test_columns(data, &fit))
         return VR_OK;
-    const double df = (double)(rank - k->lm->fit.rank);
-    const double f = aux.model_sum_sq / df / (aux.rss / aux.df_residual);
-    return add_check(k, "RESET (linearity)", vri_f_test(f, df, aux.df_residual, k->conf_level));
+
+    const double df = (double)(fit.rank - data->lm->fit.rank);
+    const double df_residual = fit.summary.df_residual;
+    const double f = fit.summary.model_sum_sq / df / (fit.summary.rss / df_residual);
+    return add_check(data, "RESET (linearity)", vri_f_test(f, df, df_residual, data->conf_level));
 }
 
-/* Godfrey (1978), of order 1, with 0 before the first residual. */
-static vr_status breusch_godfrey(const checker *k, double *lagged)
+/* Does each residual explain the next? Godfrey (1978), "Testing against general autoregressive and
+ * moving average error models", of order 1 and with 0 before the first residual. */
+static vr_status check_breusch_godfrey(const residual_data *data)
 {
-    for (size_t i = 0; i < k->frame->n; i++)
-        lagged[i] = i ? k->residuals[i - 1] * sqrt(weight_of(k, i - 1) / weight_of(k, i)) : 0;
-    vr_lm_summary aux;
-    size_t rank;
-    VRI_TRY(regress(k, (const double *[]){lagged, k->residuals}, 2, k->rows.weights,
-                    k->lm->design.intercept, &aux, &rank));
-    if (rank <= k->lm->fit.rank || aux.df_residual < 1)
+    double *lagged = data->work[0];
+    lagged[0] = 0;
+    for (size_t i = 1; i < data->frame->n; i++)
+        lagged[i] = data->residuals[i - 1] * sqrt(weight_of(data, i - 1) / weight_of(data, i));
+
+    const auxiliary regression = {
+        .columns = {lagged, data->residuals},
+        .count = 2,
+        .weights = data->rows.weights,
+        .intercept = data->lm->design.intercept,
+    };
+    auxiliary_fit fit;
+    VRI_TRY(fit_auxiliary(data, &regression, &fit));
+    if (!can_test_columns(data, &fit))
         return VR_OK;
-    return add_check(k, "Breusch-Godfrey (independence)",
-                     vri_chisq_test(aux.n * aux.r_squared, 1, k->conf_level));
+
+    return add_check(data, "Breusch-Godfrey (independence)", score_test(data, &fit, 1));
 }
 
-/* Splits the residuals into the scatter within rows that repeat a point, and the rest. */
-static vr_status lack_of_fit(const checker *k)
+static vr_status check_independence(const residual_data *data)
 {
-    const size_t n = k->frame->n;
+    vri_test durbin_watson;
+    VRI_TRY(vri_lm_durbin_watson(data->ctx, data->lm, data->frame, &durbin_watson));
+    VRI_TRY(add_check(data, "Durbin-Watson (independence)", durbin_watson));
+
+    return check_breusch_godfrey(data);
+}
+
+/* The fitted values guard against a collision of hashes. */
+static bool are_replicates(const residual_data *data, size_t a, size_t b)
+{
+    return data->hashes[a] == data->hashes[b] && data->fitted[a] == data->fitted[b];
+}
+
+/* Splits the residual sum of squares into pure error, which is the scatter among rows that have the
+ * same predictors, and lack of fit, which is the rest: Draper and Smith (1998), section 2.1. */
+static vr_status check_lack_of_fit(const residual_data *data)
+{
+    const size_t n = data->frame->n;
     size_t *order;
-    VRI_TRY(vri_order(k->ctx, k->patterns, n, &order));
-    double pure = 0, lack = 0, points = 0;
-    for (size_t start = 0, end; start < n; start = end, points++) {
-        const size_t leader = order[start];
-        double total = 0, mean = 0;
-        for (end = start; end < n && k->patterns[order[end]] == k->patterns[leader] &&
-                          k->fitted[order[end]] == k->fitted[leader];
-             end++) {
-            const double w = k->rows.weights ? k->rows.weights[order[end]] : 1;
-            const double step = k->residuals[order[end]] - mean;
-            pure += w * total / (total + w) * step * step;
-            total += w;
-            mean += w / total * step;
+    VRI_TRY(vri_order(data->ctx, data->hashes, n, &order));
+
+    double pure_error = 0;
+    double lack_of_fit = 0;
+    double points = 0;
+    for (size_t at = 0; at < n; points++) {
+        const size_t first_row = order[at];
+        double total_weight = 0;
+        double mean = 0;
+
+        /* West's update of a weighted mean and sum of squares. */
+        for (; at < n && are_replicates(data, order[at], first_row); at++) {
+            const double weight = data->rows.weights ? data->rows.weights[order[at]] : 1;
+            const double deviation = data->residuals[order[at]] - mean;
+
+            pure_error += weight * total_weight / (total_weight + weight) * deviation * deviation;
+            total_weight += weight;
+            mean += weight / total_weight * deviation;
         }
-        lack += total * mean * mean;
+        lack_of_fit += total_weight * mean * mean;
     }
-    const double df = points - (double)k->lm->fit.rank, df_pure = k->lm->summary.n - points;
-    if (df < 1 || df_pure < 1 || pure == 0)
+
+    const double df = points - (double)data->lm->fit.rank;
+    const double df_pure = data->lm->summary.n - points;
+    if (df < 1 || df_pure < 1 || pure_error == 0)
         return VR_OK;
-    return add_check(k, "Lack of fit (against pure error)",
-                     vri_f_test(lack / df / (pure / df_pure), df, df_pure, k->conf_level));
+
+    const double f = lack_of_fit / df / (pure_error / df_pure);
+    return add_check(data, "Lack of fit (against pure error)",
+                     vri_f_test(f, df, df_pure, data->conf_level));
 }
 
 /* Marks the rows with the higher fitted values, cutting as near the middle as ties allow. */
-static vr_status split_by_fitted(const checker *k, int32_t *halves)
+static vr_status split_by_fitted(const residual_data *data, int32_t *is_upper)
 {
-    const size_t n = k->frame->n;
+    const vri_frame *frame = data->frame;
     size_t *order;
-    VRI_TRY(vri_order(k->ctx, k->fitted, n, &order));
-    double below = 0, least_gap = INFINITY, cut = INFINITY;
-    for (size_t i = 1; i < n; i++) {
-        below += k->frame->frequencies ? k->frame->frequencies[order[i - 1]] : 1;
-        const double gap = fabs(2 * below - k->lm->summary.n);
-        if (k->fitted[order[i]] - k->fitted[order[i - 1]] > 1e-12 && gap <= least_gap)
-            least_gap = gap, cut = k->fitted[order[i]];
+    VRI_TRY(vri_order(data->ctx, data->fitted, frame->n, &order));
+
+    double count_below = 0;
+    double least_imbalance = INFINITY;
+    double cut = INFINITY;
+    for (size_t at = 1; at < frame->n; at++) {
+        const size_t previous = order[at - 1];
+        const double fitted = data->fitted[order[at]];
+        count_below += frame->frequencies ? frame->frequencies[previous] : 1;
+
+        const bool can_cut = fitted - data->fitted[previous] > TIED_FITTED;
+        const double imbalance = fabs(2 * count_below - data->lm->summary.n);
+        if (can_cut && imbalance <= least_imbalance) {
+            least_imbalance = imbalance;
+            cut = fitted;
+        }
     }
-    for (size_t i = 0; i < n; i++)
-        halves[i] = k->fitted[i] >= cut;
+
+    for (size_t i = 0; i < frame->n; i++)
+        is_upper[i] = data->fitted[i] >= cut;
     return VR_OK;
 }
 
-static vr_status check_distribution(const checker *k, double *weighted)
+static vr_status check_spread(const residual_data *data, vri_sample residuals)
 {
-    vr_context *ctx = k->ctx;
-    const vri_frame *frame = k->frame;
-    for (size_t i = 0; i < frame->n; i++)
-        weighted[i] = k->residuals[i] * sqrt(weight_of(k, i));
-    const vri_sample residuals = {"residuals", weighted, frame->frequencies, frame->n};
-    int32_t *halves = VRI_SCRATCH(ctx, int32_t, frame->n);
-    VRI_ALLOCATED(halves);
-    vri_spread_tests spread;
-    vri_test normality, outlier;
-    size_t suspect = 0;
-    VRI_TRY(split_by_fitted(k, halves));
-    VRI_TRY(vri_test_spread(ctx, residuals, halves, 2, k->conf_level, &spread));
-    VRI_TRY(vri_shapiro_wilk(ctx, residuals, &normality));
-    VRI_TRY(vri_grubbs(ctx, residuals, VR_TWO_SIDED, k->conf_level, &outlier, &suspect));
-    k->lm->farthest_row = isnan(outlier.statistic) ? 0 : vri_frame_row_number(frame, suspect);
-    VRI_TRY(add_check(k, "Levene (equal variance)", spread.levene));
-    VRI_TRY(add_check(k, "Bartlett (equal variance)", spread.bartlett));
-    VRI_TRY(add_check(k, "Shapiro-Wilk (normality)", normality));
-    return add_check(k, "Grubbs (no outlier)", outlier);
+    int32_t *is_upper = VRI_SCRATCH(data->ctx, int32_t, residuals.n);
+    VRI_ALLOCATED(is_upper);
+    VRI_TRY(split_by_fitted(data, is_upper));
+
+    vri_spread_tests tests;
+    VRI_TRY(vri_test_spread(data->ctx, residuals, is_upper, 2, data->conf_level, &tests));
+    VRI_TRY(add_check(data, "Levene (equal variance)", tests.levene));
+    return add_check(data, "Bartlett (equal variance)", tests.bartlett);
+}
+
+static vr_status check_normality(const residual_data *data, vri_sample residuals)
+{
+    vri_test shapiro_wilk;
+    VRI_TRY(vri_shapiro_wilk(data->ctx, residuals, &shapiro_wilk));
+    VRI_TRY(add_check(data, "Shapiro-Wilk (normality)", shapiro_wilk));
+
+    vri_test grubbs;
+    size_t farthest = 0;
+    VRI_TRY(vri_grubbs(data->ctx, residuals, VR_TWO_SIDED, data->conf_level, &grubbs, &farthest));
+    if (!isnan(grubbs.statistic))
+        data->lm->outlier_row = vri_frame_row_number(data->frame, farthest);
+    return add_check(data, "Grubbs (no outlier)", grubbs);
+}
+
+static vr_status check_distribution(const residual_data *data)
+{
+    double *weighted = data->work[0];
+    for (size_t i = 0; i < data->frame->n; i++)
+        weighted[i] = data->residuals[i] * sqrt(weight_of(data, i));
+
+    const vri_sample residuals = {
+        .name = "residuals",
+        .values = weighted,
+        .frequencies = data->frame->frequencies,
+        .n = data->frame->n,
+    };
+    VRI_TRY(check_spread(data, residuals));
+    return check_normality(data, residuals);
 }
 
 vr_status vri_lm_run_checks(vr_context *ctx, vr_lm *lm, const vri_frame *frame)
 {
     if (lm->fit.rss == 0)
         return VR_OK;
-    const size_t n = frame->n;
-    checker k = {.ctx = ctx,
-                 .lm = lm,
-                 .frame = frame,
-                 .conf_level = lm->options.conf_level,
-                 .residuals = VRI_SCRATCH(ctx, double, n),
-                 .fitted = VRI_SCRATCH(ctx, double, n),
-                 .patterns = VRI_SCRATCH(ctx, double, n)};
-    double *a = VRI_SCRATCH(ctx, double, n), *b = VRI_SCRATCH(ctx, double, n);
-    VRI_ALLOCATED(k.residuals && k.fitted && k.patterns && a && b);
-    VRI_TRY(collect(&k));
-    if (!frame->frequencies) {
-        vri_test durbin_watson;
-        VRI_TRY(vri_lm_durbin_watson(ctx, lm, frame, &durbin_watson));
-        VRI_TRY(add_check(&k, "Durbin-Watson (independence)", durbin_watson));
-        VRI_TRY(breusch_godfrey(&k, a));
-    }
-    VRI_TRY(breusch_pagan(&k, a));
-    VRI_TRY(reset(&k, a, b));
-    VRI_TRY(lack_of_fit(&k));
-    return check_distribution(&k, a);
+
+    residual_data data = {
+        .ctx = ctx,
+        .lm = lm,
+        .frame = frame,
+        .conf_level = lm->options.conf_level,
+        .residuals = VRI_SCRATCH(ctx, double, frame->n),
+        .fitted = VRI_SCRATCH(ctx, double, frame->n),
+        .hashes = VRI_SCRATCH(ctx, double, frame->n),
+        .work = {VRI_SCRATCH(ctx, double, frame->n), VRI_SCRATCH(ctx, double, frame->n)},
+    };
+    VRI_ALLOCATED(data.residuals && data.fitted && data.hashes && data.work[0] && data.work[1]);
+    VRI_TRY(read_rows(&data));
+
+    const bool rows_have_order = !frame->frequencies;
+    if (rows_have_order)
+        VRI_TRY(check_independence(&data));
+
+    VRI_TRY(check_breusch_pagan(&data));
+    VRI_TRY(check_reset(&data));
+    VRI_TRY(check_lack_of_fit(&data));
+    return check_distribution(&data);
 }

@@ -1,4 +1,5 @@
 sources += files(
   'charts.c',
   'ridge.c',
+  'ridge_fit.c',
 )

@@ -1,4 +1,5 @@
-/* Apart from lm_store.c, so that a program that only fits does not link stepwise. */
+/* A saved vr_lm may have come from lm or from stepwise. Loading stands apart from both, so that a
+ * program which only fits the one does not link the other. */
 #include "analysis/saving.h"
 #include "regression/selection/selection.h"
 

@@ -1,6 +1,16 @@
-/* Selection as a procedure: its options, the chosen model, and the report. */
+/* Selection of terms as a procedure: its options, the linear model that it chooses, and the report.
+ */
 #include "formula/terms.h"
 #include "regression/selection/selection.h"
+
+#define DEFAULT_P_IN 0.05
+#define DEFAULT_P_OUT 0.10
+
+/* To its caller this is a vr_lm. */
+typedef struct stepwise_model {
+    vr_lm lm;
+    vri_selection selection; /* empty in a loaded model */
+} stepwise_model;
 
 #define STEP(field, heading, kind) VRI_COLUMN(vri_selection_step, field, heading, kind)
 #define AFTER(field, heading, kind) VRI_COLUMN(vr_lm_summary, field, heading, kind)
@@ -18,65 +28,61 @@ static const vri_table excluded_table = VRI_TABLE(
     EXCLUDED(statistic, "F to enter", VRI_STATISTIC), EXCLUDED(df, "df", VRI_COUNT),
     EXCLUDED(p_value, "p", VRI_PROBABILITY));
 
-static bool moves_blocks(const vr_stepwise_options *opt)
+/* The option table leaves the thresholds at 0, so that one that was given can be told apart. */
+static vr_stepwise_options with_thresholds(const vr_stepwise_options *given)
 {
-    return opt->method == VR_SELECTION_ENTER || opt->method == VR_SELECTION_REMOVE;
+    vr_stepwise_options options = *given;
+    options.p_in = given->p_in > 0 ? given->p_in : DEFAULT_P_IN;
+    options.p_out = given->p_out > 0 ? given->p_out : DEFAULT_P_OUT;
+    return options;
 }
 
-static vr_stepwise_options with_thresholds(const vr_model *model)
+static bool uses_thresholds(const vr_stepwise_options *options)
 {
-    vr_stepwise_options opt = *(const vr_stepwise_options *)model->options;
-    opt.p_in = opt.p_in > 0 ? opt.p_in : 0.05;
-    opt.p_out = opt.p_out > 0 ? opt.p_out : 0.10;
-    return opt;
+    return options->criterion == VR_CRITERION_P && !vri_selection_moves_blocks(options);
 }
 
-static vr_status check_options(vr_context *ctx, const vr_model *model)
+static vr_status check_options(vr_context *ctx, const vr_stepwise_options *given)
 {
-    const vr_stepwise_options *given = model->options, opt = with_thresholds(model);
-    if (opt.blocks.count && opt.method != VR_SELECTION_ENTER)
+    const vr_stepwise_options options = with_thresholds(given);
+    const bool has_p_in = given->p_in > 0;
+    const bool has_p_out = given->p_out > 0;
+
+    if (options.blocks.count && options.method != VR_SELECTION_ENTER)
         return vri_fail(ctx, VR_ERROR_ARGUMENT, "blocks is for method=enter");
-    if (moves_blocks(&opt) && opt.criterion != VR_CRITERION_P)
+
+    if (vri_selection_moves_blocks(&options) && options.criterion != VR_CRITERION_P)
         return vri_fail(ctx, VR_ERROR_ARGUMENT, "enter and remove use no criterion");
-    if ((given->p_in > 0 || given->p_out > 0) &&
-        (moves_blocks(&opt) || opt.criterion != VR_CRITERION_P))
+
+    if ((has_p_in || has_p_out) && !uses_thresholds(&options))
         return vri_fail(ctx, VR_ERROR_ARGUMENT,
                         "p_in and p_out are for stepwise, forward and backward with criterion=p");
-    if (opt.p_in >= opt.p_out &&
-        (opt.method == VR_SELECTION_STEPWISE || (given->p_in > 0 && given->p_out > 0)))
+
+    const bool both_matter = options.method == VR_SELECTION_STEPWISE || (has_p_in && has_p_out);
+    if (both_matter && options.p_in >= options.p_out)
         return vri_fail(
             ctx, VR_ERROR_ARGUMENT,
-            "p_in (%g) must be below p_out (%g), or a term could enter and leave in turn", opt.p_in,
-            opt.p_out);
+            "p_in (%g) must be below p_out (%g), or a term could enter and leave in turn",
+            options.p_in, options.p_out);
     return VR_OK;
 }
 
-/* The chosen model's sums are among the candidates', so the rows are not read again. */
-static vr_status copy_sums(vr_context *ctx, const vri_candidates *c, vr_lm *lm)
+static vr_lm_options lm_options_of(const vr_stepwise_options *options)
 {
-    const vri_crossprod *all = &c->sums;
-    size_t *places = VRI_SCRATCH(ctx, size_t, all->columns), count = 0;
-    VRI_ALLOCATED(places);
-    for (size_t j = 0; j < all->columns; j++)
-        if (!j || j == c->design.p || c->model.columns[j - 1].wanted)
-            places[count++] = j;
-    return vri_crossprod_part(ctx, &lm->model.pool, all, places, count, &lm->sums);
-}
-
-static vr_lm_options options_of_fit(const vr_stepwise_options *opt)
-{
-    return (vr_lm_options){.size = sizeof(vr_lm_options),
-                           .conf_level = opt->conf_level,
-                           .weights = opt->weights,
-                           .frequencies = opt->frequencies,
-                           .covariance = opt->covariance,
-                           .diagnostics = opt->diagnostics};
+    return (vr_lm_options){
+        .size = sizeof(vr_lm_options),
+        .conf_level = options->conf_level,
+        .weights = options->weights,
+        .frequencies = options->frequencies,
+        .covariance = options->covariance,
+        .diagnostics = options->diagnostics,
+    };
 }
 
 static const char *needs_rows(const void *options)
 {
-    const vr_lm_options of_fit = options_of_fit(options);
-    return vri_lm_needs_rows(&of_fit);
+    const vr_lm_options lm_options = lm_options_of(options);
+    return vri_lm_needs_rows(&lm_options);
 }
 
 static vr_status summarise(vr_context *ctx, const void *options, const vr_dataset **data)
@@ -84,94 +90,150 @@ static vr_status summarise(vr_context *ctx, const void *options, const vr_datase
     return vri_sums_of_matrix(ctx, ((const vr_stepwise_options *)options)->n, data);
 }
 
-static vr_status fit(vr_context *ctx, const vri_frame *frame, vr_model *model)
+/* The chosen model's sums are among the candidates', so the rows are not read again. */
+static vr_status copy_sums(vr_context *ctx, const vri_candidates *candidates, vr_lm *lm)
 {
-    vr_lm *lm = (vr_lm *)model;
-    const vr_stepwise_options opt = with_thresholds(model);
-    vri_candidates candidates;
-    vri_selection *selection = VRI_NEW(ctx, &model->pool, vri_selection, 1);
-    VRI_ALLOCATED(selection);
-    VRI_TRY(check_options(ctx, model));
-    VRI_TRY(vri_candidates_of(ctx, frame, opt.force, &candidates));
-    VRI_TRY(vri_select(&candidates, &opt, &model->pool, selection));
+    const vri_crossprod *all = &candidates->sums;
+    const size_t response = candidates->design.p;
+    size_t *columns = VRI_SCRATCH(ctx, size_t, all->columns);
+    VRI_ALLOCATED(columns);
 
-    lm->selection = selection;
-    lm->options = options_of_fit(&opt);
-    vri_frame chosen = *frame;
-    vri_design_rows rows;
-    VRI_TRY(vri_lm_narrow_frame(ctx, lm, &chosen));
-    if (!chosen.formula.term_count && !chosen.formula.intercept)
+    size_t count = 0;
+    columns[count++] = 0; /* the constant */
+    for (size_t j = 1; j < response; j++)
+        if (candidates->model.columns[j - 1].wanted)
+            columns[count++] = j;
+    columns[count++] = response;
+
+    return vri_crossprod_part(ctx, &lm->model.pool, all, columns, count, &lm->sums);
+}
+
+static vr_status fit_chosen_terms(vr_context *ctx, const vri_frame *frame,
+                                  const vri_candidates *candidates, vr_lm *lm)
+{
+    vri_frame narrowed = *frame;
+    VRI_TRY(vri_lm_narrow_frame(ctx, lm, &narrowed));
+    if (!narrowed.formula.term_count && !narrowed.formula.intercept)
         return vri_fail(ctx, VR_ERROR_DATA,
                         "no term was chosen, and with no intercept that leaves no model");
-    VRI_TRY(vri_design_new(ctx, &model->pool, &chosen, 0, &lm->design));
-    VRI_TRY(vri_design_rows_open(ctx, &lm->design, &chosen, &rows));
-    VRI_TRY(copy_sums(ctx, &candidates, lm));
+
+    vri_design_rows rows;
+    VRI_TRY(vri_design_new(ctx, &lm->model.pool, &narrowed, 0, &lm->design));
+    VRI_TRY(vri_design_rows_open(ctx, &lm->design, &narrowed, &rows));
+
+    VRI_TRY(copy_sums(ctx, candidates, lm));
     return vri_lm_fit_sums(ctx, lm, &rows);
 }
 
-static void describe_method(vr_report *report, const vr_stepwise_options *opt)
+static vr_status fit(vr_context *ctx, const vri_frame *frame, vr_model *model)
 {
-    const char *const methods[] = {"stepwise", "forward", "backward", "enter", "remove"};
-    const char *rule = opt->criterion == VR_CRITERION_AIC   ? ", by AIC"
-                       : opt->criterion == VR_CRITERION_BIC ? ", by BIC"
-                                                            : "";
-    const bool by_p = !*rule && !moves_blocks(opt);
-    if (by_p && opt->method != VR_SELECTION_BACKWARD)
-        rule = vri_report_text(report, "; a term enters if p < %g", opt->p_in);
-    if (by_p && opt->method != VR_SELECTION_FORWARD)
-        rule = vri_report_text(report, "%s%s leaves if p > %g", rule, *rule ? " and" : "; a term",
-                               opt->p_out);
-    vri_report_lead(report, "method", "Method: %s%s", methods[opt->method], rule);
+    stepwise_model *stepwise = (stepwise_model *)model;
+    const vr_stepwise_options options = with_thresholds(model->options);
+    VRI_TRY(check_options(ctx, model->options));
+
+    vri_candidates candidates;
+    VRI_TRY(vri_candidates_of(ctx, frame, options.force, &candidates));
+    VRI_TRY(vri_select(&candidates, &options, &model->pool, &stepwise->selection));
+
+    vr_lm *lm = &stepwise->lm;
+    lm->options = lm_options_of(&options);
+    lm->has_term = stepwise->selection.chosen;
+    lm->formula_term_count = candidates.design.term_count;
+    return fit_chosen_terms(ctx, frame, &candidates, lm);
+}
+
+/* What decides each step, as words to follow the method's name. */
+static const char *describe_rule(vr_report *report, const vr_stepwise_options *options)
+{
+    if (options->criterion == VR_CRITERION_AIC)
+        return ", by AIC";
+    if (options->criterion == VR_CRITERION_BIC)
+        return ", by BIC";
+
+    switch (options->method) {
+    case VR_SELECTION_STEPWISE:
+        return vri_report_text(report, "; a term enters if p < %g and leaves if p > %g",
+                               options->p_in, options->p_out);
+    case VR_SELECTION_FORWARD:
+        return vri_report_text(report, "; a term enters if p < %g", options->p_in);
+    case VR_SELECTION_BACKWARD:
+        return vri_report_text(report, "; a term leaves if p > %g", options->p_out);
+    default:
+        return "";
+    }
+}
+
+#define METHOD_NAMES "stepwise|forward|backward|enter|remove"
+
+static void add_steps(const vri_selection *selection, const vr_stepwise_options *options,
+                      vr_report *report)
+{
+    const vri_span method = vri_choice_name(METHOD_NAMES, options->method);
+    vri_report_lead(report, "method", "Method: %.*s%s", VRI_QUOTED(method),
+                    describe_rule(report, options));
+
+    if (*selection->forced_names)
+        vri_report_lead(report, "forced", "Always in the model: %s", selection->forced_names);
+
+    for (size_t i = 0; i < selection->step_count; i++) {
+        const char *label = vri_report_text(report, "%zu", i + 1);
+        vri_report_add_row(report, &step_table, label, &selection->steps[i]);
+    }
+}
+
+static void add_excluded(const vri_selection *selection, vr_report *report)
+{
+    bool one_lacks_margins = false;
+
+    for (size_t i = 0; i < selection->excluded_count; i++) {
+        const vri_excluded_term *term = &selection->excluded[i];
+        vri_report_add_row(report, &excluded_table, term->name, term);
+
+        if (isnan(term->df))
+            one_lacks_margins = true;
+        if (term->df == 0)
+            vri_report_note(report, "aliased",
+                            "%s is redundant: it is constant, or the chosen terms determine it.",
+                            term->name);
+    }
+
+    if (one_lacks_margins)
+        vri_report_note(report, "margins",
+                        "An interaction is not tested until the terms that it contains are in.");
 }
 
 static vr_status report_selection(vr_context *ctx, const vr_model *model, vr_report *report)
 {
-    const vri_selection *s = ((const vr_lm *)model)->selection;
-    const vr_stepwise_options opt = with_thresholds(model);
-    describe_method(report, &opt);
-    if (*s->forced)
-        vri_report_lead(report, "forced", "Always in the model: %s", s->forced);
-    for (size_t i = 0; i < s->step_count; i++)
-        vri_report_add_row(report, &step_table, vri_report_text(report, "%zu", i + 1),
-                           &s->steps[i]);
-    VRI_TRY(vri_lm_report(ctx, model, report));
+    const vri_selection *selection = &((const stepwise_model *)model)->selection;
+    const vr_stepwise_options options = with_thresholds(model->options);
 
-    bool any_waits = false;
-    for (const vri_excluded_term *t = s->excluded; t < s->excluded + s->excluded_count; t++) {
-        vri_report_add_row(report, &excluded_table, t->name, t);
-        any_waits |= isnan(t->df);
-        if (t->df == 0)
-            vri_report_note(report, "aliased",
-                            "%s is redundant: it is constant, or the chosen terms determine it.",
-                            t->name);
-    }
-    if (any_waits)
-        vri_report_note(report, "margins",
-                        "An interaction is not tested until the terms that it contains are in.");
-    if (s->would_cycle)
+    add_steps(selection, &options, report);
+    VRI_TRY(vri_lm_report(ctx, model, report));
+    add_excluded(selection, report);
+
+    if (selection->would_cycle)
         vri_report_note(
             report, "cycle",
             "The search stopped where its next step would have led to an earlier model.");
-    if (!s->step_count)
+
+    if (!selection->step_count)
         vri_report_note(report, "no-steps", "No term entered or left the model.");
-    else if (!moves_blocks(&opt))
+    else if (!vri_selection_moves_blocks(&options))
         vri_report_note(report, "selected",
                         "The same rows chose the terms and test them, so the model's p-values, "
                         "intervals and R² flatter it.");
     return VR_OK;
 }
 
-static vr_status list_cases(vr_context *ctx, const vr_model *model, const vri_frame *frame,
-                            vr_dataset *out)
+static void get_estimates(const vr_model *model, struct vri_estimates *out)
 {
-    vri_frame chosen = *frame;
-    VRI_TRY(vri_lm_narrow_frame(ctx, (const vr_lm *)model, &chosen));
-    return vri_lm_cases(ctx, model, &chosen, out);
+    const vr_stepwise_options *options = model->options;
+    vri_lm_estimates(model, options->conf_level, out);
 }
 
 #define T vr_stepwise_options
 static const vri_options option_rows = VRI_OPTION_ROWS(
-    T, VRI_CHOICE(T, method, "stepwise|forward|backward|enter|remove", "how terms move"),
+    T, VRI_CHOICE(T, method, METHOD_NAMES, "how terms move"),
     VRI_CHOICE(T, criterion, "p|aic|bic", "what decides each step"),
     VRI_NUMBER(T, p_in, 0, VRI_INSIDE(0, 1), "a term enters if its p is below this; default 0.05"),
     VRI_NUMBER(T, p_out, 0, VRI_INSIDE(0, 1), "a term leaves if its p is above this; default 0.1"),
@@ -179,12 +241,16 @@ static const vri_options option_rows = VRI_OPTION_ROWS(
     VRI_TEXT(T, force, "terms that are always in the model"), VRI_LM_OPTIONS(T));
 #undef T
 
-static const vri_model_type model_type = {.size = sizeof(vr_lm),
-                                          .fit = fit,
-                                          .report = report_selection,
-                                          .predict = vri_lm_predict,
-                                          .cases = list_cases,
-                                          .store = vri_lm_store};
+static const vri_model_type model_type = {
+    .size = sizeof(stepwise_model),
+    .fit = fit,
+    .report = report_selection,
+    .predict = vri_lm_predict,
+    .cases = vri_lm_cases,
+    .estimates = get_estimates,
+    .require_comparable = vri_lm_require_comparable,
+    .store = vri_lm_store,
+};
 
 const vri_procedure vri_stepwise_procedure = {
     .name = "stepwise",
@@ -195,6 +261,7 @@ const vri_procedure vri_stepwise_procedure = {
     .shapes = VRI_MODEL,
     .needs_rows = needs_rows,
     .summarise = summarise,
-    .model = &model_type};
+    .model = &model_type,
+};
 
 VRI_DEFINE_FIT(stepwise, lm)
