@@ -53,6 +53,8 @@ static vr_coefficient coefficient_of(const vr_model *model, const vri_estimates 
 
 static double critical_value(const vri_estimates *estimates)
 {
+    if (estimates->critical > 0)
+        return estimates->critical;
     return vri_t_critical(estimates->df, estimates->conf_level, VR_TWO_SIDED);
 }
 

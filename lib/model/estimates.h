@@ -19,6 +19,7 @@ typedef struct vri_estimates {
 
     double df; /* of t; infinite for z */
     double conf_level;
+    double critical; /* optional, if the model keeps it: the t or z for that level */
 
     /* Optional: puts a profile interval in place of Wald's. It is not called for a loaded model,
      * whose limits are read from the report that was saved with it. */

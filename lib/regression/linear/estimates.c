@@ -62,6 +62,7 @@ void vri_lm_estimates(const vr_model *model, double conf_level, vri_estimates *o
         .std_error = std_error_at,
         .df = lm->summary.df_residual,
         .conf_level = conf_level,
+        .critical = lm->critical_t,
         .design = &lm->design,
         .n = lm->summary.n,
         .log_likelihood = lm->summary.log_likelihood,

@@ -216,9 +216,8 @@ static void add_notes(const vr_lm *lm, vr_report *report)
 static void add_checks(const vr_lm *lm, vr_report *report)
 {
     for (size_t i = 0; i < lm->check_count; i++)
-        vri_report_test(report, "checks",
-                        "Checks on the residuals (a small p doubts the assumption)",
-                        lm->checks[i].name, lm->checks[i].test);
+        vri_report_test(report, "checks", "Assumption checks", lm->checks[i].name,
+                        lm->checks[i].test);
 
     const bool is_exact = lm->summary.n < VRI_DURBIN_WATSON_EXACT_BELOW;
     if (lm->options.frequencies)
