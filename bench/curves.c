@@ -2,12 +2,15 @@
 
 static double four_pl_at(void *user, double x, const double *b, double *gradient)
 {
-    const double power = pow(x / b[2], b[3]), share = 1 / (1 + power);
+    const double power = pow(x / b[2], b[3]);
+    const double share = 1 / (1 + power);
     (void)user;
     if (gradient) {
         const double bend = (b[0] - b[1]) * share * share * power;
-        gradient[0] = share, gradient[1] = 1 - share;
-        gradient[2] = bend * b[3] / b[2], gradient[3] = -bend * log(x / b[2]);
+        gradient[0] = share;
+        gradient[1] = 1 - share;
+        gradient[2] = bend * b[3] / b[2];
+        gradient[3] = -bend * log(x / b[2]);
     }
     return b[1] + (b[0] - b[1]) * share;
 }
@@ -16,8 +19,11 @@ static double decay_at(void *user, double x, const double *b, double *gradient)
 {
     const double left = exp(b[2] * x);
     (void)user;
-    if (gradient)
-        gradient[0] = 1, gradient[1] = left, gradient[2] = b[1] * x * left;
+    if (gradient) {
+        gradient[0] = 1;
+        gradient[1] = left;
+        gradient[2] = b[1] * x * left;
+    }
     return b[0] + b[1] * left;
 }
 

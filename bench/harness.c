@@ -54,7 +54,8 @@ input load(char **arguments)
             memcpy(column + copy * stored, column, stored * sizeof *column);
     }
     fclose(file);
-    in.values = values, in.last = values + (in.columns - 1) * in.rows;
+    in.values = values;
+    in.last = values + (in.columns - 1) * in.rows;
     in.data = dataset_of(&in);
     return in;
 }
@@ -100,9 +101,13 @@ void measure(const char *name, contender run, const input *in)
 {
     vr_context *ctx = vr_context_new(VR_OPTIONS(vr_context_options, .threads = thread_count()));
     reset_peak();
-    const double budget = setting("BENCH_SECONDS", 0.5), resident = peak_resident_bytes();
-    double best = INFINITY, spent = 0, answer = 0;
-    int runs = 0, calls = 1;
+    const double budget = setting("BENCH_SECONDS", 0.5);
+    const double resident = peak_resident_bytes();
+    double best = INFINITY;
+    double spent = 0;
+    double answer = 0;
+    int runs = 0;
+    int calls = 1;
     while (runs == 0 || spent < (runs < 3 ? 5 * budget : budget)) {
         const double start = now();
         for (int i = 0; i < calls; i++)
@@ -110,8 +115,11 @@ void measure(const char *name, contender run, const input *in)
         const double seconds = now() - start;
         if (seconds < 0.002)
             calls *= 2;
-        else
-            best = fmin(best, seconds / calls), spent += seconds, runs++;
+        else {
+            best = fmin(best, seconds / calls);
+            spent += seconds;
+            runs++;
+        }
     }
     printf("{\"name\": \"%s\", \"seconds\": %.6g, \"runs\": %d, \"answer\": %.17g, "
            "\"peak_bytes\": %.0f, \"allocated_bytes\": %.0f}\n",

@@ -38,7 +38,8 @@ static void *read_memory(void *argument)
 static void *multiply_and_add(void *argument)
 {
     share *mine = argument;
-    const vector factor = mine->memory[0], term = mine->memory[1];
+    const vector factor = mine->memory[0];
+    const vector term = mine->memory[1];
     vector chains[CHAINS];
     memcpy(chains, mine->memory, sizeof chains);
     for (int step = 0; step < STEPS; step++) {

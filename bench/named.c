@@ -17,7 +17,11 @@ static double run_by_name(vr_context *ctx, const input *in)
 int main(int argc, char **argv)
 {
     require(argc >= 9, "usage: named PATH COLUMNS COPIES PROCEDURE FORMULA TABLE ROW COLUMN ...");
-    procedure = argv[4], formula = argv[5], table = argv[6], row = argv[7], column = argv[8];
+    procedure = argv[4];
+    formula = argv[5];
+    table = argv[6];
+    row = argv[7];
+    column = argv[8];
     options = (const char *const *)argv + 9;
     const input in = load(argv + 1);
     measure("vr_run", run_by_name, &in);

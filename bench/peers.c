@@ -16,8 +16,12 @@ static double *by_columns, *by_rows, *a, *b;
 
 static void prepare_design(const input *in)
 {
-    const size_t n = in->rows, p = in->columns;
-    by_columns = doubles(n * p), by_rows = doubles(n * p), a = doubles(n * p), b = doubles(n);
+    const size_t n = in->rows;
+    const size_t p = in->columns;
+    by_columns = doubles(n * p);
+    by_rows = doubles(n * p);
+    a = doubles(n * p);
+    b = doubles(n);
     for (size_t i = 0; i < n; i++)
         for (size_t j = 0; j < p; j++)
             by_columns[j * n + i] = by_rows[i * p + j] = j ? in->values[(j - 1) * n + i] : 1;
@@ -26,9 +30,12 @@ static void prepare_design(const input *in)
 /* The copy is timed, because dgels destroys its input. */
 static double lapack_qr(vr_context *ctx, const input *in)
 {
-    const size_t n = in->rows, p = in->columns;
-    const int rows = (int)n, columns = (int)p;
-    double work[LAPACK_WORK], rss = 0;
+    const size_t n = in->rows;
+    const size_t p = in->columns;
+    const int rows = (int)n;
+    const int columns = (int)p;
+    double work[LAPACK_WORK];
+    double rss = 0;
     (void)ctx;
     memcpy(a, by_columns, n * p * sizeof *a);
     memcpy(b, in->last, n * sizeof *b);
@@ -44,7 +51,8 @@ static double lapack_qr(vr_context *ctx, const input *in)
 
 static double gsl_tsqr(vr_context *ctx, const input *in)
 {
-    const size_t n = in->rows, p = in->columns;
+    const size_t n = in->rows;
+    const size_t p = in->columns;
     (void)ctx;
     gsl_multilarge_linear_workspace *w = gsl_multilarge_linear_alloc(gsl_multilarge_linear_tsqr, p);
     for (size_t i = 0; i < n; i += BLOCK) {
@@ -56,7 +64,8 @@ static double gsl_tsqr(vr_context *ctx, const input *in)
         gsl_multilarge_linear_accumulate(&block.matrix, &response.vector, w);
     }
     gsl_vector_view estimates = gsl_vector_view_array(b, p);
-    double residual_norm, solution_norm;
+    double residual_norm;
+    double solution_norm;
     gsl_multilarge_linear_solve(0, &estimates.vector, &residual_norm, &solution_norm, w);
     gsl_multilarge_linear_free(w);
     return b[1];
@@ -84,7 +93,8 @@ static int jacobian(const gsl_vector *at, void *user, gsl_matrix *out)
 /* The tolerances are those of the examples in GSL's manual. */
 static double gsl_curve(vr_context *ctx, const input *in)
 {
-    const size_t n = in->rows, p = shape->parameters;
+    const size_t n = in->rows;
+    const size_t p = shape->parameters;
     const gsl_multifit_nlinear_parameters settings = gsl_multifit_nlinear_default_parameters();
     gsl_multifit_nlinear_workspace *w =
         gsl_multifit_nlinear_alloc(gsl_multifit_nlinear_trust, &settings, n, p);

@@ -24,7 +24,8 @@ static double lm(vr_context *ctx, const input *in)
 
 static double lm_arrays(vr_context *ctx, const input *in)
 {
-    double estimates[MOST_COLUMNS], std_errors[MOST_COLUMNS];
+    double estimates[MOST_COLUMNS];
+    double std_errors[MOST_COLUMNS];
     must(ctx, vr_lm_arrays(ctx, in->values, in->last, NULL, in->rows, in->columns - 1, NULL,
                            estimates, std_errors, NULL));
     return estimates[1];
@@ -176,7 +177,8 @@ static double third_parameter(vr_context *ctx, const input *in, const char *form
                               const vr_nls_options *options)
 {
     vr_curve *model;
-    double estimates[4], covariance[16];
+    double estimates[4];
+    double covariance[16];
     must(ctx, vr_nls_fit(ctx, in->data, formula, options, &model));
     must(ctx, vr_curve_get_estimates(ctx, model, estimates));
     must(ctx, vr_curve_get_covariance(ctx, model, covariance));

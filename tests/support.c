@@ -11,11 +11,16 @@
 vr_context *ctx;
 long allocations_failed, cancellations;
 
-typedef struct ledger {
-    long live, calls, failing_call, progress_calls, cancelling_call;
-} ledger;
+/* What a context has asked of its callbacks. */
+typedef struct call_counts {
+    long live; /* allocations that are not yet freed */
+    long calls;
+    long failing_call; /* the allocation to refuse, counted from 1; 0 for none */
+    long progress_calls;
+    long cancelling_call; /* likewise, the progress call that cancels */
+} call_counts;
 
-static ledger books;
+static call_counts test_counts;
 
 /* Reference LAPACK would exit with status 0 on a bad argument, which looks like a pass. */
 void xerbla_(const char *name, const int *argument, size_t length);
@@ -27,36 +32,36 @@ void xerbla_(const char *name, const int *argument, size_t length)
 
 static void *allocate(void *user, size_t bytes)
 {
-    ledger *l = user;
-    void *memory = ++l->calls == l->failing_call ? NULL : malloc(bytes);
-    l->live += memory != NULL;
+    call_counts *counts = user;
+    void *memory = ++counts->calls == counts->failing_call ? NULL : malloc(bytes);
+    counts->live += memory != NULL;
     return memory;
 }
 
 static void release(void *user, void *memory)
 {
-    ((ledger *)user)->live--;
+    ((call_counts *)user)->live--;
     free(memory);
 }
 
 static int progress(void *user, const char *stage, double fraction)
 {
-    ledger *l = user;
+    call_counts *counts = user;
     require(stage && fraction >= 0 && fraction <= 1);
-    return ++l->progress_calls == l->cancelling_call;
+    return ++counts->progress_calls == counts->cancelling_call;
 }
 
-static vr_context *context_on(ledger *l)
+static vr_context *context_on(call_counts *counts)
 {
     return vr_context_new(VR_OPTIONS(vr_context_options, .allocate = allocate, .release = release,
-                                     .progress = progress, .user = l));
+                                     .progress = progress, .user = counts));
 }
 
 int set_up(void **state)
 {
     (void)state;
-    books = (ledger){0};
-    ctx = context_on(&books);
+    test_counts = (call_counts){0};
+    ctx = context_on(&test_counts);
     return !ctx;
 }
 
@@ -65,9 +70,9 @@ int tear_down(void **state)
     (void)state;
     vri_scratch_release(ctx, 0);
     vr_context_free(ctx);
-    if (books.live)
-        print_error("%ld allocations leaked\n", books.live);
-    return books.live != 0;
+    if (test_counts.live)
+        print_error("%ld allocations leaked\n", test_counts.live);
+    return test_counts.live != 0;
 }
 
 void fail_at(const char *file, int line, const char *format, ...)
@@ -187,11 +192,13 @@ const char *rendered(const vr_report *report, vr_format format)
 
 void assert_same_table(const vr_report *a, const vr_report *b, const char *table, double tolerance)
 {
-    const vr_table *x = vr_report_table(a, table), *y = vr_report_table(b, table);
+    const vr_table *x = vr_report_table(a, table);
+    const vr_table *y = vr_report_table(b, table);
     require(vr_table_row_label(x, 0) && y);
     for (size_t i = 0; vr_table_row_label(x, i) || vr_table_row_label(y, i); i++)
         for (size_t j = 0; vr_table_column_name(x, j) || vr_table_column_name(y, j); j++) {
-            const double u = vr_table_number(x, i, j), v = vr_table_number(y, i, j);
+            const double u = vr_table_number(x, i, j);
+            const double v = vr_table_number(y, i, j);
             if (!(u == v || (isnan(u) && isnan(v)) ||
                   fabs(u - v) <= tolerance * fmin(fabs(u), fabs(v))))
                 fail_at(__FILE__, __LINE__, "%s[%zu, %s] is %.17g and %.17g", table, i,
@@ -199,21 +206,23 @@ void assert_same_table(const vr_report *a, const vr_report *b, const char *table
         }
 }
 
-/* One run on a ledger that is set to fail. False if it ended before reaching the fault. */
-static bool meets_fault(const char *name, faulty_job job, const void *user, ledger l)
+/* One run in which one call is set to fail. False if it ended before reaching the fault. */
+static bool meets_fault(const char *name, faulty_job job, const void *user, call_counts counts)
 {
-    vr_context *faulty = context_on(&l);
+    vr_context *faulty = context_on(&counts);
     const vr_status status = faulty ? job(faulty, user) : VR_ERROR_MEMORY;
-    const bool met =
-        l.failing_call ? l.calls >= l.failing_call : l.progress_calls >= l.cancelling_call;
-    const vr_status wanted = !met ? VR_OK : l.failing_call ? VR_ERROR_MEMORY : VR_ERROR_CANCELLED;
-    const char *fault = l.failing_call ? "allocation" : "progress call";
-    const long place = l.failing_call + l.cancelling_call;
+    const bool met = counts.failing_call ? counts.calls >= counts.failing_call
+                                         : counts.progress_calls >= counts.cancelling_call;
+    const vr_status wanted = !met                  ? VR_OK
+                             : counts.failing_call ? VR_ERROR_MEMORY
+                                                   : VR_ERROR_CANCELLED;
+    const char *fault = counts.failing_call ? "allocation" : "progress call";
+    const long place = counts.failing_call + counts.cancelling_call;
     if (status != wanted || (met && !*vr_context_error(faulty)))
         fail_at(__FILE__, __LINE__, "%s: a fault at %s %ld gave status %d: %s", name, fault, place,
                 status, vr_context_error(faulty));
     vr_context_free(faulty);
-    if (l.live)
+    if (counts.live)
         fail_at(__FILE__, __LINE__, "%s: a fault at %s %ld leaked", name, fault, place);
     return met;
 }
@@ -231,11 +240,12 @@ void survive_faults_in(const char *name, faulty_job job, const void *user)
     const char *sparse = getenv("VARIATE_FAULT_STRIDE"); /* for slow builds: every nth fault */
     const long stride = sparse ? strtol(sparse, NULL, 10) : 1;
     long call = 1;
-    for (; meets_fault(name, job, user, (ledger){.failing_call = call});
+    for (; meets_fault(name, job, user, (call_counts){.failing_call = call});
          call = next_fault(call, stride))
         allocations_failed++;
     require(call > 2); /* the context itself takes two */
-    for (call = 1; meets_fault(name, job, user, (ledger){.cancelling_call = call}); call += stride)
+    for (call = 1; meets_fault(name, job, user, (call_counts){.cancelling_call = call});
+         call += stride)
         cancellations++;
 }
 

@@ -12,7 +12,9 @@ TEST(the_calendar_agrees_with_counting_days_one_by_one)
             require(vri_is_valid_date(year, month, length) &&
                     !vri_is_valid_date(year, month, length + 1));
             for (int day = 1; day <= length; day++, days++) {
-                int y, m, d;
+                int y;
+                int m;
+                int d;
                 vri_civil_from_days(days, &y, &m, &d);
                 require(y == year && m == month && d == day);
                 require(vri_days_from_civil(year, month, day) == days);

@@ -54,7 +54,8 @@ TEST(a_dataset_is_built_from_nothing)
 
 TEST(bad_edits_are_refused)
 {
-    vr_dataset *data = csv("x,s\n1,a\n"), *more = csv("x\n1\n");
+    vr_dataset *data = csv("x,s\n1,a\n");
+    vr_dataset *more = csv("x\n1\n");
     assert_refused(vr_dataset_rename(ctx, data, "x", "s"), VR_ERROR_ARGUMENT, "already");
     assert_refused(vr_dataset_set_number(ctx, data, "x", 1, 0), VR_ERROR_ARGUMENT, "no row");
     assert_refused(vr_dataset_set_number(ctx, data, "s", 0, 0), VR_ERROR_ARGUMENT, "holds text");

@@ -113,7 +113,8 @@ TEST(convert_renames_first)
 
 TEST(convert_writes_only_what_was_read_without_doubt)
 {
-    char folder[] = "/tmp/variate-XXXXXX", path[64];
+    char folder[] = "/tmp/variate-XXXXXX";
+    char path[64];
     require(mkdtemp(folder));
     vri_format(path, sizeof path, "%s/out.csv", folder);
     vr_dataset *data = people();

@@ -20,11 +20,15 @@ static vr_dataset *draw(const vr_dataset *data, vr_sample_options design)
  * standard errors. */
 static void check_design(const vr_dataset *data, vr_sample_options design)
 {
-    double seen[ROWS] = {0}, stated[ROWS] = {0}, sums[ROWS] = {0}, squares[ROWS] = {0};
+    double seen[ROWS] = {0};
+    double stated[ROWS] = {0};
+    double sums[ROWS] = {0};
+    double squares[ROWS] = {0};
     for (design.seed = 0; design.seed < SAMPLES; design.seed++) {
         const vri_mark mark = vri_scratch_mark(ctx);
         const vr_dataset *sample = draw(data, design);
-        const double *rows = numbers(sample, "source_row"), *w = numbers(sample, "sampling_weight");
+        const double *rows = numbers(sample, "source_row");
+        const double *w = numbers(sample, "sampling_weight");
         const double *p = numbers(sample, "inclusion_probability");
         double weights[ROWS] = {0};
         for (size_t i = 0; i < sample->rows; i++) {

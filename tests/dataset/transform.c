@@ -58,7 +58,8 @@ TEST(recoding_keeps_labels_true)
 /* R: scale(mtcars$mpg), and rank(), cut() and quantile() of c(3, 1, 4, 1, NA, 5, 9, 2, 6, 5). */
 TEST(scores_ranks_and_bins_agree_with_r)
 {
-    vr_dataset *cars = file("examples/data/mtcars.csv"), *data = empty_dataset();
+    vr_dataset *cars = file("examples/data/mtcars.csv");
+    vr_dataset *data = empty_dataset();
     assert_ok(vr_dataset_standardize(ctx, cars, "z", "mpg"));
     assert_relative(numbers(cars, "z")[19], 2.2912716155257544, 1e-15);
     assert_ok(vr_dataset_center(ctx, cars, "z", "mpg"));

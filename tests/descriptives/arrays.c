@@ -24,9 +24,12 @@ TEST(moments_and_quantiles_skip_missing_values)
 /* R 4.2.2: cor.test(method = "kendall"); one order of 49 is as likely as 1 / factorial(49). */
 TEST(small_kendall_tests_are_exact)
 {
-    double x[49], y[49];
-    for (int i = 0; i < 49; i++)
-        x[i] = i, y[i] = i * 19 % 49;
+    double x[49];
+    double y[49];
+    for (int i = 0; i < 49; i++) {
+        x[i] = i;
+        y[i] = i * 19 % 49;
+    }
     assert_relative(correlate(x, y, 49, VR_KENDALL).p_value, 0.84368791501238594, 1e-12);
     assert_relative(correlate(x, x, 49, VR_KENDALL).p_value, 3.2879494166331581e-63, 1e-12);
     assert_relative(correlate(x, y, 10, VR_KENDALL).critical, 23.0 / 45,
@@ -36,18 +39,24 @@ TEST(small_kendall_tests_are_exact)
 TEST(the_tree_counts_what_comparing_all_pairs_does)
 {
     enum { N = 700 };
-    double x[N], y[N];
+    double x[N];
+    double y[N];
     vri_random random = vri_random_seeded(6);
     for (int trial = 0; trial < 8; trial++) {
         ctx->portable = trial % 3 == 0;
-        double score = 0, x_pairs = 0, y_pairs = 0;
+        double score = 0;
+        double x_pairs = 0;
+        double y_pairs = 0;
         for (size_t i = 0; i < N; i++) {
             x[i] = floor(vri_random_normal(&random) * (trial % 2 ? 3 : 1e9));
             y[i] = floor((vri_random_normal(&random) + (x[i] > 0)) * (trial & 2 ? 20 : 1e9));
             x[i] += trial & 4 && i == 0 ? 1e16 : 0; /* which leaves floats few digits of the rest */
             for (size_t j = 0; j < i; j++) {
-                const int a = (x[i] > x[j]) - (x[i] < x[j]), b = (y[i] > y[j]) - (y[i] < y[j]);
-                score += a * b, x_pairs += a * a, y_pairs += b * b;
+                const int a = (x[i] > x[j]) - (x[i] < x[j]);
+                const int b = (y[i] > y[j]) - (y[i] < y[j]);
+                score += a * b;
+                x_pairs += a * a;
+                y_pairs += b * b;
             }
         }
         assert_relative(correlate(x, y, N, VR_KENDALL).estimate, score / sqrt(x_pairs * y_pairs),
@@ -58,7 +67,9 @@ TEST(the_tree_counts_what_comparing_all_pairs_does)
 TEST(a_matrix_holds_its_pairs_whatever_the_shift_or_threads)
 {
     enum { N = 9000, K = 4 };
-    double *x = doubles((size_t)N * K), r[K * K], again[K * K];
+    double *x = doubles((size_t)N * K);
+    double r[K * K];
+    double again[K * K];
     vri_random random = vri_random_seeded(7);
     for (size_t i = 0; i < (size_t)N * K; i++)
         x[i] = floor(1000 * vri_random_normal(&random)) + (i >= N ? x[i - N] : 0);
@@ -82,7 +93,8 @@ TEST(independent_samples_are_rejected_at_the_nominal_rate)
 {
     enum { TRIALS = 1500, N = 60 };
     const int32_t methods[] = {VR_PEARSON, VR_SPEARMAN, VR_KENDALL, VR_KENDALL};
-    double x[2 * N], rejected[4] = {0};
+    double x[2 * N];
+    double rejected[4] = {0};
     for (uint64_t trial = 0; trial < TRIALS; trial++) {
         assert_ok(vr_distribution_draw(ctx, NULL, trial, VRI_COUNT_OF(x), x));
         for (size_t k = 0; k < 4; k++) {
@@ -98,7 +110,9 @@ TEST(independent_samples_are_rejected_at_the_nominal_rate)
 TEST(bad_arrays_are_refused)
 {
     enum { N = 60000 };
-    double *x = doubles(N), half = 0.5, out[4];
+    double *x = doubles(N);
+    double half = 0.5;
+    double out[4];
     vr_moments_result m = {.size = sizeof m};
     vr_correlation_result r = {.size = sizeof r};
     for (size_t i = 0; i < N; i++)
@@ -118,7 +132,8 @@ TEST(long_samples_keep_their_moments_through_trends_jumps_and_gaps)
 {
     enum { N = 1100003 };
     double *x = doubles(N);
-    vr_moments_result one = {.size = sizeof one}, two = one;
+    vr_moments_result one = {.size = sizeof one};
+    vr_moments_result two = one;
     for (int i = 0; i < N; i++)
         x[i] = i < N - 2 ? 1e9 + i : NAN;
     assert_ok(vr_moments(ctx, x, N, &one));
@@ -131,7 +146,9 @@ TEST(long_samples_keep_their_moments_through_trends_jumps_and_gaps)
 
     for (int i = 0; i < N; i++)
         x[i] = 1 + 0x1p-40 * (i % 2);
-    x[5000] = 1e9, x[700000] = -1e9, x[9000] = NAN;
+    x[5000] = 1e9;
+    x[700000] = -1e9;
+    x[9000] = NAN;
     assert_ok(vr_moments(ctx, x, N, &one));
     assert_relative(one.sum, (N - 3) + 0x1p-40 * (N - 1) / 2, 1e-16);
     require(one.min == -1e9 && one.max == 1e9);

@@ -90,9 +90,14 @@ TEST(a_variable_with_no_answers_costs_the_others_nothing)
 TEST(kendall_counts_every_pair)
 {
     enum { N = 1500 };
-    double *x = doubles(N), *y = doubles(N), score = 0, untied = 0;
-    for (size_t i = 0; i < N; i++)
-        x[i] = (double)(i * i % 701), y[i] = x[i] + 300 * sin((double)i);
+    double *x = doubles(N);
+    double *y = doubles(N);
+    double score = 0;
+    double untied = 0;
+    for (size_t i = 0; i < N; i++) {
+        x[i] = (double)(i * i % 701);
+        y[i] = x[i] + 300 * sin((double)i);
+    }
     for (size_t i = 0; i < N; i++)
         for (size_t j = 0; j < i; j++) {
             untied += x[i] != x[j];
@@ -175,7 +180,8 @@ TEST(counted_rows_act_as_repeated_rows_in_any_order)
         {"correlate", "x + y + s", "method=kendall", "missing=pairwise", "tests"},
         {"estimate", "x + y", "strata=s", "population=N", "total"},
         {"estimate", "x", "cluster=g", "sampling_weights=N", "mean"}};
-    const vr_dataset *few = csv(counted), *many = csv(repeated);
+    const vr_dataset *few = csv(counted);
+    const vr_dataset *many = csv(repeated);
     for (size_t k = 0; k < VRI_COUNT_OF(cases); k++) {
         const char *const *c = cases[k];
         assert_same_table(run(c[0], few, c[1], c[2], c[3], "frequencies=f"),
@@ -223,10 +229,15 @@ TEST(centres_and_mad_agree_with_their_definitions)
 {
     vri_random random = vri_random_seeded(5);
     for (size_t n = 1; n < 9000; n += 1 + n / 2) {
-        double *x = doubles(n), *distances = doubles(n), mad, logs = 0, reciprocals = 0;
+        double *x = doubles(n);
+        double *distances = doubles(n);
+        double mad;
+        double logs = 0;
+        double reciprocals = 0;
         for (size_t i = 0; i < n; i++) {
             x[i] = ceil((n % 3 ? 1e6 : 5) * exp(vri_random_normal(&random)));
-            logs += log(x[i]) / (double)n, reciprocals += 1 / x[i];
+            logs += log(x[i]) / (double)n;
+            reciprocals += 1 / x[i];
         }
         vr_dataset *data = empty_dataset();
         assert_ok(vr_dataset_add_numbers(ctx, data, "x", x, n));

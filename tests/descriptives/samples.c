@@ -22,7 +22,8 @@ TEST(moments_survive_any_shift_and_scale)
 {
     enum { N = 5003 };
     double *x = doubles(N + 1);
-    const double shifts[] = {0, 4e15, 0, 0}, scales[] = {1, 1, 0x1p900, 0x1p-900};
+    const double shifts[] = {0, 4e15, 0, 0};
+    const double scales[] = {1, 1, 0x1p900, 0x1p-900};
     for (size_t k = 0; k < 8; k++) {
         ctx->portable = k >= 4;
         for (size_t i = 0; i < N; i++)
@@ -107,14 +108,17 @@ TEST(the_nine_quantiles_agree_with_r)
 TEST(sifting_a_long_sample_gives_what_sorting_does)
 {
     enum { N = 60001 };
-    double *values = doubles(N), fast[3], slow[3];
+    double *values = doubles(N);
+    double fast[3];
+    double slow[3];
     vri_random random = vri_random_seeded(1);
     for (int trial = 0; trial < 6; trial++) {
         const double p[] = {trial % 2 ? 0 : 0.25, 0.5, trial % 2 ? 0.501 : 1};
         const double levels = trial < 2 ? 1e15 : trial < 4 ? 300 : 2;
         for (size_t i = 0; i < N; i++)
             values[i] = i % 7 ? floor(levels * vri_random_uniform(&random)) : NAN;
-        vri_sample x = {"x", values, NULL, N}, distinct;
+        vri_sample x = {"x", values, NULL, N};
+        vri_sample distinct;
         ctx->portable = trial % 3 == 0;
         assert_ok(vri_quantiles(ctx, x, p, 3, 8, fast));
         assert_ok(vri_tally(ctx, x, &distinct));
@@ -125,7 +129,8 @@ TEST(sifting_a_long_sample_gives_what_sorting_does)
 
 TEST(ties_share_their_mean_rank)
 {
-    double *ranks, ties;
+    double *ranks;
+    double ties;
     assert_ok(vri_ranks(ctx, (vri_sample){"x", digits, counts, 11}, &ranks, &ties));
     require(ranks[1] == 1.5 && ranks[3] == 1.5 && ranks[2] == 8 && isnan(ranks[5]));
     require(ties == 4 * (8 - 2) + (27 - 3) + (125 - 5));

@@ -53,8 +53,10 @@ static inline record find_record(saved_bytes s, size_t place)
     record r = record_at(s, RECORDS_AT);
     for (size_t passed = 1; place--; passed++) {
         size_t next = item_at(s, r, r.count);
-        if (next == s.size - CHECKSUM_SIZE)
-            next = RECORDS_AT, place %= passed;
+        if (next == s.size - CHECKSUM_SIZE) {
+            next = RECORDS_AT;
+            place %= passed;
+        }
         r = record_at(s, next);
     }
     return r;
@@ -93,8 +95,8 @@ static inline void set_item(saved_bytes *s, record r, size_t item, vri_span valu
 /* New items are zero or empty. A list's length is the record before it, and changes too. */
 static inline void resize(saved_bytes *s, record before, record r, size_t count)
 {
-    const size_t kept = vri_min_size(count, r.count),
-                 more = (count - kept) * (r.type == 't' ? 4 : 8);
+    const size_t kept = vri_min_size(count, r.count);
+    const size_t more = (count - kept) * (r.type == 't' ? 4 : 8);
     memset(respace(s, item_at(*s, r, kept), item_at(*s, r, r.count), more), 0, more);
     put_word(s->bytes + r.items - 8, 8, count);
     if (before.type == 'i' && before.count == 1 && word_at(s->bytes + before.items, 8) == r.count)
@@ -109,7 +111,9 @@ static inline bool change(saved_bytes *s, vri_span line)
     if (line.length < 3 || s->size + line.length > ROOM / 2)
         return true;
     const unsigned char *code = (const unsigned char *)line.start;
-    const size_t place = code[0] + 256U * (code[1] % 4), item = code[2], action = code[1] / 4;
+    const size_t place = code[0] + 256U * (code[1] % 4);
+    const size_t item = code[2];
+    const size_t action = code[1] / 4;
     const vri_span value = {line.start + 3, line.length - 3};
     const record r = find_record(*s, place);
     const size_t byte = vri_min_size(r.start + item, s->size - CHECKSUM_SIZE);

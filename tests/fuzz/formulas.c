@@ -32,7 +32,8 @@ static void try_as_formula(vr_context *ctx, const vr_dataset *data, const char *
 void try_input(vr_context *ctx, char *input, size_t size)
 {
     (void)size;
-    vr_dataset *data, *summary;
+    vr_dataset *data;
+    vr_dataset *summary;
     insist(!vr_dataset_read_bytes(ctx, table, strlen(table), NULL, &data));
     insist(!vr_dataset_label_number(ctx, data, "k", 1, "low"));
     insist(!vr_dataset_add_missing_range(ctx, data, "z", 9, 9));

@@ -9,9 +9,9 @@
 
 enum { MEMORY_LIMIT = 256 << 20, PATIENCE = 300 };
 
-typedef struct ledger {
+typedef struct call_counts {
     long live, progress_calls;
-} ledger;
+} call_counts;
 
 void broken_promise(const char *promise, const char *details)
 {
@@ -22,13 +22,13 @@ void broken_promise(const char *promise, const char *details)
 static void *allocate(void *user, size_t bytes)
 {
     void *memory = malloc(bytes);
-    ((ledger *)user)->live += memory != NULL;
+    ((call_counts *)user)->live += memory != NULL;
     return memory;
 }
 
 static void release(void *user, void *memory)
 {
-    ((ledger *)user)->live--;
+    ((call_counts *)user)->live--;
     free(memory);
 }
 
@@ -36,22 +36,22 @@ static void release(void *user, void *memory)
 static int progress(void *user, const char *stage, double fraction)
 {
     insist(stage && fraction >= 0 && fraction <= 1);
-    return ++((ledger *)user)->progress_calls > PATIENCE;
+    return ++((call_counts *)user)->progress_calls > PATIENCE;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
-    ledger books = {0};
+    call_counts counts = {0};
     vr_context *ctx = vr_context_new(VR_OPTIONS(vr_context_options, .memory_limit = MEMORY_LIMIT,
                                                 .allocate = allocate, .release = release,
-                                                .progress = progress, .user = &books));
+                                                .progress = progress, .user = &counts));
     char *input = calloc(size + 1, 1);
     insist(ctx && input);
     try_input(ctx, memcpy(input, bytes, size), size);
     free(input);
     vri_scratch_release(ctx, 0);
     vr_context_free(ctx);
-    insist(books.live == 0);
+    insist(counts.live == 0);
     return 0;
 }
 
@@ -99,12 +99,14 @@ void exercise_dataset(vr_context *ctx, vr_dataset *data)
 vri_span take_read_options(vr_context *ctx, char *input, size_t size, vr_read_options *options)
 {
     *options = (vr_read_options){.size = sizeof *options};
-    char *end = strchr(input, '\n'), *place;
+    char *end = strchr(input, '\n');
+    char *place;
     if (!end || strncmp(input, "--", 2) != 0)
         return (vri_span){input, size};
     *end = '\0';
     for (char *word = strtok_r(input, " ", &place); word; word = strtok_r(NULL, " ", &place)) {
-        vri_span value = vri_span_of(word + strspn(word, "-")), key;
+        vri_span value = vri_span_of(word + strspn(word, "-"));
+        vri_span key;
         vri_next_item(&value, '=', &key);
         const vri_option *option = vri_option_find(&vri_read_option_rows, key);
         if (option)

@@ -171,7 +171,8 @@ void try_input(vr_context *ctx, char *input, size_t size)
     /* A copy of just its size, so that ASan sees a read past the end. */
     const void *bytes = vri_copy(ctx, &ctx->scratch, s.bytes, s.size, 1);
     vr_model *model;
-    vr_accumulator *sums, *twin;
+    vr_accumulator *sums;
+    vr_accumulator *twin;
     if (succeeded(ctx, vr_model_load_bytes(ctx, bytes, s.size, &model)))
         use_model(ctx, model, s);
     else if (succeeded(ctx, vr_accumulator_load_bytes(ctx, bytes, s.size, &sums)) &&

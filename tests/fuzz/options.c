@@ -8,7 +8,8 @@
 static const vri_option *option_of(const vri_procedure *procedure, const char *text)
 {
     const vri_options *tables[] = {procedure->options, &vri_run_option_rows, &vri_read_option_rows};
-    vri_span rest = vri_span_of(text), key;
+    vri_span rest = vri_span_of(text);
+    vri_span key;
     vri_next_item(&rest, '=', &key);
     const vri_option *option = NULL;
     for (size_t t = 0; t < VRI_COUNT_OF(tables) && !option; t++)

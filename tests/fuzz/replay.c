@@ -26,7 +26,8 @@ static size_t unescape(char *line)
 int main(int count, char **paths)
 {
     char *line = NULL;
-    size_t room = 0, inputs = 0;
+    size_t room = 0;
+    size_t inputs = 0;
     for (int i = 1; i < count; i++) {
         FILE *file = fopen(paths[i], "r");
         insist(file);

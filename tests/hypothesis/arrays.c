@@ -85,15 +85,25 @@ TEST(exact_tests_with_ties_agree_with_every_split)
     for (int trial = 0; trial < 24; trial++) {
         const int32_t alternative = trial % 3;
         const size_t m = 2 + (size_t)trial / 3;
-        double z[POOLED], splits = 0, lower = 0, upper = 0, as_far = 0;
-        int seen_u, seen_d, u, d;
+        double z[POOLED];
+        double splits = 0;
+        double lower = 0;
+        double upper = 0;
+        double as_far = 0;
+        int seen_u;
+        int seen_d;
+        int u;
+        int d;
         for (size_t i = 0; i < POOLED; i++)
             z[i] = (double)vri_random_below(&random, 6);
         split_statistics(z, (1U << m) - 1, alternative, &seen_u, &seen_d);
         for (unsigned first = 0; first < 1U << POOLED; first++)
             if ((size_t)__builtin_popcount(first) == m) {
                 split_statistics(z, first, alternative, &u, &d);
-                splits++, lower += u <= seen_u, upper += u >= seen_u, as_far += d >= seen_d;
+                splits++;
+                lower += u <= seen_u;
+                upper += u >= seen_u;
+                as_far += d >= seen_d;
             }
         const double counts[] = {fmin(2 * fmin(lower, upper), splits), lower, upper};
         assert_ok(vr_mann_whitney_two_sample(
@@ -114,7 +124,8 @@ static double *awkward_sample(vri_random *random, int shape, size_t n)
 {
     double *values = doubles(n);
     for (size_t i = 0; i < n; i++) {
-        const double z = vri_random_normal(random), u = vri_random_uniform(random);
+        const double z = vri_random_normal(random);
+        const double u = vri_random_uniform(random);
         const double shapes[SHAPES] = {z,
                                        round(3 * z),
                                        z / (u * u),
@@ -128,7 +139,8 @@ static double *awkward_sample(vri_random *random, int shape, size_t n)
 
 static int compare(const void *a, const void *b)
 {
-    const double x = *(const double *)a, y = *(const double *)b;
+    const double x = *(const double *)a;
+    const double y = *(const double *)b;
     return (x > y) - (x < y);
 }
 
@@ -144,8 +156,11 @@ TEST(estimates_are_the_medians_of_all_pairs)
     vr_test_result r = {.size = sizeof r};
     for (int trial = 0; trial < 3 * SHAPES; trial++) {
         const size_t n = 52 + (size_t)trial;
-        const double *x = awkward_sample(&random, trial % SHAPES, 2 * n), *y = x + n;
-        double *differences = doubles(n * n), *averages = doubles(n * n), u = 0;
+        const double *x = awkward_sample(&random, trial % SHAPES, 2 * n);
+        const double *y = x + n;
+        double *differences = doubles(n * n);
+        double *averages = doubles(n * n);
+        double u = 0;
         size_t count = 0;
         for (size_t i = 0; i < n; i++)
             for (size_t j = 0; j < n; j++) {
@@ -165,23 +180,30 @@ TEST(estimates_are_the_medians_of_all_pairs)
 /* Samples this large are searched by rough passes and a listing. */
 TEST(large_estimates_have_half_of_the_pairs_on_each_side)
 {
-    const size_t m = 5000, n = 701;
+    const size_t m = 5000;
+    const size_t n = 701;
     vri_random random = vri_random_seeded(4);
-    vr_test_result shift = {.size = sizeof shift}, centre = shift;
+    vr_test_result shift = {.size = sizeof shift};
+    vr_test_result centre = shift;
     for (int shape = 0; shape < SHAPES; shape++) {
-        const double *x = awkward_sample(&random, shape, m + n), *y = x + m;
+        const double *x = awkward_sample(&random, shape, m + n);
+        const double *y = x + m;
         assert_ok(vr_mann_whitney_two_sample(ctx, x, m - 1, y, n, NULL, &shift));
         assert_ok(vr_wilcoxon_one_sample(ctx, x, m - 2, NULL, &centre));
-        size_t below = 0, above = 0;
+        size_t below = 0;
+        size_t above = 0;
         for (size_t i = 0; i < m - 1; i++)
-            for (size_t j = 0; j < n; j++)
-                below += x[i] - y[j]<shift.estimate, above += x[i] - y[j]> shift.estimate;
+            for (size_t j = 0; j < n; j++) {
+                below += x[i] - y[j] < shift.estimate;
+                above += x[i] - y[j] > shift.estimate;
+            }
         require(vri_max_size(below, above) <= (m - 1) * n / 2);
         below = above = 0;
         for (size_t i = 0; i < m - 2; i++)
             for (size_t j = 0; j <= i; j++) {
                 const double average = (x[i] + x[j]) / 2;
-                below += average<centre.estimate, above += average> centre.estimate;
+                below += average < centre.estimate;
+                above += average > centre.estimate;
             }
         require(vri_max_size(below, above) <= (m - 2) * (m - 1) / 4);
     }
@@ -193,7 +215,8 @@ TEST(large_samples_sort_as_qsort_does)
     vri_random random = vri_random_seeded(3);
     const vri_mark mark = vri_scratch_mark(ctx);
     for (int shape = 0; shape < SHAPES; shape++) {
-        double *values = awkward_sample(&random, shape, n), *sorted;
+        double *values = awkward_sample(&random, shape, n);
+        double *sorted;
         values[0] = values[1] = NAN;
         assert_ok(vri_sorted(ctx, values, n, &sorted));
         qsort(values + 2, n - 2, sizeof *values, compare);

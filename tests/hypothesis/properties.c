@@ -38,7 +38,8 @@ static vr_dataset *sample(bool repeat, double origin, double unit)
     char text[4096] = "x,y,g,h,f\n";
     size_t length = strlen(text);
     for (unsigned k = 0; k < ROWS; k++) {
-        const unsigned i = repeat ? ROWS - 1 - k : k, f = 1 + i % 4 % 3;
+        const unsigned i = repeat ? ROWS - 1 - k : k;
+        const unsigned f = 1 + i % 4 % 3;
         vri_random random = vri_random_seeded(i);
         const double x = i ? (double)vri_random_below(&random, 10) : 17;
         const double y = (double)vri_random_below(&random, 8);

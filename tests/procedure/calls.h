@@ -67,7 +67,8 @@ static inline const vr_model **saveable_models(const vr_dataset *data)
     const vr_model **models = NULL;
     size_t count = 0;
     for (const char **line = call_lines(); *line; line++) {
-        call c, with_save;
+        call c;
+        call with_save;
         vr_model *model;
         parse_call(*line, &c);
         parse_call(*line, &with_save);

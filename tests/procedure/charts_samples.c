@@ -49,8 +49,8 @@ TEST(frequencies_are_repeated_rows)
     const vr_chart *chart;
     for (size_t c = 0; (chart = vr_report_chart(b, c)); c++)
         for (size_t k = 0; k < vr_chart_layer_count(chart); k++) {
-            const vr_chart_layer got = layer_at(a, vr_chart_name(chart), k),
-                                 wanted = layer_at(b, vr_chart_name(chart), k);
+            const vr_chart_layer got = layer_at(a, vr_chart_name(chart), k);
+            const vr_chart_layer wanted = layer_at(b, vr_chart_name(chart), k);
             require(got.count == wanted.count);
             for (size_t i = 0; i < got.count; i++) {
                 assert_near(got.x[i], wanted.x[i], 1e-13);

@@ -79,7 +79,8 @@ TEST(by_groups)
 
 TEST(with_new_rows_and_saving)
 {
-    const char *path = temporary("new.csv"), *model = temporary("model.variate");
+    const char *path = temporary("new.csv");
+    const char *model = temporary("model.variate");
     FILE *rows = fopen(path, "w");
     require(rows && fputs("x,y,z,u,wt,hp,cyl\n2,3,2.5,2,3,99,4\n,2,3,3,2,,6\n", rows) > 0);
     require(!fclose(rows));

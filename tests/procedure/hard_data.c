@@ -242,7 +242,8 @@ TEST(more_variables_than_rows)
         if (z)
             c->formula = printed("%.*s%s%s", (int)(z - c->formula), c->formula, more, z);
     }
-    b.calls = wide, b.data = data;
+    b.calls = wide;
+    b.data = data;
     require(passes(&b, "more variables than rows"));
 }
 

@@ -280,7 +280,8 @@ static model_job all_models(void)
 
 TEST(threads_share_models_and_a_report)
 {
-    model_job alone = all_models(), jobs[THREADS];
+    model_job alone = all_models();
+    model_job jobs[THREADS];
     for (size_t t = 0; t < THREADS; t++)
         jobs[t] = alone;
     run_together(use_models, jobs, sizeof *jobs);

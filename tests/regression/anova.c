@@ -150,7 +150,8 @@ static vr_dataset *two_within(void)
     enum { ROOM = 2000 };
     char text[ROOM] = "s,g,x,a,b,y\n";
     for (int k = 0; k < 54; k++) {
-        const int i = k * 7 % 54, s = i / 6;
+        const int i = k * 7 % 54;
+        const int s = i / 6;
         const size_t used = strlen(text);
         vri_format(text + used, ROOM - used, "%d,g%d,%d,a%d,b%d,%d\n", s, s > 3, s * s % 7,
                    i / 3 % 2, i % 3, i * i * i % 23 + i % 3 * s);
@@ -240,7 +241,9 @@ TEST(many_groups_agree_with_regression)
 {
     enum { N = 900 };
     vri_random random = vri_random_seeded(5);
-    double *y = doubles(N), *g = doubles(N), *w = doubles(N);
+    double *y = doubles(N);
+    double *g = doubles(N);
+    double *w = doubles(N);
     for (size_t i = 0; i < N; i++) {
         g[i] = (double)vri_random_below(&random, 40);
         y[i] = 1e9 + g[i] / 20 + vri_random_normal(&random);

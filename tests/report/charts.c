@@ -20,7 +20,8 @@ static double tick_at(const char *svg, const char *class, const char *label, con
         const char *tag = at;
         while (*tag != '<')
             tag--;
-        const char *found = strstr(tag, class), *value = strstr(tag, attribute);
+        const char *found = strstr(tag, class);
+        const char *value = strstr(tag, attribute);
         if (found && found < at && value)
             return strtod(value + strlen(attribute), NULL);
     }
@@ -33,10 +34,12 @@ TEST(points_land_where_the_axes_say)
     vri_chart_add(
         report, chart,
         (vri_layer){VR_MARK_POINTS, 3, (double[]){20, 3, 97}, (double[]){0.4, -0.11, 0.93}});
-    const char *page = rendered(report, VR_FORMAT_HTML), *points = strstr(page, "class=\"points\"");
+    const char *page = rendered(report, VR_FORMAT_HTML);
+    const char *points = strstr(page, "class=\"points\"");
     require(points);
     char *rest;
-    const double x = strtod(strchr(points, 'M') + 1, &rest), y = strtod(rest, NULL);
+    const double x = strtod(strchr(points, 'M') + 1, &rest);
+    const double y = strtod(rest, NULL);
     require(x == tick_at(page, "class=\"x\"", "20", " x=\""));
     require(y == tick_at(page, "class=\"y\"", "0.4", " y=\""));
     require(!strstr(page, "<script>"));
@@ -91,7 +94,8 @@ TEST(crowded_series_share_the_place_where_they_overlap)
     enum { N = 50000 };
     vri_random random = vri_random_seeded(3);
     vr_chart *chart = new_chart((vri_axis){"x"}, (vri_axis){"y"});
-    double *y = doubles(N), shown[2] = {0, 0};
+    double *y = doubles(N);
+    double shown[2] = {0, 0};
     for (size_t i = 0; i < N; i++)
         y[i] = vri_random_uniform(&random);
     for (size_t k = 0; k < 2; k++)

@@ -21,8 +21,10 @@ TEST(box_bod_has_its_certified_digits)
 static double saturating(void *user, double x, const double *b, double *gradient)
 {
     (void)user;
-    if (gradient)
-        gradient[0] = -expm1(-b[1] * x), gradient[1] = b[0] * x * exp(-b[1] * x);
+    if (gradient) {
+        gradient[0] = -expm1(-b[1] * x);
+        gradient[1] = b[0] * x * exp(-b[1] * x);
+    }
     return -b[0] * expm1(-b[1] * x);
 }
 
@@ -58,7 +60,8 @@ TEST(derivatives_agree_with_differences)
         vri_program program;
         vri_tape tape;
         const double **inputs;
-        double room[200], gradient[2];
+        double room[200];
+        double gradient[2];
         vri_syntax syntax;
         assert_ok(vri_parse(ctx, texts[k], &syntax));
         assert_ok(vri_bind_model(ctx, &syntax, syntax.root, (const char *[]){"a", "b"}, 2, &scope,
@@ -82,7 +85,9 @@ TEST(a_linear_model_agrees_with_lm)
     const vr_dataset *data = csv("x,y,w\n1,2,1\n2,3.5,2\n,4,1\n4,4.2,3\n5,7,0\n6,8,1\n7,8.3,2\n");
     vr_lm *lm;
     vr_curve *curve;
-    vr_dataset *wanted, *got, *cases;
+    vr_dataset *wanted;
+    vr_dataset *got;
+    vr_dataset *cases;
     assert_ok(vr_lm_fit(ctx, data, "y ~ x", VR_OPTIONS(vr_lm_options, .weights = "w"), &lm));
     assert_ok(vr_nls_fit(ctx, data, "y ~ a + b*(x - mean(x))",
                          VR_OPTIONS(vr_nls_options, .start = "a=0,b=0", .weights = "w"), &curve));
@@ -94,8 +99,11 @@ TEST(a_linear_model_agrees_with_lm)
     assert_ok(vr_curve_predict(ctx, curve, data, &got));
     for (size_t k = 0; k < 6; k++)
         assert_relative(*vr_dataset_numbers(got, k), *vr_dataset_numbers(wanted, k), 1e-11);
-    vr_dataset_free(cases), vr_dataset_free(got), vr_dataset_free(wanted);
-    vr_curve_free(curve), vr_lm_free(lm);
+    vr_dataset_free(cases);
+    vr_dataset_free(got);
+    vr_dataset_free(wanted);
+    vr_curve_free(curve);
+    vr_lm_free(lm);
 }
 
 TEST(a_bound_acts_as_a_fixed_value)
@@ -145,9 +153,12 @@ TEST(a_4pl_on_flat_data_is_refused)
 {
     vri_random random = vri_random_seeded(1);
     for (int draw = 0; draw < 20; draw++) {
-        double x[16], y[16];
-        for (size_t i = 0; i < 16; i++)
-            x[i] = pow(3, (double)(i % 8)), y[i] = 1 + 0.001 * draw * vri_random_normal(&random);
+        double x[16];
+        double y[16];
+        for (size_t i = 0; i < 16; i++) {
+            x[i] = pow(3, (double)(i % 8));
+            y[i] = 1 + 0.001 * draw * vri_random_normal(&random);
+        }
         vr_dataset *data = empty_dataset();
         assert_ok(vr_dataset_add_numbers(ctx, data, "x", x, 16));
         assert_ok(vr_dataset_add_numbers(ctx, data, "y", y, 16));
@@ -223,9 +234,12 @@ TEST(years_are_fitted_or_the_remedy_is_named)
 static const vr_dataset *doses(double noise)
 {
     static const double means[] = {10, 10, 9, 6, 3, 1, 0, 0};
-    double x[16], y[16];
-    for (size_t i = 0; i < 16; i++)
-        x[i] = pow(3, (double)(i % 8)), y[i] = means[i % 8] + (i < 8 ? noise : -noise);
+    double x[16];
+    double y[16];
+    for (size_t i = 0; i < 16; i++) {
+        x[i] = pow(3, (double)(i % 8));
+        y[i] = means[i % 8] + (i < 8 ? noise : -noise);
+    }
     vr_dataset *data = empty_dataset();
     assert_ok(vr_dataset_add_numbers(ctx, data, "x", x, 16));
     assert_ok(vr_dataset_add_numbers(ctx, data, "y", y, 16));

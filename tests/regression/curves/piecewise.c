@@ -89,9 +89,12 @@ TEST(no_pair_of_breaks_beats_the_estimates)
     enum { N = 14 };
     vri_random random = vri_random_seeded(3);
     for (int draw = 0; draw < 20; draw++) {
-        double x[N], y[N];
-        for (size_t i = 0; i < N; i++)
-            x[i] = (double)i, y[i] = vri_random_normal(&random);
+        double x[N];
+        double y[N];
+        for (size_t i = 0; i < N; i++) {
+            x[i] = (double)i;
+            y[i] = vri_random_normal(&random);
+        }
         vr_dataset *data = empty_dataset();
         assert_ok(vr_dataset_add_numbers(ctx, data, "x", x, N));
         assert_ok(vr_dataset_add_numbers(ctx, data, "y", y, N));

@@ -73,11 +73,13 @@ static void draw(const ranges *r, size_t side, vri_random *random, double *x, do
         used +=
             vri_format(start + used, 40, "%sb%zu=%.17g", j ? "," : "", j + 1, truth->estimates[j]);
     }
-    double low = INFINITY, high = -INFINITY;
+    double low = INFINITY;
+    double high = -INFINITY;
     for (size_t i = 0; i < ROWS; i++) {
         x[i] = 0.25 * (double)(i + 1);
         y[i] = vri_equation_value(truth, x[i], NULL);
-        low = fmin(low, y[i]), high = fmax(high, y[i]);
+        low = fmin(low, y[i]);
+        high = fmax(high, y[i]);
     }
     for (size_t i = 0; i < ROWS; i++)
         y[i] += 0.02 * (high - low) * vri_random_normal(random);
@@ -90,7 +92,8 @@ TEST(self_started_fits_reach_the_rss_of_the_truth)
     for (const ranges *r = models; r < models + VRI_COUNT_OF(models); r++) {
         size_t reached = 0;
         for (size_t fitted = 0, tried = 0; fitted < DRAWS; tried++) {
-            double x[ROWS], y[ROWS];
+            double x[ROWS];
+            double y[ROWS];
             char start[200];
             require(tried < 2 * (size_t)DRAWS);
             const vri_mark mark = vri_scratch_mark(ctx);
@@ -102,8 +105,10 @@ TEST(self_started_fits_reach_the_rss_of_the_truth)
             const double x_unit = pow(10, 6 * vri_random_uniform(&random) - 2);
             const double y_unit =
                 strcmp(r->name, "log-logistic") ? pow(10, 8 * vri_random_uniform(&random) - 4) : 1;
-            for (size_t i = 0; i < ROWS; i++)
-                x[i] *= x_unit, y[i] *= y_unit;
+            for (size_t i = 0; i < ROWS; i++) {
+                x[i] *= x_unit;
+                y[i] *= y_unit;
+            }
             reached += rss_of(x, y, r->name, NULL) <= wanted * y_unit * y_unit * (1 + 1e-6);
             fitted++;
         }

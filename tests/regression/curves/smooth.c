@@ -38,22 +38,31 @@ static double kernel(int32_t which, double u)
 TEST(the_tree_agrees_with_direct_sums)
 {
     enum { N = 5000 };
-    double *x = doubles(N), *y = doubles(N), *w = doubles(N);
+    double *x = doubles(N);
+    double *y = doubles(N);
+    double *w = doubles(N);
     vri_random random = vri_random_seeded(2);
     for (size_t i = 0; i < N; i++) {
         x[i] = (i ? x[i - 1] : 0) + vri_random_uniform(&random) / 250;
-        y[i] = 5 + sin(x[i]) + vri_random_normal(&random), w[i] = 1;
+        y[i] = 5 + sin(x[i]) + vri_random_normal(&random);
+        w[i] = 1;
     }
     vri_smoother s = {.points = {N, x, y, w, N}, .linear = true};
     assert_ok(vri_smoother_index(ctx, &ctx->scratch, &s));
     for (int round = 0; round < 60; round++) {
         const double at = 10 * vri_random_uniform(&random);
-        double k[3] = {0}, ky[2] = {0};
-        s.kernel = round % 6, s.bandwidth = 0.05 * pow(100, vri_random_uniform(&random));
+        double k[3] = {0};
+        double ky[2] = {0};
+        s.kernel = round % 6;
+        s.bandwidth = 0.05 * pow(100, vri_random_uniform(&random));
         for (size_t i = 0; i < N; i++) {
-            const double d = x[i] - at, weight = kernel(s.kernel, fabs(d) / s.bandwidth);
-            k[0] += weight, k[1] += weight * d, k[2] += weight * d * d;
-            ky[0] += weight * y[i], ky[1] += weight * d * y[i];
+            const double d = x[i] - at;
+            const double weight = kernel(s.kernel, fabs(d) / s.bandwidth);
+            k[0] += weight;
+            k[1] += weight * d;
+            k[2] += weight * d * d;
+            ky[0] += weight * y[i];
+            ky[1] += weight * d * y[i];
         }
         const vri_local got = vri_local_fit(&s, at, SIZE_MAX);
         assert_relative(got.fitted, (k[2] * ky[0] - k[1] * ky[1]) / (k[0] * k[2] - k[1] * k[1]),
@@ -84,11 +93,13 @@ TEST(a_wide_kernel_gives_the_straight_line)
 TEST(many_rows_get_a_good_bandwidth)
 {
     enum { N = 5000 };
-    double *x = doubles(N), *y = doubles(N);
+    double *x = doubles(N);
+    double *y = doubles(N);
     vri_random random = vri_random_seeded(4);
-    for (size_t i = 0; i < N; i++)
-        x[i] = 10 * vri_random_uniform(&random),
+    for (size_t i = 0; i < N; i++) {
+        x[i] = 10 * vri_random_uniform(&random);
         y[i] = sin(x[i]) + 0.3 * vri_random_normal(&random);
+    }
     vr_dataset *data = empty_dataset();
     assert_ok(vr_dataset_add_numbers(ctx, data, "x", x, N));
     assert_ok(vr_dataset_add_numbers(ctx, data, "y", y, N));

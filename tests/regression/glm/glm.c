@@ -17,7 +17,8 @@ TEST(logistic_regression_agrees_with_r)
     assert_relative(cell(r, "cases", "21", "studentized"), -2.4412696712156112, 1e-8);
     assert_relative(cell(r, "predictions", "2", "std_error"), 0.24037187424933384, 1e-8);
 
-    vr_glm *small, *large;
+    vr_glm *small;
+    vr_glm *large;
     vr_glm_comparison test = {.size = sizeof test};
     assert_ok(vr_glm_fit(ctx, data, "am ~ wt", NULL, &small));
     assert_ok(vr_glm_fit(ctx, data, "am ~ wt + hp", NULL, &large));
@@ -103,7 +104,8 @@ TEST(shifts_and_threads_change_nothing)
 {
     enum { N = 20000 };
     vri_random random = vri_random_seeded(6);
-    double *x = doubles(N), *y = doubles(N);
+    double *x = doubles(N);
+    double *y = doubles(N);
     for (int i = 0; i < N; i++) {
         x[i] = (double)vri_random_below(&random, 100);
         y[i] = vri_random_uniform(&random) < 1 / (1 + exp(2 - x[i] / 30));
@@ -157,16 +159,21 @@ TEST(faults_leave_nothing_behind)
 TEST(many_rows_give_what_their_counts_do)
 {
     enum { N = 60000, LEVELS = 10 };
-    double *x = doubles(N), *y = doubles(N), cell_x[2 * LEVELS], cell_y[2 * LEVELS];
+    double *x = doubles(N);
+    double *y = doubles(N);
+    double cell_x[2 * LEVELS];
+    double cell_y[2 * LEVELS];
     double counts[2 * LEVELS] = {0};
     vri_random random = vri_random_seeded(8);
     for (int i = 0; i < N; i++) {
         const int level = (int)vri_random_below(&random, LEVELS);
         const int event = vri_random_uniform(&random) < 1 / (1 + exp(2 - 0.3 * level));
-        x[i] = cell_x[2 * level + event] = level, y[i] = cell_y[2 * level + event] = event;
+        x[i] = cell_x[2 * level + event] = level;
+        y[i] = cell_y[2 * level + event] = event;
         counts[2 * level + event]++;
     }
-    vr_dataset *rows = empty_dataset(), *table = empty_dataset();
+    vr_dataset *rows = empty_dataset();
+    vr_dataset *table = empty_dataset();
     assert_ok(vr_dataset_add_numbers(ctx, rows, "x", x, N));
     assert_ok(vr_dataset_add_numbers(ctx, rows, "y", y, N));
     assert_ok(vr_dataset_add_numbers(ctx, table, "x", cell_x, VRI_COUNT_OF(counts)));
@@ -186,24 +193,29 @@ TEST(many_rows_give_what_their_counts_do)
 TEST(a_long_tailed_predictor_does_not_end_the_search_early)
 {
     enum { N = 20000 };
-    double *x = doubles(N), *y = doubles(N);
+    double *x = doubles(N);
+    double *y = doubles(N);
     for (uint64_t seed = 1; seed <= 6; seed++) {
         vri_random random = vri_random_seeded(seed);
         for (int i = 0; i < N; i++) {
             const double z = (double)(1 + seed % 2) * 1.5 * vri_random_normal(&random);
-            x[i] = exp(z), y[i] = vri_random_uniform(&random) < 1 / (1 + exp(-0.2 * z));
+            x[i] = exp(z);
+            y[i] = vri_random_uniform(&random) < 1 / (1 + exp(-0.2 * z));
         }
-        x[N - 1] = 3000, y[N - 1] = seed % 3 > 0;
+        x[N - 1] = 3000;
+        y[N - 1] = seed % 3 > 0;
         vr_dataset *data = empty_dataset();
         assert_ok(vr_dataset_add_numbers(ctx, data, "x", x, N));
         assert_ok(vr_dataset_add_numbers(ctx, data, "y", y, N));
         const vr_report *report = run("glm", data, "y ~ x", "term_tests=no");
         const double a = cell(report, "coefficients", "(Intercept)", "estimate");
         const double b = cell(report, "coefficients", "x", "estimate");
-        double sum = 0, product = 0;
+        double sum = 0;
+        double product = 0;
         for (int i = 0; i < N; i++) {
             const double residual = y[i] - 1 / (1 + exp(-a - b * x[i]));
-            sum += residual, product += residual * x[i];
+            sum += residual;
+            product += residual * x[i];
         }
         assert_near(sum, 0, 1e-8);
         assert_near(product, 0, 1e-6);
