@@ -9,7 +9,9 @@ enum { NEAR_SCORE, FLAT_SCORE, SCORES };
 /* So that a few rows decide a start, but all the columns stay determined. */
 #define LEAST_ROW_SHARE 1e-14
 
-#define HIGH_LEVERAGE 3.0 /* times the mean */
+/* A leverage is high past this multiple of the mean, or past this value among few rows. */
+#define HIGH_LEVERAGE_RATIO 3.0
+#define HIGH_LEVERAGE 0.75
 
 enum { VARIANCES = 2, ROOM_STRIPS = VARIANCES + 3 }; /* after the two strips of eta */
 
@@ -60,7 +62,10 @@ static double random_share(const guess *g, const vri_block *block, size_t i, dou
 
     const double uniform = (double)(hash >> 11) * 0x1p-53;
     const double rank = uniform * (double)q->source.rows; /* about its place, if they were sorted */
-    return exp(-4 * rank / (double)q->p) + LEAST_ROW_SHARE;
+
+    /* A steep fall leaves about p rows, and a gentle one a few times as many. */
+    const double steepness = g->number % 4 < 2 ? 12 : 3;
+    return exp(-steepness * rank / (double)q->p) + LEAST_ROW_SHARE;
 }
 
 static void visit_rows(const void *user, size_t first, vri_block *block, const vri_row_terms *terms)
@@ -72,7 +77,8 @@ static void visit_rows(const void *user, size_t first, vri_block *block, const v
     const double flat = eta_of(q, g->starts->centre);
 
     double *variances = vri_strip_at(terms->room, VARIANCES);
-    const double high_leverage = HIGH_LEVERAGE * (double)q->p / (double)q->source.rows;
+    const double mean_leverage = (double)q->p / (double)q->source.rows;
+    const double high_leverage = fmin(HIGH_LEVERAGE_RATIO * mean_leverage, HIGH_LEVERAGE);
     if (g->number == VRI_START_TRIMMED)
         vri_least_squares_variances(q->ctx, &g->starts->factor, block, vri_strip_at(variances, 1),
                                     variances);
