@@ -7,9 +7,10 @@
  * that. */
 #include "model/restriction.h"
 
-enum { MAX_REFITS = 60 };
+enum { MAX_REFITS = 60, MAX_PEAKS = 10 };
 
 #define ROOT_TOLERANCE 1e-9 /* in r */
+#define SAME_PEAK 1e-6      /* in r */
 #define MOST_GROWTH 3.0     /* of the distance in one step, until the limit has been passed */
 #define FARTHEST 1e8        /* standard errors; a limit beyond that is taken to be infinite */
 
@@ -47,31 +48,27 @@ static void start_path(limit_search *s, double sign)
     }
 
     s->inside = (point){0};
-    s->outside = (point){.distance = INFINITY};
 }
 
-static vr_status find_root(const limit_search *s, vri_restriction restriction, double *root)
-{
-    vri_restricted_fit fit;
-    VRI_TRY(vri_refit_restricted(s->ctx, s->refitter, restriction, &fit));
-
-    const double rise = (fit.objective - s->refitter->full.objective) / s->refitter->dispersion;
-    *root = rise < 0 ? 0 : sqrt(rise);
-    return VR_OK;
-}
-
-static vr_status refit_at(limit_search *s, double distance, point *out)
+static vr_status refit_at(limit_search *s, double distance, bool is_local, point *out)
 {
     const vri_refitter *refitter = s->refitter;
     for (size_t j = 0; j < s->estimates->count; j++)
         s->trial[j] = vri_dd_add(refitter->coefficients[j], vri_two_product(distance, s->path[j]));
 
-    const vri_restriction restriction = {.is_held = s->is_held, .coefficients = s->trial};
-    out->distance = distance;
-    VRI_TRY(find_root(s, restriction, &out->root));
+    vri_restricted_fit fit;
+    const vri_restriction restriction = {
+        .is_held = s->is_held,
+        .coefficients = s->trial,
+        .is_local = is_local,
+    };
+    VRI_TRY(vri_refit_restricted(s->ctx, refitter, restriction, &fit));
+
+    const double rise = (fit.objective - refitter->full.objective) / refitter->dispersion;
+    *out = (point){.distance = distance, .root = rise < 0 ? 0 : sqrt(rise)};
 
     /* The next refit starts on the line through this one. */
-    for (size_t j = 0; !isnan(out->root) && j < s->estimates->count; j++)
+    for (size_t j = 0; !isnan(rise) && distance > 0 && j < s->estimates->count; j++)
         if (j != s->place)
             s->path[j] = vri_dd_sub(s->trial[j], refitter->coefficients[j]).hi / distance;
     return VR_OK;
@@ -95,11 +92,12 @@ static double next_distance(const limit_search *s, point before, point last)
 static vr_status find_distance(limit_search *s, double *distance)
 {
     point before = s->inside;
-    *distance = s->critical;
+    s->outside = (point){.distance = INFINITY};
+    *distance = s->inside.distance + s->critical - s->inside.root;
 
     for (int refits = 0; refits < MAX_REFITS; refits++) {
         point last;
-        VRI_TRY(refit_at(s, *distance, &last));
+        VRI_TRY(refit_at(s, *distance, true, &last));
         if (fabs(last.root - s->critical) <= ROOT_TOLERANCE)
             return VR_OK;
 
@@ -126,31 +124,54 @@ static vr_status find_distance(limit_search *s, double *distance)
     return VR_OK;
 }
 
-static vr_status find_limit(limit_search *s, double sign, double *limit)
+/* From the point that is known to be inside, outwards. */
+static vr_status find_limit(limit_search *s, double *limit)
 {
-    double distance;
-    start_path(s, sign);
-    VRI_TRY(find_distance(s, &distance));
+    double distance = NAN;
+
+    for (int peaks = 0; peaks < MAX_PEAKS; peaks++) {
+        VRI_TRY(find_distance(s, &distance));
+        if (!isfinite(distance))
+            break;
+
+        point highest;
+        VRI_TRY(refit_at(s, distance, false, &highest));
+        if (!(highest.root < s->critical - SAME_PEAK))
+            break;
+        s->inside = highest;
+    }
 
     *limit = s->refitter->coefficients[s->place].hi + distance * s->path[s->place];
     return VR_OK;
 }
 
-/* The likelihood-ratio test that the coefficient is zero. */
-static vr_status test_zero(limit_search *s, double *p_value)
+static vr_status profile_coefficient(limit_search *s, vri_profile *out)
 {
     const double estimate = s->refitter->coefficients[s->place].hi;
-    start_path(s, estimate > 0 ? -1 : +1);
+    const double to_zero = estimate > 0 ? -1 : +1;
 
-    point at_zero;
-    VRI_TRY(refit_at(s, -estimate / s->path[s->place], &at_zero));
+    point zero;
+    start_path(s, to_zero);
+    VRI_TRY(refit_at(s, -estimate / s->path[s->place], false, &zero));
 
-    /* The path may lead far astray over a long way, and a fresh search does not follow it. */
-    if (isnan(at_zero.root))
-        VRI_TRY(find_root(s, (vri_restriction){.is_held = s->is_held}, &at_zero.root));
+    /* If the test keeps zero, the interval holds it, even across a valley between peaks. */
+    if (zero.root < s->critical)
+        s->inside = zero;
+    else
+        start_path(s, to_zero);
+    double *limit = estimate > 0 ? &out->low : &out->high;
+    VRI_TRY(find_limit(s, limit));
 
-    *p_value = vri_p_value(vri_t_tails(at_zero.root, s->estimates->df), VR_TWO_SIDED);
-    return VR_OK;
+    /* The way out may have met a peak that the test missed. */
+    if (zero.root >= s->critical && *limit * estimate < 0) {
+        point again;
+        VRI_TRY(refit_at(s, zero.distance, false, &again));
+        zero.root = fmin(zero.root, again.root);
+    }
+    out->p_value = vri_p_value(vri_t_tails(zero.root, s->estimates->df), VR_TWO_SIDED);
+
+    start_path(s, -to_zero);
+    return find_limit(s, estimate > 0 ? &out->high : &out->low);
 }
 
 vr_status vri_profile_coefficients(vr_context *ctx, const vri_refitter *refitter,
@@ -179,9 +200,7 @@ vr_status vri_profile_coefficients(vr_context *ctx, const vri_refitter *refitter
             continue;
 
         s.is_held[s.place] = true;
-        VRI_TRY(find_limit(&s, -1, &profile->low));
-        VRI_TRY(find_limit(&s, +1, &profile->high));
-        VRI_TRY(test_zero(&s, &profile->p_value));
+        VRI_TRY(profile_coefficient(&s, profile));
         s.is_held[s.place] = false;
     }
     return VR_OK;

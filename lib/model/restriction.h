@@ -11,6 +11,7 @@ typedef struct vri_restriction {
     /* NULL to hold them at zero, and search afresh for the others. Otherwise it has the held values
      * and a start for the others, which the result replaces. */
     vri_dd *coefficients;
+    bool is_local; /* if the likelihood has several peaks, the one nearest that start will do */
 } vri_restriction;
 
 /* The least objective that was found, which is the deviance plus any penalty. */

@@ -26,6 +26,7 @@ typedef struct search {
     vri_newton_step step;
     bool is_convex; /* the information needed no shift */
     double last_rise;
+    bool was_cut; /* the last step had to be shortened */
 } search;
 
 vr_status vri_score_in_basis(vr_context *ctx, const vri_least_squares *factor, const vri_dd *score,
@@ -192,6 +193,7 @@ static vr_status take_step(search *s, bool *has_moved)
         *has_moved = value <= wanted;
         if (*has_moved) {
             s->last_rise = value - before - rounding;
+            s->was_cut = backtrack > 0;
             return VR_OK;
         }
 
@@ -240,8 +242,11 @@ static vr_status descend(search *s, bool *is_settled)
         if (s->problem->watch)
             VRI_TRY(s->problem->watch(s->problem->user, &s->step));
 
-        const bool must_stop = !has_moved || s->step.number == MAX_STEPS;
-        if (must_stop || gains_next_to_nothing(s, previous_decrement))
+        /* A step that promises nothing, and cannot even be taken in full, leads nowhere. */
+        const bool is_level = gains_next_to_nothing(s, previous_decrement);
+        const bool is_stuck = is_level && s->was_cut && s->step.decrement >= previous_decrement;
+        const bool must_stop = !has_moved || is_stuck || s->step.number == MAX_STEPS;
+        if (must_stop || is_level)
             VRI_TRY(step_is_short(s, is_settled));
         if (must_stop || *is_settled)
             break;

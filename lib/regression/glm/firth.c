@@ -10,13 +10,17 @@
  *     sum of (m w + h w - h (1/2 - 2 w)) x x'  +  (1/2) sum over a and b of t(a, b) t(a, b)',
  *
  * where t(a, b) is the sum of m w (1 - 2 mu) z[a] z[b] x. The part in m w + h w is positive, and
- * serves alone where the rest would cost too much. */
+ * serves alone unless the steps crawl. */
 #include "regression/glm/firth.h"
 
-/* The sums t(a, b) take rows p^3 / 2 products, and p^2 / 2 strips. With many rows for each column
- * the leverages are small, and the sums are not worth having. */
+/* The sums t(a, b) take rows p^3 / 2 products, and p^2 / 2 strips. */
 #define MOST_WORK_FOR_CURVATURE 1e8
-enum { MOST_COLUMNS_FOR_CURVATURE = 64, MOST_ROWS_A_COLUMN = 200 };
+enum { MOST_COLUMNS_FOR_CURVATURE = 64 };
+
+/* Any search may crawl for this long before it closes in. */
+enum { STEPS_WITHOUT_CURVATURE = 4 };
+
+#define HIGH_LEVERAGE 0.2
 
 /* Strips of room: eta takes two, and then each column takes two to be made orthonormal. */
 enum { SQUARED_NORMS = 2, ORTHONORMAL = 3 };
@@ -27,7 +31,7 @@ typedef struct penalty {
     vri_row_sums sums;
     vri_least_squares information; /* I, factored; p is 0 if it has lost a column */
     double value;
-    bool wants_curvature; /* in the pass that is under way */
+    bool is_curvature_pass;
 } penalty;
 
 static vr_status find_penalty(vri_glm_problem *q, const vri_dd *beta, penalty *out)
@@ -111,17 +115,18 @@ static void visit_rows(const void *user, size_t first, vri_block *block, const v
         const double prior = vri_or(block->weights, i, 1);
         const double leverage = prior * w * squared_norms[i];
 
-        if (f->wants_curvature) {
+        if (f->is_curvature_pass) {
             terms->scores[i] = prior * w * (1 - 2 * mu);
             terms->weights[i] = leverage * fmax(0.5 - 2 * w, 0);
         } else {
             const double residual = y[i] == 1 && mu > 0.5 ? w / mu : y[i] - mu;
             terms->scores[i] = prior * residual + leverage * (0.5 - mu);
             terms->weights[i] = (prior + leverage) * w;
+            terms->totals[VRI_HIGH_LEVERAGE_ROWS] += leverage > HIGH_LEVERAGE;
         }
     }
 
-    if (f->wants_curvature) {
+    if (f->is_curvature_pass) {
         multiply_by_pairs(f, block->rows, terms);
         vri_orthonormalise(q->ctx, q->exact, &q->factor, block, z_strip(terms, 0));
     } else {
@@ -146,7 +151,7 @@ static vr_status find_curvature(penalty *f, double **information)
     pass.exact = false; /* orthonormal columns do not cancel */
 
     vri_row_sums sums;
-    f->wants_curvature = true;
+    f->is_curvature_pass = true;
     VRI_TRY(vri_sum_rows(f->q->ctx, &pass, &sums));
     VRI_TRY(vri_identity_less(f->q->ctx, sums.products, information));
 
@@ -163,11 +168,16 @@ static vr_status find_curvature(penalty *f, double **information)
     return VR_OK;
 }
 
-static bool is_worth_curvature(const vri_glm_problem *q)
+vr_status vri_firth_watch(void *problem, const vri_newton_step *step)
 {
+    vri_glm_problem *q = problem;
     const double work = (double)q->source.rows * pow((double)q->p, 3);
-    return q->p <= MOST_COLUMNS_FOR_CURVATURE && work <= MOST_WORK_FOR_CURVATURE &&
-           q->source.rows <= MOST_ROWS_A_COLUMN * q->p;
+    const bool is_affordable =
+        q->p <= MOST_COLUMNS_FOR_CURVATURE && work <= MOST_WORK_FOR_CURVATURE;
+
+    if (is_affordable && step->is_crawling && step->number > STEPS_WITHOUT_CURVATURE)
+        q->wants_curvature = true;
+    return VR_OK;
 }
 
 vr_status vri_firth_expand(void *problem, const vri_dd *beta, vri_quadratic *out)
@@ -181,7 +191,7 @@ vr_status vri_firth_expand(void *problem, const vri_dd *beta, vri_quadratic *out
     vri_row_pass pass = pass_for(&at_beta);
     VRI_TRY(vri_glm_factor(q, &pass, q->is_held, &q->sums, &q->factor));
     for (size_t k = 0; k < VRI_ROW_TOTALS; k++)
-        q->sums.totals[k] = at_beta.sums.totals[k];
+        q->sums.totals[k] += at_beta.sums.totals[k];
 
     VRI_TRY(vri_glm_quadratic(q, out));
     if (isnan(out->value))
@@ -192,5 +202,5 @@ vr_status vri_firth_expand(void *problem, const vri_dd *beta, vri_quadratic *out
     out->dispersion = 1;
     out->value_rounding += 1e-10 * (double)q->p;
 
-    return is_worth_curvature(q) ? find_curvature(&at_beta, &out->information) : VR_OK;
+    return q->wants_curvature ? find_curvature(&at_beta, &out->information) : VR_OK;
 }

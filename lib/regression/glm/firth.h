@@ -6,5 +6,6 @@
 
 vr_status vri_firth_expand(void *problem, const vri_dd *beta, vri_quadratic *out);
 vr_status vri_firth_value(void *problem, const vri_dd *beta, double *value);
+vr_status vri_firth_watch(void *problem, const vri_newton_step *step);
 
 #endif

@@ -13,15 +13,9 @@ typedef struct fitting {
     vr_glm *glm;
     vri_glm_rows rows;
     bool firth;
+    vri_glm_maximum maximum;
     double objective;
 } fitting;
-
-static vr_status maximise_within(const fitting *f, const bool *is_held, const vri_dd *from,
-                                 vri_glm_maximum *out)
-{
-    const bool *was_kept = f->glm->core.information.kept;
-    return vri_glm_maximise_within(f->ctx, &f->rows, f->firth, was_kept, is_held, from, out);
-}
 
 /* For a vri_refitter, whose places lack the constant if the model does not use it. */
 static vr_status refit(void *user, vri_restriction restriction, vri_restricted_fit *out)
@@ -37,12 +31,18 @@ static vr_status refit(void *user, vri_restriction restriction, vri_restricted_f
     if (restriction.coefficients)
         memcpy(from + first, restriction.coefficients, (p - first) * sizeof *from);
 
-    vri_glm_maximum maximum;
-    VRI_TRY(maximise_within(f, is_held, restriction.coefficients ? from : NULL, &maximum));
+    const vri_glm_restriction by_column = {
+        .full = &f->maximum,
+        .is_held = is_held,
+        .start = restriction.coefficients ? from : NULL,
+        .is_local = restriction.is_local,
+    };
+    vri_glm_peak peak;
+    VRI_TRY(vri_glm_maximise_within(f->ctx, &f->rows, f->firth, by_column, &peak));
 
     if (restriction.coefficients)
-        memcpy(restriction.coefficients, maximum.beta + first, (p - first) * sizeof *from);
-    *out = (vri_restricted_fit){.objective = maximum.objective, .rank = (double)maximum.rank};
+        memcpy(restriction.coefficients, peak.beta + first, (p - first) * sizeof *from);
+    *out = (vri_restricted_fit){.objective = peak.objective, .rank = (double)peak.rank};
     return VR_OK;
 }
 
@@ -74,16 +74,18 @@ static vr_status refuse_degenerate(const fitting *f, double rank)
     return VR_OK;
 }
 
-static vr_status adopt_maximum(fitting *f, const vri_glm_maximum *maximum)
+static vr_status adopt_maximum(fitting *f)
 {
+    const vri_glm_maximum *maximum = &f->maximum;
+    const vri_glm_peak *peak = &maximum->peak;
     vr_glm *glm = f->glm;
     vri_likelihood_model *m = &glm->core;
     const vri_likelihood_fit fit = {
-        .beta = maximum->beta,
+        .beta = peak->beta,
         .information = &maximum->information,
-        .deviance = maximum->totals[VRI_DEVIANCE],
-        .pearson = maximum->totals[VRI_PEARSON],
-        .steps = maximum->steps,
+        .deviance = peak->totals[VRI_DEVIANCE],
+        .pearson = peak->totals[VRI_PEARSON],
+        .steps = peak->steps,
     };
     m->first = !m->design.intercept;
     m->names = m->design.names;
@@ -91,15 +93,15 @@ static vr_status adopt_maximum(fitting *f, const vri_glm_maximum *maximum)
 
     VRI_TRY(vri_crossprod_new(f->ctx, &m->model.pool, maximum->products.columns, &glm->products));
     vri_crossprod_merge(&glm->products, &maximum->products);
-    f->objective = maximum->objective;
+    f->objective = peak->objective;
 
     vr_glm_summary *summary = &m->summary;
-    summary->df_model = (double)maximum->rank - m->design.intercept;
-    summary->df_residual = summary->n - (double)maximum->rank;
+    summary->df_model = (double)peak->rank - m->design.intercept;
+    summary->df_residual = summary->n - (double)peak->rank;
     if (!glm->family->has_dispersion)
         return VR_OK;
 
-    if (summary->pearson <= PERFECT_FIT * maximum->totals[VRI_MAGNITUDE]) {
+    if (summary->pearson <= PERFECT_FIT * peak->totals[VRI_MAGNITUDE]) {
         summary->pearson = 0;
         summary->deviance = 0;
         f->objective = 0;
@@ -165,8 +167,10 @@ static vr_status fit_null_model(const fitting *f, double *deviance, double *obje
     for (size_t j = 1; j < design->p; j++)
         is_held[j] = true;
 
-    vri_glm_maximum null;
-    const vr_status status = maximise_within(f, is_held, NULL, &null);
+    vri_glm_peak null;
+    const vri_glm_restriction restriction = {.full = &f->maximum, .is_held = is_held};
+    const vr_status status =
+        vri_glm_maximise_within(f->ctx, &f->rows, f->firth, restriction, &null);
     *deviance = status == VR_OK ? null.totals[VRI_DEVIANCE] : NAN;
     *objective = status == VR_OK ? null.objective : NAN;
     return status == VR_ERROR_DATA || status == VR_ERROR_CONVERGENCE ? VR_OK : status;
@@ -253,10 +257,9 @@ vr_status vri_glm_fit(vr_context *ctx, const vri_frame *frame, vr_glm *glm)
     VRI_TRY(vri_design_new(ctx, &m->model.pool, frame, flags, &m->design));
     VRI_TRY(vri_glm_rows_of(ctx, glm, frame, &f.rows));
 
-    vri_glm_maximum maximum;
-    VRI_TRY(vri_glm_maximise(ctx, &f.rows, f.firth, &maximum));
-    VRI_TRY(refuse_degenerate(&f, (double)maximum.rank));
-    VRI_TRY(adopt_maximum(&f, &maximum));
+    VRI_TRY(vri_glm_maximise(ctx, &f.rows, f.firth, &f.maximum));
+    VRI_TRY(refuse_degenerate(&f, (double)f.maximum.peak.rank));
+    VRI_TRY(adopt_maximum(&f));
     VRI_TRY(remember_rows(&f, frame));
 
     VRI_TRY(summarise(&f));

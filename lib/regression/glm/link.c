@@ -182,7 +182,8 @@ static vri_log_chances cloglog_chances(double eta)
 
 static double cauchit(double mu)
 {
-    return tan(M_PI * (mu - 0.5));
+    /* The rounding of pi would leave the ends finite. */
+    return mu > 0 && mu < 1 ? tan(M_PI * (mu - 0.5)) : NAN;
 }
 
 static vri_derivatives cauchit_mean(double eta)

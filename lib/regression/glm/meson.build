@@ -1,6 +1,7 @@
 sources += files(
   'charts.c',
   'classify.c',
+  'climb.c',
   'family.c',
   'firth.c',
   'fit.c',
@@ -10,6 +11,7 @@ sources += files(
   'moves.c',
   'multinomial.c',
   'multinomial_search.c',
+  'peaks.c',
   'predict.c',
   'problem.c',
   'response.c',

@@ -25,7 +25,7 @@ enum { DEVIANCE, PEARSON, MAGNITUDE, TOWARDS, AWAY, LONG_MOVES }; /* the totals 
 #define LEAST_PLAIN_PIVOT 1e-5
 #define LEAST_EXACT_PIVOT 1e-26
 
-/* As for a generalised linear model: see search.c. */
+/* As for a generalised linear model: see climb.c. */
 #define TOLERANCE_A_ROW 1e-19
 #define LOOSEST_TOLERANCE 1e-12
 

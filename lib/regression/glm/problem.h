@@ -14,7 +14,8 @@ enum {
     VRI_FAINT_ROWS,   /* rows of less than VRI_FAINT_WEIGHT */
     VRI_CONVEX_ROWS,  /* rows whose log-likelihood does not curve downwards */
     VRI_OUTSIDE_ROWS, /* rows whose eta is outside the problem's `inner` range */
-    VRI_PRIOR_WEIGHT
+    VRI_PRIOR_WEIGHT,
+    VRI_HIGH_LEVERAGE_ROWS /* counted only with Firth's penalty */
 };
 
 typedef struct vri_glm_problem {
@@ -36,9 +37,11 @@ typedef struct vri_glm_problem {
     bool exact;       /* plain doubles would lose too many digits */
 
     /* Outside this, a row's log-likelihood is continued as a parabola of at least this
-     * curvature: see search.c. */
+     * curvature: see climb.c. */
     vri_eta_range inner;
     double outer_curvature;
+
+    bool wants_curvature; /* Firth's steps have crawled without his whole information */
 
     /* From the last expansion; in scratch. */
     vri_row_sums sums;

@@ -60,6 +60,24 @@ static bool holds_proportions(const vri_frame *frame, const double *y)
     return has_fraction;
 }
 
+/* Whether the values are proportions, of more than the two that classes might have. */
+static bool holds_fractions(vri_sample y)
+{
+    double second = y.values[0];
+    bool has_third = false;
+
+    for (size_t i = 0; i < y.n; i++) {
+        const double value = y.values[i];
+        if (value < 0 || value > 1)
+            return false;
+
+        if (second == y.values[0])
+            second = value;
+        has_third = has_third || (value != y.values[0] && value != second);
+    }
+    return has_third;
+}
+
 static vr_status refuse_count(vr_context *ctx, const vri_frame *frame, size_t i, double successes,
                               double trials)
 {
@@ -160,6 +178,11 @@ static vr_status read_response(vr_context *ctx, const vri_frame *frame, vri_glm_
         out->trials = frame->weights;
         return VR_OK;
     }
+    if (frame->weights && holds_fractions(y))
+        return vri_fail(ctx, VR_ERROR_DATA,
+                        "'%.120s' holds proportions, but times the weights they are not whole "
+                        "successes; give the counts, with the option trials",
+                        y.name);
     return code_two_levels(ctx, frame, out);
 }
 

@@ -2,19 +2,15 @@
 #ifndef VRI_GLM_SEARCH_H
 #define VRI_GLM_SEARCH_H
 
-#include "regression/glm/problem.h"
+#include "regression/glm/climb.h"
 
 /* All of it is in scratch. */
 typedef struct vri_glm_maximum {
-    vri_dd *beta;
-    double objective; /* the deviance, plus any penalty */
-    double totals[VRI_ROW_TOTALS];
-    double margin; /* from the edge of the range, outside which all the rows lie */
-    size_t rank;
-    int steps;
+    vri_glm_peak peak;
+    bool has_several_peaks;
 
-    /* The rest is set only by vri_glm_maximise(). Each aliased column of the expected information
-     * holds the combination of columns that vanishes, and `products` give that its scale. */
+    /* Each aliased column of the expected information holds the combination of columns that
+     * vanishes, and `products` give that its scale. */
     vri_least_squares information;
     vri_crossprod products;
 } vri_glm_maximum;
@@ -24,10 +20,16 @@ typedef struct vri_glm_maximum {
 vr_status vri_glm_maximise(vr_context *ctx, const vri_glm_rows *rows, bool firth,
                            vri_glm_maximum *out);
 
-/* The same with some columns held, for a model whose full fit is known. They are held at zero,
- * unless `from` gives their values and a start for the others. */
+/* Some columns of a model, held at given values. */
+typedef struct vri_glm_restriction {
+    const vri_glm_maximum *full;
+    const bool *is_held;
+    const vri_dd *start; /* it has the held values; if it is NULL they are zero */
+    bool is_local;       /* the peak nearest to the start will do */
+} vri_glm_restriction;
+
+/* The same under a restriction. Only its height is used, so a maximum on the edge is a result. */
 vr_status vri_glm_maximise_within(vr_context *ctx, const vri_glm_rows *rows, bool firth,
-                                  const bool *was_kept, const bool *is_held, const vri_dd *from,
-                                  vri_glm_maximum *out);
+                                  vri_glm_restriction restriction, vri_glm_peak *out);
 
 #endif

@@ -13,6 +13,8 @@ enum { NEAR_SCORE, FLAT_SCORE, SCORES };
 #define HIGH_LEVERAGE_RATIO 3.0
 #define HIGH_LEVERAGE 0.75
 
+#define MOST_JITTER 2.0 /* standard errors, in each direction */
+
 enum { VARIANCES = 2, ROOM_STRIPS = VARIANCES + 3 }; /* after the two strips of eta */
 
 typedef struct guess {
@@ -139,19 +141,90 @@ vr_status vri_glm_starts_open(vri_glm_problem *q, double centre, const vri_dd *h
     return VR_OK;
 }
 
-vr_status vri_glm_start(const vri_glm_starts *starts, size_t number, vri_dd *beta)
+static vr_status solve(const vri_glm_starts *starts, const vri_least_squares *factor,
+                       const vri_dd *score, vri_dd *beta)
 {
-    const vri_glm_problem *q = starts->q;
+    double *effects;
+    VRI_TRY(vri_score_in_basis(starts->q->ctx, factor, score, &effects));
+
+    memcpy(beta, starts->held, starts->q->p * sizeof *beta);
+    vri_move_in_basis(factor, effects, beta);
+    return VR_OK;
+}
+
+static vr_status find_start(const vri_glm_starts *starts, size_t number, vri_dd *beta)
+{
     vri_row_sums sums = starts->sums;
     vri_least_squares factor = starts->factor;
     if (number > VRI_START_FLAT)
         VRI_TRY(regress(&(guess){.starts = starts, .number = number}, &sums, &factor));
 
-    double *effects;
-    const vri_dd *score = sums.scores + (number == VRI_START_FLAT ? FLAT_SCORE : NEAR_SCORE) * q->p;
-    VRI_TRY(vri_score_in_basis(q->ctx, &factor, score, &effects));
+    const size_t score = number == VRI_START_FLAT ? FLAT_SCORE : NEAR_SCORE;
+    return solve(starts, &factor, sums.scores + score * starts->q->p, beta);
+}
 
-    memcpy(beta, starts->held, q->p * sizeof *beta);
-    vri_move_in_basis(&factor, effects, beta);
+vr_status vri_glm_start(const vri_glm_starts *starts, size_t number, vri_dd *beta)
+{
+    VRI_RETURN_SCOPED(starts->q->ctx, find_start(starts, number, beta));
+}
+
+typedef struct multiple_of_fit {
+    const vri_glm_starts *starts;
+    const vri_dd *fit;
+    double multiple;
+    vri_random *jitter;
+} multiple_of_fit;
+
+static void visit_fitted_rows(const void *user, size_t first, vri_block *block,
+                              const vri_row_terms *terms)
+{
+    const multiple_of_fit *target = user;
+    const vri_glm_problem *q = target->starts->q;
+    const double *y = q->rows->y + vri_first_row(q, first);
+    const double *known = vri_glm_block_eta(q, target->starts->held, first, block, terms->room);
+    const double *eta =
+        vri_glm_block_eta(q, target->fit, first, block, vri_strip_at(terms->room, 2));
+
+    for (size_t i = 0; i < block->rows; i++) {
+        const double expected = q->family->likelihood(q->link, y[i], eta[i]).expected;
+        const double weight = vri_or(block->weights, i, 1) * expected;
+
+        terms->weights[i] = weight;
+        terms->scores[i] = weight * (target->multiple * eta[i] - known[i]);
+    }
+
+    vri_blank_columns(block, q->is_held, q->p);
+}
+
+static vr_status find_start_from_fit(const multiple_of_fit *target, vri_dd *beta)
+{
+    vri_glm_problem *q = target->starts->q;
+    vri_row_pass pass = vri_glm_pass(q, target, visit_fitted_rows);
+    pass.room_strips = ROOM_STRIPS;
+
+    vri_row_sums sums;
+    vri_least_squares factor;
+    VRI_TRY(vri_glm_factor(q, &pass, q->is_held, &sums, &factor));
+    VRI_TRY(solve(target->starts, &factor, sums.scores, beta));
+    if (!target->jitter)
+        return VR_OK;
+
+    double *move = VRI_SCRATCH(q->ctx, double, q->p);
+    VRI_ALLOCATED(move);
+    for (size_t k = 0; k < q->p; k++)
+        move[k] = MOST_JITTER * target->multiple * (2 * vri_random_uniform(target->jitter) - 1);
+    vri_move_in_basis(&factor, move, beta);
     return VR_OK;
+}
+
+vr_status vri_glm_start_from_fit(const vri_glm_starts *starts, const vri_dd *fit, double multiple,
+                                 vri_random *jitter, vri_dd *beta)
+{
+    const multiple_of_fit target = {
+        .starts = starts,
+        .fit = fit,
+        .multiple = multiple,
+        .jitter = jitter,
+    };
+    VRI_RETURN_SCOPED(starts->q->ctx, find_start_from_fit(&target, beta));
 }

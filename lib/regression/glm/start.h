@@ -3,6 +3,7 @@
 #ifndef VRI_GLM_START_H
 #define VRI_GLM_START_H
 
+#include "kernel/random.h"
 #include "regression/glm/problem.h"
 
 /* The starts in order. From the last on, each number is another start through a few rows. */
@@ -32,5 +33,12 @@ vr_status vri_glm_starts_open(vri_glm_problem *q, double centre, const vri_dd *h
                               vri_glm_starts *out);
 
 vr_status vri_glm_start(const vri_glm_starts *starts, size_t number, vri_dd *beta);
+
+/* The start that comes nearest to a multiple of a fit's linear predictor, with the held
+ * coefficients as they are. At a multiple of 1, it is where the fit's own quadratic has its
+ * restricted maximum. Unless `jitter` is NULL, it is then moved at random by a few standard errors
+ * of a dispersion of 1. */
+vr_status vri_glm_start_from_fit(const vri_glm_starts *starts, const vri_dd *fit, double multiple,
+                                 vri_random *jitter, vri_dd *beta);
 
 #endif

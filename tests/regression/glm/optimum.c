@@ -209,6 +209,24 @@ TEST(the_highest_of_several_peaks_is_found)
     assert_relative(cell(r, "fit", NULL, "deviance"), 173143.394659592414, 1e-12);
 }
 
+/* SciPy 1.10's BFGS from 12 to 30 starts on the penalised deviance, and brentq() for the limit. */
+TEST(firths_estimates_and_limits_are_on_the_highest_peak)
+{
+    const vr_report *r = run("glm", file(DATA "firth_profile_peaks.csv"), "y ~ x + z + g", "firth");
+    assert_relative(cell(r, "coefficients", "z", "conf_high"), 5.742781528634996, 1e-6);
+
+    r = run("glm", file(DATA "firth_separated_counts.csv"), "y ~ v0 + v1 + v2", "firth",
+            "frequencies=m", "intervals=wald", "term_tests=no");
+    assert_relative(cell(r, "coefficients", "v1", "estimate"), 32.43022239, 1e-5);
+}
+
+/* SciPy's SLSQP, with every chance at most 1, gives 0.147. */
+TEST(a_term_is_tested_although_the_fit_without_it_is_on_the_edge)
+{
+    const vr_report *r = run("glm", file(DATA "edge_submodel.csv"), "y ~ x + z + g", "link=log");
+    assert_near(cell(r, "likelihood_ratio", "g", "statistic"), 0.147, 0.0005);
+}
+
 TEST(a_maximum_that_exists_is_not_refused)
 {
     const vr_report *r = run("glm", file(DATA "firth_refused.csv"), "y ~ x + g", "firth");
@@ -271,7 +289,9 @@ TEST(a_nearly_collinear_design_gives_the_same_fit)
                       "fit", 1e-8);
 }
 
-RUN_TESTS(CASE(a_miscoded_row_is_fitted_alike_first_in_the_middle_and_last),
+RUN_TESTS(CASE(firths_estimates_and_limits_are_on_the_highest_peak),
+          CASE(a_term_is_tested_although_the_fit_without_it_is_on_the_edge),
+          CASE(a_miscoded_row_is_fitted_alike_first_in_the_middle_and_last),
           CASE(the_highest_of_several_peaks_is_found), CASE(a_maximum_that_exists_is_not_refused),
           CASE(a_maximum_on_the_edge_or_at_infinity_is_refused_as_such),
           CASE(the_inverse_link_may_give_negative_means),
