@@ -14,6 +14,7 @@ enum { VRI_LEAF_RANKS = 64 };
 typedef struct vri_counting_tree {
     double *levels[VRI_TREE_MAX_DEPTH];
     int depth;
+
     /* If each rank comes once, with no weight, a bit can stand for it. The tree then counts whole
      * words of bits, and is small enough to stay in the cache. Otherwise NULL. */
     uint64_t *leaves;

@@ -5,17 +5,21 @@
 #include "core/context.h"
 
 typedef struct vri_complex {
-    double re, im;
+    double re;
+    double im;
 } vri_complex;
 
 static inline vri_complex vri_complex_mul(vri_complex a, vri_complex b)
 {
-    return (vri_complex){a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+    return (vri_complex){
+        .re = a.re * b.re - a.im * b.im,
+        .im = a.re * b.im + a.im * b.re,
+    };
 }
 
 static inline vri_complex vri_conjugate(vri_complex a)
 {
-    return (vri_complex){a.re, -a.im};
+    return (vri_complex){.re = a.re, .im = -a.im};
 }
 
 /* The least power of two that is at least n. Such lengths are the quickest. */

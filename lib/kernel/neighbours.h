@@ -9,17 +9,22 @@ enum { VRI_TILE = 16 };
 /* Points in tiles of VRI_TILE, each tile a coordinate at a time. Spare places hold infinity. */
 typedef struct vri_tiled_points {
     double *values;
-    size_t count, p;
+    size_t count;
+    size_t p; /* coordinates of each */
 } vri_tiled_points;
 
+/* The count, rounded up to whole tiles. */
 static inline size_t vri_tiled_room(size_t count)
 {
     return vri_divide_up(count, VRI_TILE) * VRI_TILE;
 }
 
+/* Coordinate j of point i. */
 static inline double *vri_tiled_at(const vri_tiled_points *points, size_t i, size_t j)
 {
-    return points->values + (i / VRI_TILE * points->p + j) * VRI_TILE + i % VRI_TILE;
+    const size_t tile = i / VRI_TILE;
+    const size_t place_in_tile = i % VRI_TILE;
+    return points->values + (tile * points->p + j) * VRI_TILE + place_in_tile;
 }
 
 typedef struct vri_neighbour {
@@ -27,7 +32,7 @@ typedef struct vri_neighbour {
     double cost;
 } vri_neighbour;
 
-/* `squares` needs vri_tiled_room() for the points. */
+/* The squared distance from x to each point. `squares` needs vri_tiled_room() for them. */
 VRI_KERNEL(void, vri_squared_distances, const vri_tiled_points *points, const double *x,
            double *squares);
 

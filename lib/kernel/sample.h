@@ -1,3 +1,4 @@
+/* The values of one variable, as the methods for a single sample take them. */
 #ifndef VRI_SAMPLE_H
 #define VRI_SAMPLE_H
 
@@ -7,7 +8,7 @@
 
 /* Numbers, in the form that plain arrays and frames share. */
 typedef struct vri_sample {
-    const char *name;
+    const char *name; /* for messages */
     const double *values;
     const double *frequencies; /* NULL if each counts once */
     size_t n;

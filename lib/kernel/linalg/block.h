@@ -1,4 +1,5 @@
-/* Rows reach the kernel in blocks, from a source that can deliver any block on any thread. */
+/* Rows reach the kernel in blocks, from a source that can deliver any block on any thread. A block
+ * is small enough to stay in the cache, and a strip is one column of a block. */
 #ifndef VRI_BLOCK_H
 #define VRI_BLOCK_H
 
@@ -13,7 +14,8 @@ enum {
 /* Up to VRI_BLOCK values of a column: hi[i] + lo[i], where lo is NULL unless the column is an
  * exact product that a double cannot hold. */
 typedef struct vri_strip {
-    const double *hi, *lo;
+    const double *hi;
+    const double *lo;
 } vri_strip;
 
 typedef struct vri_block {
@@ -28,11 +30,14 @@ struct vri_source {
     size_t rows;
     size_t columns; /* with the constant */
     size_t strips;  /* of room that read() needs */
+
     /* Points columns 1 onwards, and the weights, at block->rows rows from `first`. It may lower
      * block->rows, to leave the rest of the block empty. */
     void (*read)(const vri_source *self, size_t first, vri_block *block);
+
     /* Optional, by column: how many times its own rounding it has taken on from its operands. */
     vr_numbers amplifications;
+
     size_t task_rows; /* optional: the rows that a thread sums at a time, in whole blocks */
 };
 

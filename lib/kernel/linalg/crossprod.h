@@ -32,14 +32,24 @@ static inline size_t vri_triangle_size(size_t order)
     return vri_upper(0, order);
 }
 
-/* Room for one thread to add blocks in. */
+/* Room for one thread to add blocks in. The kernels multiply a packed copy of the block, in which
+ * each column is shifted to its origin, scaled by the roots of the weights and padded with zeros.
+ */
 typedef struct vri_packing {
     vri_precision precision;
     size_t rows;   /* the most in a block */
     size_t stride; /* between packed columns */
-    double *hi, *lo, *norms, *roots;
+
+    double *roots; /* of the weights: a column of high parts, then one of low parts */
+    double *hi;    /* the packed columns */
+
+    /* Only the double-double kernel uses these. */
+    double *lo;       /* what `hi` lost to rounding */
+    bool *has_lo;     /* by column: whether that is anything */
+    double *norms;    /* by column */
     vri_dd *products; /* of two columns with all the others */
-    bool *has_lo;
+
+    /* The kernel for this precision and this processor. */
     void (*add)(vri_crossprod *total, const vri_block *block, const struct vri_packing *packing);
 } vri_packing;
 
@@ -53,12 +63,14 @@ vr_status vri_packing_new(vr_context *ctx, vri_pool *pool, size_t columns, size_
 /* Adds a block whose weights are not negative. Allocates nothing. */
 void vri_crossprod_add(vri_crossprod *total, const vri_block *block, const vri_packing *packing);
 
-/* Adds the rows of another accumulator, whatever its origin. */
+/* Adds the rows of another total, whatever its origin. */
 void vri_crossprod_merge(vri_crossprod *total, const vri_crossprod *part);
 
 /* One threaded pass over a source. O(rows columns^2) time, O(columns^2) memory. */
 vr_status vri_crossprod_of(vr_context *ctx, vri_pool *pool, const vri_source *source,
                            vri_precision precision, vri_crossprod *out);
+
+/* Reading a total. */
 
 /* The first column that is not finite or whose size is beyond 1e-100 to 1e100, where products
  * overflow or vanish; or 0 if all are usable. */
@@ -83,6 +95,7 @@ vri_dd vri_crossprod_raw(const vri_crossprod *total, size_t i, size_t j);
  * timestamps, which were never rounded. */
 bool vri_crossprod_is_whole(const vri_crossprod *total, size_t j);
 
+/* The kernels of vri_crossprod_add(), in simd/exact_products.c and simd/plain_products.c. */
 VRI_KERNEL(void, vri_add_exact, vri_crossprod *total, const vri_block *block,
            const vri_packing *packing);
 VRI_KERNEL(void, vri_add_plain, vri_crossprod *total, const vri_block *block,

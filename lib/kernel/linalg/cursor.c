@@ -1,24 +1,40 @@
+/* Computes the fitted values X b of a source's rows, a block at a time, in double-double. */
 #include "kernel/linalg/cursor.h"
 
 enum { ROWS_BETWEEN_PROGRESS = 64 * VRI_BLOCK };
+enum { SPARE_STRIPS = 2 };
 
 vr_status vri_cursor_open(vr_context *ctx, const vri_source *source, const vri_dd *coefficients,
-                          size_t p, vri_cursor *c)
+                          size_t p, vri_cursor *cursor)
 {
-    double *room = VRI_SCRATCH(ctx, double, (size_t)3 * VRI_STRIP);
+    double *room = VRI_SCRATCH(ctx, double, (size_t)(SPARE_STRIPS + 1) * VRI_STRIP);
     VRI_ALLOCATED(room);
-    *c = (vri_cursor){ctx, source, coefficients, p, .fitted = vri_strip_at(room, 2), .room = room};
-    return vri_block_new(ctx, source, &c->block);
+
+    *cursor = (vri_cursor){
+        .ctx = ctx,
+        .source = source,
+        .coefficients = coefficients,
+        .p = p,
+        .fitted = vri_strip_at(room, SPARE_STRIPS),
+        .room = room,
+    };
+    return vri_block_new(ctx, source, &cursor->block);
 }
 
-bool vri_cursor_next(vri_cursor *c)
+bool vri_cursor_next(vri_cursor *cursor)
 {
-    c->first += c->block.rows;
-    if (c->first && c->first % ROWS_BETWEEN_PROGRESS == 0)
-        c->status = vri_progress(c->ctx, "going through the rows",
-                                 (double)c->first / (double)c->source->rows);
-    if (c->status != VR_OK || !vri_block_read(c->source, c->first, &c->block))
+    vr_context *ctx = cursor->ctx;
+    vri_block *block = &cursor->block;
+    cursor->first += block->rows;
+
+    if (cursor->first > 0 && cursor->first % ROWS_BETWEEN_PROGRESS == 0) {
+        const double share = (double)cursor->first / (double)cursor->source->rows;
+        cursor->status = vri_progress(ctx, "going through the rows", share);
+    }
+    if (cursor->status != VR_OK || !vri_block_read(cursor->source, cursor->first, block))
         return false;
-    VRI_BEST(c->ctx, vri_combine)(&c->block, c->coefficients, c->p, c->fitted, c->room);
+
+    double *low_parts = cursor->room;
+    VRI_BEST(ctx, vri_combine)(block, cursor->coefficients, cursor->p, cursor->fitted, low_parts);
     return true;
 }

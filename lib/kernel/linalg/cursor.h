@@ -19,9 +19,9 @@ typedef struct vri_cursor {
 
 /* The p coefficients are those of the source's first columns. The cursor lives in scratch. */
 vr_status vri_cursor_open(vr_context *ctx, const vri_source *source, const vri_dd *coefficients,
-                          size_t p, vri_cursor *c);
+                          size_t p, vri_cursor *cursor);
 
 /* False at the end, or if the caller has cancelled. */
-bool vri_cursor_next(vri_cursor *c);
+bool vri_cursor_next(vri_cursor *cursor);
 
 #endif

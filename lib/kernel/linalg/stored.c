@@ -1,3 +1,5 @@
+/* Saves and loads cross-products, fits and matrices. One list of records serves both ways, and is
+ * part of the file format: see core/store.h before changing it. */
 #include "kernel/linalg/stored.h"
 
 vr_status vri_store_crossprod(vri_store *store, vri_crossprod *sums, size_t columns)
@@ -24,9 +26,11 @@ vr_status vri_store_matrix(vri_store *store, const char *name, vri_matrix *matri
                            size_t columns)
 {
     if (store->loading)
-        *matrix = (vri_matrix){NULL, rows, columns};
-    VRI_TRY(vri_store_require(store, name,
-                              matrix->rows == rows && matrix->columns == columns &&
-                                  (!columns || rows <= SIZE_MAX / columns)));
+        *matrix = (vri_matrix){.rows = rows, .columns = columns};
+
+    const bool has_that_shape = matrix->rows == rows && matrix->columns == columns;
+    const bool size_overflows = columns > 0 && rows > SIZE_MAX / columns;
+    VRI_TRY(vri_store_require(store, name, has_that_shape && !size_overflows));
+
     return vri_store_numbers(store, name, &matrix->values, rows * columns);
 }

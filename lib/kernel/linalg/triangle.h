@@ -6,6 +6,8 @@
 
 /* y += a x. */
 VRI_KERNEL(void, vri_dd_axpy, vri_dd *y, vri_dd a, const vri_dd *x, size_t count);
+
+/* x'y. */
 VRI_KERNEL(vri_dd, vri_dd_dot, const vri_dd *x, const vri_dd *y, size_t count);
 
 /* These two solve R'x = b and R x = b in place. A column of R whose diagonal is 0 has been left

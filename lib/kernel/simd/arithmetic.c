@@ -1,36 +1,50 @@
+/* Arithmetic on arrays, element by element, for the evaluator of expressions. */
 #include "kernel/arithmetic.h"
+
 #include "kernel/simd/vector.h"
 
-#define EACH(vector, scalar)                                                                       \
-    for (; i + LANES <= n; i += LANES)                                                             \
-        store(out + i, vector);                                                                    \
-    for (; i < n; i++)                                                                             \
-        out[i] = (scalar);                                                                         \
-    break
+/* Sets out[0..n) by two forms of one expression in i: the first for whole vectors, and the second
+ * for the elements that are left. */
+#define SET_EACH(of_vector, of_element)                                                            \
+    do {                                                                                           \
+        size_t i = 0;                                                                              \
+        for (; i + LANES <= n; i += LANES)                                                         \
+            store(out + i, of_vector);                                                             \
+        for (; i < n; i++)                                                                         \
+            out[i] = (of_element);                                                                 \
+    } while (0)
 
-static inline vec chain(vec a, vec b)
+/* A product in the chain rule, where a factor of 0 outweighs an infinite one. */
+static inline vec chain_product(vec a, vec b)
 {
-    return (vec)((mask)(a * b) & (mask)(a != splat(0)) & (mask)(b != splat(0)));
+    const mask neither_is_zero = (mask)(a != splat(0)) & (mask)(b != splat(0));
+    return (vec)((mask)(a * b) & neither_is_zero);
 }
 
 void VRI_BUILD(vri_calculate)(vri_arithmetic what, const double *a, const double *b, size_t n,
                               double *out)
 {
-    size_t i = 0;
     switch (what) {
     case VRI_ADD:
-        EACH(load(a + i) + load(b + i), a[i] + b[i]);
+        SET_EACH(load(a + i) + load(b + i), a[i] + b[i]);
+        break;
     case VRI_SUBTRACT:
-        EACH(load(a + i) - load(b + i), a[i] - b[i]);
+        SET_EACH(load(a + i) - load(b + i), a[i] - b[i]);
+        break;
     case VRI_MULTIPLY:
-        EACH(load(a + i) * load(b + i), a[i] * b[i]);
+        SET_EACH(load(a + i) * load(b + i), a[i] * b[i]);
+        break;
     case VRI_DIVIDE:
-        EACH(load(a + i) / load(b + i), a[i] / b[i]);
+        SET_EACH(load(a + i) / load(b + i), a[i] / b[i]);
+        break;
     case VRI_NEGATE:
-        EACH(-load(a + i), -a[i]);
+        SET_EACH(-load(a + i), -a[i]);
+        break;
     case VRI_FILL:
-        EACH(splat(a[0]), a[0]);
+        SET_EACH(splat(a[0]), a[0]);
+        break;
     case VRI_CHAIN:
-        EACH(chain(load(a + i), load(b + i)), a[i] == 0 || b[i] == 0 ? 0 : a[i] * b[i]);
+        SET_EACH(chain_product(load(a + i), load(b + i)), a[i] == 0 || b[i] == 0 ? 0 : a[i] * b[i]);
+        break;
     }
 }

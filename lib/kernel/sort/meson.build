@@ -1,5 +1,6 @@
 sources += files(
   'rank_rows.c',
+  'select.c',
   'sort.c',
   'values.c',
 )

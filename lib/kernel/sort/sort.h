@@ -1,5 +1,5 @@
 /* Sorting doubles in O(n) time. -0 equals 0, and NaN comes last. Memory traffic is most of the
- * cost, so each form moves no more than it must: 16 bytes a value for the first, and 8 for the
+ * cost, so each form moves no more than it must: 16 bytes a value for vri_order(), and 8 for the
  * others. */
 #ifndef VRI_SORT_H
 #define VRI_SORT_H
