@@ -62,21 +62,6 @@ vr_status vri_require_finite(vr_context *ctx, const vr_dataset *data, const vri_
 vr_status vri_dataset_add_values(vr_context *ctx, vr_dataset *data, const char *name,
                                  const vri_values *values, const size_t *rows);
 
-/* Rows in the order of some keys. Group g is order[starts[g]] up to order[starts[g + 1]]. */
-typedef struct vri_row_groups {
-    size_t *order;
-    size_t *starts;
-    size_t count;
-
-    vri_values *keys; /* in the rows' original order */
-    size_t key_count;
-} vri_row_groups;
-
-/* Groups by a list of variables, in which '-' means descending; NULL puts all rows in one group.
- * Missing values form a group, which comes last. */
-vr_status vri_group_rows(vr_context *ctx, const vr_dataset *data, const char *list,
-                         vri_row_groups *out);
-
 /* The rows where an expression is true, in scratch. */
 vr_status vri_rows_where(vr_context *ctx, const vr_dataset *data, const char *condition,
                          size_t **rows, size_t *count);

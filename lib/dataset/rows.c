@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "dataset/edit.h"
+#include "dataset/row_groups.h"
 
 /* Gives a column its own array, with room for `wanted` rows. */
 static vr_status make_room(vr_context *ctx, vri_column *column, size_t rows, size_t wanted)
@@ -171,7 +172,7 @@ static vr_status sort(vr_context *ctx, vr_dataset *data, const char *keys)
 
     vri_row_groups groups;
     VRI_TRY(vri_group_rows(ctx, data, keys, &groups));
-    return keep_rows(ctx, data, groups.order, data->rows);
+    return keep_rows(ctx, data, groups.index.rows, data->rows);
 }
 
 vr_status vr_dataset_sort(vr_context *ctx, vr_dataset *data, const char *keys)

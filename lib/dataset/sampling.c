@@ -67,7 +67,7 @@ static size_t draw_without_replacement(vri_random *random, size_t *items, size_t
 
 static size_t rows_in(const sampler *s, size_t unit)
 {
-    return s->units.starts[unit + 1] - s->units.starts[unit];
+    return vri_group_size(&s->units.index, unit);
 }
 
 static size_t rows_to_draw_from(const sampler *s, size_t unit)
@@ -80,11 +80,11 @@ static size_t rows_to_draw_from(const sampler *s, size_t unit)
 
 static vr_status draw_units(vr_context *ctx, sampler *s)
 {
-    size_t *units = VRI_SCRATCH(ctx, size_t, s->units.count);
+    size_t *units = VRI_SCRATCH(ctx, size_t, s->units.index.group_count);
     s->draws = VRI_SCRATCH(ctx, size_t, (size_t)s->options->n);
     VRI_ALLOCATED(units && s->draws);
 
-    for (size_t unit = 0; unit < s->units.count; unit++)
+    for (size_t unit = 0; unit < s->units.index.group_count; unit++)
         units[unit] = unit;
 
     size_t draw = 0;
@@ -133,7 +133,7 @@ static void draw_rows_of_unit(sampler *s, vri_stratum *stratum, size_t draw)
     const size_t unit = s->draws[draw];
     const size_t size = rows_in(s, unit);
     const size_t taken = rows_to_draw_from(s, unit);
-    size_t *members = s->units.order + s->units.starts[unit];
+    size_t *members = s->units.index.rows + s->units.index.starts[unit];
 
     const double probability = inclusion_probability(s, stratum, (double)taken / (double)size);
     const double weight =

@@ -45,8 +45,8 @@ static vr_status units_of_single_rows(vr_context *ctx, const vri_row_groups *str
         starts[i] = i;
 
     *units = *strata;
-    units->starts = starts;
-    units->count = rows;
+    units->index.starts = starts;
+    units->index.group_count = rows;
     return VR_OK;
 }
 
@@ -67,12 +67,12 @@ static vr_status require_complete_keys(vr_context *ctx, const vr_dataset *popula
 }
 
 /* Both groupings are sorted by stratum first, so each stratum is a run of whole units. */
-static void assign_units_to_strata(const vri_row_groups *groups, const vri_row_groups *units,
+static void assign_units_to_strata(const vri_key_index *groups, const vri_key_index *units,
                                    vri_stratum *strata)
 {
     size_t unit = 0;
 
-    for (size_t h = 0; h < groups->count; h++) {
+    for (size_t h = 0; h < groups->group_count; h++) {
         const size_t first_unit = unit;
         while (units->starts[unit] < groups->starts[h + 1])
             unit++;
@@ -80,7 +80,7 @@ static void assign_units_to_strata(const vri_row_groups *groups, const vri_row_g
         strata[h] = (vri_stratum){
             .first_unit = first_unit,
             .units = unit - first_unit,
-            .example = groups->order[groups->starts[h]],
+            .example = vri_group_first_row(groups, h),
         };
     }
 }
@@ -180,16 +180,16 @@ vr_status vri_plan_strata(vr_context *ctx, const vr_dataset *population,
         VRI_TRY(units_of_single_rows(ctx, &groups, population->rows, units));
     VRI_TRY(require_complete_keys(ctx, population, units));
 
-    vri_stratum *strata = VRI_SCRATCH(ctx, vri_stratum, groups.count);
+    vri_stratum *strata = VRI_SCRATCH(ctx, vri_stratum, groups.index.group_count);
     VRI_ALLOCATED(strata);
-    assign_units_to_strata(&groups, units, strata);
+    assign_units_to_strata(&groups.index, &units->index, strata);
 
     *out = (vri_drawn_sample){
         .strata = strata,
-        .stratum_count = groups.count,
+        .stratum_count = groups.index.group_count,
         .population = population->rows,
         .keys = groups.keys,
         .key_count = groups.key_count,
     };
-    return allocate(ctx, options, units->count, out);
+    return allocate(ctx, options, units->index.group_count, out);
 }

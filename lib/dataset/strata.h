@@ -2,6 +2,7 @@
 #ifndef VRI_STRATA_H
 #define VRI_STRATA_H
 
+#include "dataset/row_groups.h"
 #include "dataset/sampling.h"
 
 /* Groups the population's rows into units, stratum after stratum, and fills all of `out` but its

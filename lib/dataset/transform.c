@@ -1,6 +1,7 @@
 /* New variables from old: expressions, standard scores, ranks and dummies. */
 #include "dataset/transform.h"
 
+#include "dataset/row_groups.h"
 #include "kernel/quantiles.h"
 #include "kernel/ranks.h"
 
@@ -184,7 +185,7 @@ static vr_status add_dummy(vr_context *ctx, const vr_dataset *data, const vri_va
 /* The value that the rows of a group share in their one key. */
 static double level_of(const vri_row_groups *groups, size_t group)
 {
-    const size_t first_row = groups->order[groups->starts[group]];
+    const size_t first_row = vri_group_first_row(&groups->index, group);
     return groups->keys[0].x[first_row];
 }
 
@@ -199,8 +200,9 @@ static vr_status add_dummies(vr_context *ctx, vr_dataset *data, const char *name
     VRI_TRY(vri_group_rows(ctx, data, quoted_name, &groups));
 
     /* Missing values are the last group, and get no dummy. */
-    const bool has_missing = data->rows && isnan(level_of(&groups, groups.count - 1));
-    const size_t levels = has_missing ? groups.count - 1 : groups.count;
+    const size_t count = groups.index.group_count;
+    const bool has_missing = count > 0 && isnan(level_of(&groups, count - 1));
+    const size_t levels = has_missing ? count - 1 : count;
     if (levels > MAX_DUMMIES)
         return vri_fail(ctx, VR_ERROR_LIMIT,
                         "'%.120s' has %zu values, and the limit for dummies is %d", name, levels,

@@ -1,6 +1,7 @@
 names += [
   'dates',
   'editing',
+  'key_index',
   'procedures',
   'sampling',
   'transform',

@@ -2,8 +2,8 @@
  * the subjects who have a row in every condition. */
 #include "regression/anova/subjects.h"
 
+#include "dataset/key_index.h"
 #include "formula/terms.h"
-#include "kernel/sort/sort.h"
 
 /* Each factor at least doubles them, so this also keeps the factors fewer than VRI_MAX_ORDER. */
 enum { MOST_CONDITIONS = 1000 };
@@ -94,40 +94,44 @@ static vr_status find_repeated_factors(long_data *data, vri_term *within)
     return VR_OK;
 }
 
-/* A number whose digits are the row's subject and then its level of each repeated factor. */
-static double sort_key(const long_data *data, const vri_term *within, size_t row)
+/* Groups the rows by their subject, and then by their level of each repeated factor. */
+static vr_status index_measurements(const long_data *data, const vri_term *within,
+                                    vri_key_index *out)
 {
-    double key = data->subject.codes[row];
+    vr_context *ctx = data->ctx;
+    const size_t key_count = (size_t)within->order + 1;
+    vri_key *keys = VRI_SCRATCH(ctx, vri_key, key_count);
+    VRI_ALLOCATED(keys);
+
+    keys[0] = (vri_key){.codes = data->subject.codes, .level_count = data->subject.levels.count};
     for (uint32_t k = 0; k < within->order; k++) {
         const uint32_t v = within->variables[k];
-        const double levels = (double)data->rows.design->variables[v].levels.count;
-        key = key * levels + data->rows.codes[v][row];
+        keys[k + 1].codes = data->rows.codes[v];
+        keys[k + 1].level_count = data->rows.design->variables[v].levels.count;
     }
-    return key;
+    return vri_key_index_new(ctx, &ctx->scratch, keys, key_count, data->frame->n, out);
 }
 
 /* The rows by subject, and within each by condition. */
 static vr_status sort_rows(const long_data *data, const vri_term *within, size_t **order)
 {
-    const vri_frame *frame = data->frame;
-    double *keys = VRI_SCRATCH(data->ctx, double, frame->n);
-    VRI_ALLOCATED(keys);
+    vri_key_index index;
+    VRI_TRY(index_measurements(data, within, &index));
 
-    for (size_t i = 0; i < frame->n; i++)
-        keys[i] = sort_key(data, within, i);
-    VRI_TRY(vri_order(data->ctx, keys, frame->n, order));
+    for (size_t group = 0; group < index.group_count; group++) {
+        const size_t *rows = vri_group_members(&index, group);
 
-    for (size_t i = 1; i < frame->n; i++) {
-        const size_t previous = (*order)[i - 1];
-        const size_t row = (*order)[i];
-        if (keys[row] == keys[previous])
+        if (vri_group_size(&index, group) > 1)
             return vri_fail(data->ctx, VR_ERROR_DATA,
                             "rows %zu and %zu measure the subject '%.120s' in the same condition; "
                             "average them, add the factor that tells them apart, or give each "
                             "subject its own name",
-                            vri_frame_row_number(frame, previous), vri_frame_row_number(frame, row),
-                            subject_name(data, row));
+                            vri_frame_row_number(data->frame, rows[0]),
+                            vri_frame_row_number(data->frame, rows[1]),
+                            subject_name(data, rows[1]));
     }
+
+    *order = index.rows;
     return VR_OK;
 }
 
