@@ -1,9 +1,12 @@
 /* The charts of describe, frequencies and distribution. */
 #include <variate/descriptives.h>
 
-#include "analysis/chart_columns.h"
 #include "analysis/density_charts.h"
 #include "analysis/sample_charts.h"
+#include "descriptives/results.h"
+
+_Static_assert((int)VRI_MOST_KEPT_LEVELS >= (int)VRI_MOST_BAR_CATEGORIES,
+               "every bar needs a count");
 
 static vr_status paint_describe(vr_context *ctx, const vri_subject *subject, vr_report *report)
 {
@@ -32,51 +35,44 @@ static vr_status paint_describe(vr_context *ctx, const vri_subject *subject, vr_
     return VR_OK;
 }
 
-/* Bars from a variable's table of frequencies; or a histogram, if it has too many values. */
+/* A bar for each of a variable's levels; or a histogram, if it has too many. */
 static vr_status draw_frequencies(vr_context *ctx, vr_report *report, const vri_frame *frame,
-                                  const vri_variable *variable, const vr_table *table)
+                                  const vri_variable *variable, const vri_level_counts *levels)
 {
-    const bool ends_with_missing =
-        isnan(vri_named_cell(table, table->row_count - 1, "valid_share"));
-    const size_t levels = ends_with_missing ? table->row_count - 1 : table->row_count;
-    if (levels == 0)
+    if (levels->level_count == 0)
         return VR_OK;
 
-    if (levels > VRI_MOST_BAR_CATEGORIES) {
+    if (levels->level_count > VRI_MOST_BAR_CATEGORIES) {
         vri_sample x;
         VRI_TRY(vri_frame_sample(ctx, frame, variable, &x));
-        vri_draw_histogram(ctx, report, vri_report_text(report, "histogram %s", x.name),
-                           table->title, vri_variable_axis(variable), x);
+
+        const char *name = vri_report_text(report, "histogram %s", x.name);
+        vri_draw_histogram(ctx, report, name, levels->title, vri_variable_axis(variable), x);
         return VR_OK;
     }
 
     const vri_bar_chart bars = {
-        .title = table->title,
+        .title = levels->title,
         .variable = variable,
-        .categories = table->labels,
-        .category_count = levels,
+        .categories = levels->names,
+        .category_count = levels->level_count,
         .series_count = 1,
-        .counts = vri_table_numbers(ctx, table, "count"),
+        .counts = levels->counts,
     };
-    VRI_ALLOCATED(bars.counts);
     vri_draw_bars(report, &bars);
     return VR_OK;
 }
 
 static vr_status paint_frequencies(vr_context *ctx, const vri_subject *subject, vr_report *report)
 {
+    const vri_frequencies_results *results = report->results;
     const vri_frame *frame = subject->frame;
-    const size_t count = frame->formula.response_count;
 
-    for (size_t v = 0; v < count && v < VRI_CHARTS_OF_A_KIND; v++) {
-        const char *name =
-            count == 1 ? "frequencies" : vri_report_text(report, "frequencies_%zu", v + 1);
-        const vr_table *table = vr_report_table(report, name);
-        if (!table)
-            continue;
-
+    for (size_t v = 0; v < frame->formula.response_count && v < VRI_CHARTS_OF_A_KIND; v++) {
         const vri_variable *variable = &frame->formula.variables[v];
-        VRI_TRY(vri_chart_is_optional(draw_frequencies(ctx, report, frame, variable, table)));
+        const vr_status status =
+            draw_frequencies(ctx, report, frame, variable, &results->variables[v]);
+        VRI_TRY(vri_chart_is_optional(status));
     }
     return VR_OK;
 }

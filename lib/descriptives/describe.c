@@ -1,285 +1,367 @@
-#include <float.h>
+/* The describe procedure: tables of each variable's statistics, whole or by group, with its modes,
+ * quantiles and Q-Q points. The statistics come from description.c. */
 #include <variate/descriptives.h>
 
 #include "analysis/analysis.h"
 #include "analysis/inference.h"
 #include "descriptives/centres.h"
-#include "kernel/moments.h"
+#include "descriptives/description.h"
 #include "kernel/quantiles.h"
 #include "kernel/ranks.h"
 #include "probability/family.h"
 
-typedef struct description {
-    double n, missing, mean, sd, min, q1, median, q3, max;
-    double std_error, conf_low, conf_high, sum, trimmed_mean, geometric_mean, harmonic_mean;
-    double variance, population_variance, population_sd, cv, range, iqr, mad;
-    double skewness, skewness_se, kurtosis, kurtosis_se;
-} description;
+enum { QQ_POINTS_PER_PROGRESS = 256 };
 
-#define COLUMN(field, heading) VRI_COLUMN(description, field, heading, VRI_REAL)
-static const vri_table tables[] = {
-    VRI_TABLE("summary", "Summary", VRI_COLUMN(description, n, "N", VRI_COUNT),
-              VRI_COLUMN(description, missing, "Missing", VRI_COUNT), COLUMN(mean, "Mean"),
-              COLUMN(sd, "SD"), COLUMN(min, "Min"), COLUMN(q1, "Q1"), COLUMN(median, "Median"),
-              COLUMN(q3, "Q3"), COLUMN(max, "Max")),
-    VRI_TABLE("means", "Means", COLUMN(std_error, "SE of mean"), COLUMN(conf_low, "Lower"),
-              COLUMN(conf_high, "Upper"), COLUMN(trimmed_mean, "5% trimmed"),
-              COLUMN(geometric_mean, "Geometric"), COLUMN(harmonic_mean, "Harmonic"),
-              COLUMN(sum, "Sum")),
-    VRI_TABLE("spread", "Spread", COLUMN(variance, "Variance"),
-              COLUMN(population_variance, "Pop. variance"), COLUMN(population_sd, "Pop. SD"),
-              COLUMN(cv, "CV"), COLUMN(range, "Range"), COLUMN(iqr, "IQR"), COLUMN(mad, "MAD")),
-    VRI_TABLE("shape", "Shape", VRI_COLUMN(description, skewness, "Skewness", VRI_STATISTIC),
-              VRI_COLUMN(description, skewness_se, "SE", VRI_STATISTIC),
-              VRI_COLUMN(description, kurtosis, "Excess kurtosis", VRI_STATISTIC),
-              VRI_COLUMN(description, kurtosis_se, "SE", VRI_STATISTIC))};
+typedef struct mode_row {
+    double mode;
+    double count;
+} mode_row;
+
+typedef struct quantile_row {
+    double p;
+    double quantile;
+} quantile_row;
+
+typedef struct qq_row {
+    double theoretical;
+    double observed;
+} qq_row;
+
+/* clang-format off */
+static const vri_table description_tables[] = {
+    VRI_TABLE("summary", "Summary",
+              VRI_COLUMN(vri_description, n, "N", VRI_COUNT),
+              VRI_COLUMN(vri_description, missing, "Missing", VRI_COUNT),
+              VRI_COLUMN(vri_description, mean, "Mean", VRI_REAL),
+              VRI_COLUMN(vri_description, sd, "SD", VRI_REAL),
+              VRI_COLUMN(vri_description, min, "Min", VRI_REAL),
+              VRI_COLUMN(vri_description, q1, "Q1", VRI_REAL),
+              VRI_COLUMN(vri_description, median, "Median", VRI_REAL),
+              VRI_COLUMN(vri_description, q3, "Q3", VRI_REAL),
+              VRI_COLUMN(vri_description, max, "Max", VRI_REAL)),
+
+    VRI_TABLE("means", "Means",
+              VRI_COLUMN(vri_description, std_error, "SE of mean", VRI_REAL),
+              VRI_COLUMN(vri_description, conf_low, "Lower", VRI_REAL),
+              VRI_COLUMN(vri_description, conf_high, "Upper", VRI_REAL),
+              VRI_COLUMN(vri_description, trimmed_mean, "5% trimmed", VRI_REAL),
+              VRI_COLUMN(vri_description, geometric_mean, "Geometric", VRI_REAL),
+              VRI_COLUMN(vri_description, harmonic_mean, "Harmonic", VRI_REAL),
+              VRI_COLUMN(vri_description, sum, "Sum", VRI_REAL)),
+
+    VRI_TABLE("spread", "Spread",
+              VRI_COLUMN(vri_description, variance, "Variance", VRI_REAL),
+              VRI_COLUMN(vri_description, population_variance, "Pop. variance", VRI_REAL),
+              VRI_COLUMN(vri_description, population_sd, "Pop. SD", VRI_REAL),
+              VRI_COLUMN(vri_description, cv, "CV", VRI_REAL),
+              VRI_COLUMN(vri_description, range, "Range", VRI_REAL),
+              VRI_COLUMN(vri_description, iqr, "IQR", VRI_REAL),
+              VRI_COLUMN(vri_description, mad, "MAD", VRI_REAL)),
+
+    VRI_TABLE("shape", "Shape",
+              VRI_COLUMN(vri_description, skewness, "Skewness", VRI_STATISTIC),
+              VRI_COLUMN(vri_description, skewness_se, "SE", VRI_STATISTIC),
+              VRI_COLUMN(vri_description, kurtosis, "Excess kurtosis", VRI_STATISTIC),
+              VRI_COLUMN(vri_description, kurtosis_se, "SE", VRI_STATISTIC)),
+};
+
+static const vri_table mode_table =
+    VRI_TABLE("modes", "Modes",
+              VRI_COLUMN(mode_row, mode, "Mode", VRI_REAL),
+              VRI_COLUMN(mode_row, count, "Count", VRI_COUNT));
+
+static const vri_table quantile_table =
+    VRI_TABLE("quantiles", "Quantiles",
+              VRI_COLUMN(quantile_row, p, "p", VRI_REAL),
+              VRI_COLUMN(quantile_row, quantile, "Quantile", VRI_REAL));
+/* clang-format on */
 
 /* Why cells are empty. Each is said once, of the first sample that it applies to. */
-enum { TOO_FEW, CONSTANT, NOT_POSITIVE, ZERO_MEAN, NO_MODE, OUT_OF_RANGE, REASONS };
-static const char *const blank_notes[REASONS][2] = {
-    {"too-few", "too few values: the SD needs 2, skewness 3 and kurtosis 4"},
-    {"constant", "no skewness or kurtosis, as the values do not vary"},
-    {"not-positive", "no geometric or harmonic mean, as not every value is positive"},
-    {"zero-mean", "no CV, as the mean is 0"},
-    {"no-mode", "no mode, as no value repeats"},
-    {"out-of-range", "some statistics are too large or too small to hold; use other units"}};
+typedef enum blank_reason {
+    TOO_FEW,
+    CONSTANT,
+    NOT_POSITIVE,
+    ZERO_MEAN,
+    NO_MODE,
+    OUT_OF_RANGE,
+    REASON_COUNT,
+} blank_reason;
 
-typedef struct describer {
+typedef struct blank_note {
+    const char *code;
+    const char *text;
+} blank_note;
+
+static const blank_note blank_notes[REASON_COUNT] = {
+    [TOO_FEW] = {.code = "too-few",
+                 .text = "too few values: the SD needs 2, skewness 3 and kurtosis 4"},
+    [CONSTANT] = {.code = "constant", .text = "no skewness or kurtosis, as the values do not vary"},
+    [NOT_POSITIVE] = {.code = "not-positive",
+                      .text = "no geometric or harmonic mean, as not every value is positive"},
+    [ZERO_MEAN] = {.code = "zero-mean", .text = "no CV, as the mean is 0"},
+    [NO_MODE] = {.code = "no-mode", .text = "no mode, as no value repeats"},
+    [OUT_OF_RANGE] = {.code = "out-of-range",
+                      .text =
+                          "some statistics are too large or too small to hold; use other units"},
+};
+
+/* The samples that one reason applies to. */
+typedef struct blank_samples {
+    const char *first_name;
+    size_t count;
+} blank_samples;
+
+typedef struct describe_call {
     vr_context *ctx;
     const vr_describe_options *options;
     vr_report *report;
-    vri_distribution reference; /* for Q-Q points */
-    double values_seen;
-    struct {
-        const char *first;
-        size_t count;
-    } blanks[REASONS];
-} describer;
+    vri_distribution qq_reference;
+    double values_seen; /* in all samples so far */
+    blank_samples blanks[REASON_COUNT];
+} describe_call;
 
-static void note_blank(describer *d, int reason, bool applies, const char *label)
+static void record_blank(describe_call *call, blank_reason reason, const char *name)
 {
-    if (applies && !d->blanks[reason].count++)
-        d->blanks[reason].first = vri_report_text(d->report, "%s", label);
+    blank_samples *samples = &call->blanks[reason];
+    if (samples->count == 0)
+        samples->first_name = vri_report_text(call->report, "%s", name);
+    samples->count++;
 }
 
-static description from_moments(const vri_moments *m, double conf_level)
+static void record_blanks(describe_call *call, const vri_description *sample, const char *name)
 {
-    const double n = m->n, se = m->sd / sqrt(n);
-    const vri_interval ci = vri_t_interval(m->mean, se, n - 1, conf_level, VR_TWO_SIDED);
-    const double skewness_se = n > 2 ? sqrt(6 * n * (n - 1) / ((n - 2) * (n + 1) * (n + 3))) : NAN;
-    return (description){
-        .n = n,
-        .mean = m->mean,
-        .sd = m->sd,
-        .min = m->min,
-        .max = m->max,
-        .std_error = se,
-        .conf_low = ci.low,
-        .conf_high = ci.high,
-        .sum = m->sum,
-        .variance = m->variance,
-        .population_variance = m->m2,
-        .population_sd = n == 1 ? 0 : m->sd * sqrt((n - 1) / n),
-        .cv = m->mean != 0 ? m->sd / m->mean : NAN,
-        .range = m->max - m->min,
-        .skewness = vri_skewness(m),
-        .skewness_se = skewness_se,
-        .kurtosis = vri_kurtosis(m),
-        .kurtosis_se = n > 3 ? 2 * skewness_se * sqrt((n * n - 1) / ((n - 3) * (n + 5))) : NAN};
+    if (sample->n < 4)
+        record_blank(call, TOO_FEW, name);
+    if (sample->n > 2 && sample->min == sample->max)
+        record_blank(call, CONSTANT, name);
+    if (sample->min <= 0)
+        record_blank(call, NOT_POSITIVE, name);
+    if (sample->mean == 0)
+        record_blank(call, ZERO_MEAN, name);
+    if (sample->is_out_of_range)
+        record_blank(call, OUT_OF_RANGE, name);
 }
 
-static vr_status add_order_statistics(vr_context *ctx, vri_sample ascending, int type,
-                                      description *out)
+/* -0 and 0 are one value, which is shown as 0. */
+static double without_negative_zero(double value)
 {
-    const double half = 0.5, quarters[] = {0.25, 0.75};
-    double quartiles[2];
-    VRI_TRY(vri_ascending_quantiles(ctx, ascending, quarters, 2, type, quartiles));
-    VRI_TRY(vri_ascending_quantiles(ctx, ascending, &half, 1, VRI_DEFAULT_QUANTILE, &out->median));
-    out->q1 = quartiles[0], out->q3 = quartiles[1], out->iqr = out->q3 - out->q1;
-    VRI_TRY(vri_median_distance(ctx, ascending, out->median, &out->mad));
-    VRI_TRY(vri_trimmed_mean(ctx, ascending, floor(out->n / 20), &out->trimmed_mean));
-    VRI_TRY(vri_geometric_mean(ctx, ascending, out->median, &out->geometric_mean));
-    return vri_harmonic_mean(ctx, ascending, &out->harmonic_mean);
+    return value + 0.0;
 }
 
-/* Empties what a double cannot hold, and says whether there was any. */
-static bool drop_out_of_range(description *row)
+static void report_modes(describe_call *call, vri_sample ascending)
 {
-    double *const may_overflow[] = {&row->sd,
-                                    &row->std_error,
-                                    &row->conf_low,
-                                    &row->conf_high,
-                                    &row->sum,
-                                    &row->variance,
-                                    &row->population_variance,
-                                    &row->population_sd,
-                                    &row->cv,
-                                    &row->range,
-                                    &row->iqr};
-    const bool vanishes = row->min < row->max && row->population_variance < DBL_MIN;
-    bool any = vanishes;
-    if (vanishes)
-        row->variance = row->population_variance = NAN;
-    for (size_t i = 0; i < VRI_COUNT_OF(may_overflow); i++)
-        if (isinf(*may_overflow[i]))
-            *may_overflow[i] = NAN, any = true;
-    return any;
-}
+    const double modal_count = vri_modal_count(ascending);
+    const bool no_value_repeats = modal_count == 1 && ascending.n > 1;
+    if (no_value_repeats) {
+        record_blank(call, NO_MODE, ascending.name);
+        return;
+    }
 
-static void report_modes(describer *d, vri_sample ascending)
-{
-    const vri_table layout = VRI_TABLE("modes", "Modes", {"mode", "Mode", VRI_REAL, 0},
-                                       {"count", "Count", VRI_COUNT, sizeof(double)});
-    const double most = vri_modal_count(ascending);
-    const bool none = most == 1 && ascending.n > 1;
-    note_blank(d, NO_MODE, none, ascending.name);
-    for (size_t i = 0; i < ascending.n && !none;) {
-        const double value = ascending.values[i] + 0.0;
-        if (vri_take_equal(ascending, &i) == most)
-            vri_report_add_row(d->report, &layout, ascending.name, (const double[]){value, most});
+    size_t place = 0;
+    while (place < ascending.n) {
+        const double value = without_negative_zero(ascending.values[place]);
+        const double count = vri_take_equal(ascending, &place);
+
+        if (count == modal_count) {
+            const mode_row row = {.mode = value, .count = count};
+            vri_report_add_row(call->report, &mode_table, ascending.name, &row);
+        }
     }
 }
 
-static vr_status report_quantiles(describer *d, vri_sample ascending)
+static vr_status report_quantiles(describe_call *call, vri_sample ascending)
 {
-    const vri_table layout = VRI_TABLE("quantiles", "Quantiles", {"p", "p", VRI_REAL, 0},
-                                       {"quantile", "Quantile", VRI_REAL, sizeof(double)});
-    const vr_numbers p = d->options->quantiles;
-    double *quantiles = VRI_SCRATCH(d->ctx, double, p.count);
+    const vr_numbers p = call->options->quantiles;
+
+    double *quantiles = VRI_SCRATCH(call->ctx, double, p.count);
     VRI_ALLOCATED(quantiles);
-    VRI_TRY(vri_ascending_quantiles(d->ctx, ascending, p.values, p.count, d->options->quantile_type,
-                                    quantiles));
-    for (size_t k = 0; k < p.count; k++)
-        vri_report_add_row(d->report, &layout, ascending.name,
-                           (const double[]){p.values[k], quantiles[k]});
+    VRI_TRY(vri_ascending_quantiles(call->ctx, ascending, p.values, p.count,
+                                    call->options->quantile_type, quantiles));
+
+    for (size_t k = 0; k < p.count; k++) {
+        const quantile_row row = {.p = p.values[k], .quantile = quantiles[k]};
+        vri_report_add_row(call->report, &quantile_table, ascending.name, &row);
+    }
     return VR_OK;
 }
 
 /* Equal values make one point, at their mean rank. */
-static vr_status report_qq_points(describer *d, vri_sample ascending, double n)
+static vr_status report_qq_points(describe_call *call, vri_sample ascending, double n)
 {
-    const vri_table layout = VRI_TABLE("qq",
-                                       vri_report_text(d->report, "Q-Q points against %s",
-                                                       vri_distribution_name(&d->reference).text),
-                                       {"theoretical", "Theoretical", VRI_REAL, 0},
-                                       {"observed", "Observed", VRI_REAL, sizeof(double)});
-    double before = 0;
-    for (size_t i = 0, points = 0; i < ascending.n; points++) {
-        if (points % 256 == 0)
-            VRI_TRY(vri_progress(d->ctx, "finding Q-Q points", before / n));
-        const double value = ascending.values[i] + 0.0, ties = vri_take_equal(ascending, &i);
-        const double theoretical = vri_qq_quantile(&d->reference, before + (ties + 1) / 2, n);
-        vri_report_add_row(d->report, &layout, ascending.name,
-                           (const double[]){theoretical, value});
-        before += ties;
+    const vri_distribution *reference = &call->qq_reference;
+    const char *title = vri_report_text(call->report, "Q-Q points against %s",
+                                        vri_distribution_name(reference).text);
+    const vri_table layout =
+        VRI_TABLE("qq", title, VRI_COLUMN(qq_row, theoretical, "Theoretical", VRI_REAL),
+                  VRI_COLUMN(qq_row, observed, "Observed", VRI_REAL));
+
+    size_t place = 0;
+    double count_below = 0;
+    for (size_t point = 0; place < ascending.n; point++) {
+        if (point % QQ_POINTS_PER_PROGRESS == 0)
+            VRI_TRY(vri_progress(call->ctx, "finding Q-Q points", count_below / n));
+
+        const double value = without_negative_zero(ascending.values[place]);
+        const double ties = vri_take_equal(ascending, &place);
+        const double midrank = count_below + (ties + 1) / 2;
+
+        const qq_row row = {
+            .theoretical = vri_qq_quantile(reference, midrank, n),
+            .observed = value,
+        };
+        vri_report_add_row(call->report, &layout, ascending.name, &row);
+        count_below += ties;
     }
     return VR_OK;
 }
 
-static vr_status describe_sample(describer *d, vri_sample x)
+static vr_status report_sample(describe_call *call, vri_sample x)
 {
-    const vri_mark mark = vri_scratch_mark(d->ctx);
-    const vri_moments m = vri_moments_of(d->ctx, x);
-    description row = from_moments(&m, d->options->conf_level);
+    vr_context *ctx = call->ctx;
+    const vri_mark mark = vri_scratch_mark(ctx);
+
     vri_sample ascending;
-    VRI_TRY(vri_ascending(d->ctx, x, &ascending));
-    VRI_TRY(add_order_statistics(d->ctx, ascending, d->options->quantile_type, &row));
-    row.missing = vri_count_of(x) - m.n;
-    d->values_seen += m.n;
-    note_blank(d, OUT_OF_RANGE, drop_out_of_range(&row), x.name);
+    vri_description description;
+    VRI_TRY(vri_ascending(ctx, x, &ascending));
+    VRI_TRY(vri_describe_sample(ctx, x, ascending, call->options, &description));
 
-    for (size_t t = 0; t < VRI_COUNT_OF(tables); t++)
-        vri_report_add_row(d->report, &tables[t], x.name, &row);
-    note_blank(d, TOO_FEW, m.n < 4, x.name);
-    note_blank(d, CONSTANT, m.n > 2 && m.min == m.max, x.name);
-    note_blank(d, NOT_POSITIVE, m.min <= 0, x.name);
-    note_blank(d, ZERO_MEAN, m.mean == 0, x.name);
-    report_modes(d, ascending);
-    VRI_TRY(report_quantiles(d, ascending));
-    if (d->options->qq)
-        VRI_TRY(report_qq_points(d, ascending, m.n));
-    vri_scratch_release(d->ctx, mark);
+    call->values_seen += description.n;
+    record_blanks(call, &description, x.name);
+
+    for (size_t t = 0; t < VRI_COUNT_OF(description_tables); t++)
+        vri_report_add_row(call->report, &description_tables[t], x.name, &description);
+    report_modes(call, ascending);
+    VRI_TRY(report_quantiles(call, ascending));
+    if (call->options->qq)
+        VRI_TRY(report_qq_points(call, ascending, description.n));
+
+    vri_scratch_release(ctx, mark);
     return VR_OK;
 }
 
-static vr_status describe_groups(describer *d, vri_sample x, const vri_factor *factor)
+static vr_status report_groups(describe_call *call, vri_sample x, const vri_factor *factor)
 {
+    vr_context *ctx = call->ctx;
     vri_sample *groups;
-    VRI_TRY(vri_sample_split(d->ctx, x, factor, &groups));
+    VRI_TRY(vri_sample_split(ctx, x, factor, &groups));
+
     for (size_t g = 0; g < factor->levels.count; g++) {
-        groups[g].name = vri_print(d->ctx, &d->ctx->scratch, "%s: %s", x.name, groups[g].name);
-        VRI_ALLOCATED(groups[g].name);
-        VRI_TRY(describe_sample(d, groups[g]));
+        vri_sample group = groups[g];
+        group.name = vri_print(ctx, &ctx->scratch, "%s: %s", x.name, group.name);
+        VRI_ALLOCATED(group.name);
+        VRI_TRY(report_sample(call, group));
     }
     return VR_OK;
 }
 
-static void report_notes(const describer *d, const vri_frame *frame, const vri_factor *factor)
+/* `factor` is NULL if there are no groups. */
+static vr_status report_variables(describe_call *call, const vri_frame *frame,
+                                  const vri_factor *factor)
+{
+    vr_context *ctx = call->ctx;
+    const size_t count = frame->formula.response_count;
+
+    for (size_t v = 0; v < count; v++) {
+        VRI_TRY(vri_progress(ctx, "describing", (double)v / (double)count));
+        const vri_mark mark = vri_scratch_mark(ctx);
+
+        vri_sample x;
+        VRI_TRY(vri_frame_sample(ctx, frame, &frame->formula.variables[v], &x));
+        VRI_TRY(factor ? report_groups(call, x, factor) : report_sample(call, x));
+
+        vri_scratch_release(ctx, mark);
+    }
+    return VR_OK;
+}
+
+static void note_ungrouped_rows(vr_report *report, const vri_frame *frame, const vri_factor *factor)
 {
     double ungrouped = 0;
-    for (size_t i = 0; factor->codes && i < frame->n; i++)
+    for (size_t i = 0; i < frame->n; i++)
         if (factor->codes[i] < 0)
             ungrouped += frame->frequencies ? frame->frequencies[i] : 1;
+
     if (ungrouped > 0)
-        vri_report_note(d->report, "no-group", "Rows in no group, as '%s' is missing: %.0f.",
+        vri_report_note(report, "no-group", "Rows in no group, as '%s' is missing: %.0f.",
                         factor->name, ungrouped);
-    for (size_t reason = 0; reason < REASONS; reason++) {
-        const size_t count = d->blanks[reason].count;
-        if (count)
-            vri_report_note(d->report, blank_notes[reason][0], "For '%s'%s: %s.",
-                            d->blanks[reason].first,
-                            count > 1 ? vri_report_text(d->report, " and %zu more", count - 1) : "",
-                            blank_notes[reason][1]);
+}
+
+static void note_blanks(const describe_call *call)
+{
+    for (size_t reason = 0; reason < REASON_COUNT; reason++) {
+        const blank_samples *samples = &call->blanks[reason];
+        if (samples->count == 0)
+            continue;
+
+        const size_t others = samples->count - 1;
+        const char *more = others ? vri_report_text(call->report, " and %zu more", others) : "";
+        vri_report_note(call->report, blank_notes[reason].code, "For '%s'%s: %s.",
+                        samples->first_name, more, blank_notes[reason].text);
     }
+}
+
+static vr_status find_qq_reference(vr_context *ctx, const vr_describe_options *options,
+                                   vri_distribution *out)
+{
+    if (options->qq) /* its choices are "none" and then the distributions */
+        return vri_distribution_of(ctx, options->qq - 1, options->parameters, out);
+
+    if (options->parameters.count)
+        return vri_fail(ctx, VR_ERROR_ARGUMENT, "the option 'parameters' needs the option 'qq'");
+    return VR_OK;
 }
 
 static vr_status run(vr_context *ctx, const vri_frame *frame, const void *options,
                      vr_report *report)
 {
-    const vri_formula *f = &frame->formula;
-    describer d = {.ctx = ctx, .options = options, .report = report};
-    if (d.options->qq)
-        VRI_TRY(vri_distribution_of(ctx, d.options->qq - 1, d.options->parameters, &d.reference));
-    else if (d.options->parameters.count)
-        return vri_fail(ctx, VR_ERROR_ARGUMENT, "the option 'parameters' needs the option 'qq'");
+    describe_call call = {.ctx = ctx, .options = options, .report = report};
+    VRI_TRY(find_qq_reference(ctx, call.options, &call.qq_reference));
 
-    vri_factor factor = {0};
-    if (f->has_tilde)
-        VRI_TRY(vri_frame_factor(ctx, frame, &f->variables[f->terms[0].variables[0]], &factor));
-    for (size_t v = 0; v < f->response_count; v++) {
-        const vri_mark mark = vri_scratch_mark(ctx);
-        vri_sample x;
-        VRI_TRY(vri_progress(ctx, "describing", (double)v / (double)f->response_count));
-        VRI_TRY(vri_frame_sample(ctx, frame, &f->variables[v], &x));
-        VRI_TRY(f->has_tilde ? describe_groups(&d, x, &factor) : describe_sample(&d, x));
-        vri_scratch_release(ctx, mark);
+    const vri_formula *formula = &frame->formula;
+    vri_factor groups;
+    const vri_factor *factor = NULL;
+    if (formula->has_tilde) {
+        const vri_variable *grouping = &formula->variables[formula->terms[0].variables[0]];
+        VRI_TRY(vri_frame_factor(ctx, frame, grouping, &groups));
+        factor = &groups;
     }
-    if (d.values_seen == 0)
+
+    VRI_TRY(report_variables(&call, frame, factor));
+    if (call.values_seen == 0)
         return vri_fail(ctx, VR_ERROR_DATA,
                         "too few rows: every one has a missing value in '%.200s'", frame->text);
-    vri_report_interval_level(report, "means", d.options->conf_level);
-    report_notes(&d, frame, &factor);
+
+    vri_report_interval_level(report, "means", call.options->conf_level);
+    if (factor)
+        note_ungrouped_rows(report, frame, factor);
+    note_blanks(&call);
     return VR_OK;
 }
 
+/* clang-format off */
 #define T vr_describe_options
 static const vri_options option_rows = VRI_OPTION_ROWS(
-    T, VRI_NUMBERS(T, quantiles, 0, VRI_BETWEEN(0, 1), "probabilities, for more quantiles"),
+    T,
+    VRI_NUMBERS(T, quantiles, 0, VRI_BETWEEN(0, 1), "probabilities, for more quantiles"),
     VRI_INTEGER(T, quantile_type, VRI_DEFAULT_QUANTILE, VRI_BETWEEN(1, 9), "R's type of quantile"),
     VRI_CHOICE(T, qq, "none|" VRI_DISTRIBUTIONS, "give Q-Q points against this distribution"),
     VRI_NUMBERS(T, parameters, 0, VRI_BETWEEN(-INFINITY, INFINITY),
                 "that distribution's parameters"),
-    VRI_CONF_LEVEL(T), VRI_FREQUENCIES(T), VRI_FILTER(T));
+    VRI_CONF_LEVEL(T),
+    VRI_FREQUENCIES(T),
+    VRI_FILTER(T));
+/* clang-format on */
 
-const vri_procedure vri_describe_procedure = {.name = "describe",
-                                              .title = "Descriptive statistics",
-                                              .summary =
-                                                  "location, spread and shape of numeric variables",
-                                              .usage = "'x + y' or 'x + y ~ g'",
-                                              .options = &option_rows,
-                                              .shapes = VRI_LIST | VRI_LIST_BY_ONE,
-                                              .keeps_missing = true,
-                                              .run = run};
+const vri_procedure vri_describe_procedure = {
+    .name = "describe",
+    .title = "Descriptive statistics",
+    .summary = "location, spread and shape of numeric variables",
+    .usage = "'x + y' or 'x + y ~ g'",
+    .options = &option_rows,
+    .shapes = VRI_LIST | VRI_LIST_BY_ONE,
+    .keeps_missing = true,
+    .run = run,
+};
 
 vr_status vr_describe(vr_context *ctx, const vr_dataset *data, const char *formula,
                       const vr_describe_options *options, vr_report **report)

@@ -1,5 +1,6 @@
 sources += files(
   'arrays.c',
+  'bins.c',
   'centres.c',
   'charts.c',
   'correlate.c',
@@ -7,6 +8,7 @@ sources += files(
   'correlation.c',
   'correlation_test.c',
   'describe.c',
+  'description.c',
   'distribution.c',
   'estimate.c',
   'frequencies.c',
