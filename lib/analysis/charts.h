@@ -1,6 +1,6 @@
 /* Each analysis's charts. They stand apart from the analyses, so that a program which draws none
- * links none. A painter runs after the report's tables are made, and may read them. Charts of
- * distributions and of raw variables are in density_charts.h and sample_charts.h. */
+ * links none. A painter runs after the analysis, and reads its model or the report's typed results.
+ * Charts of distributions and of raw variables are in density_charts.h and sample_charts.h. */
 #ifndef VRI_CHARTS_H
 #define VRI_CHARTS_H
 

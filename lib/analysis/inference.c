@@ -1,3 +1,6 @@
+/* P-values, confidence intervals and Wald tests, and the tables and notes that report them.
+ * Wald (1943), "Tests of statistical hypotheses concerning several parameters when the number of
+ * observations is large", Transactions of the American Mathematical Society 54, 426-482. */
 #include "analysis/inference.h"
 
 #include "dataset/dataset.h"
@@ -6,13 +9,17 @@ double vri_p_value(vri_tails tails, int32_t alternative)
 {
     if (alternative != VR_TWO_SIDED)
         return alternative == VR_LESS ? tails.lower : tails.upper;
-    const double twice = 2 * (tails.lower < tails.upper ? tails.lower : tails.upper);
+
+    /* The tails of a discrete statistic overlap, so both may be above a half. */
+    const double smaller = tails.lower < tails.upper ? tails.lower : tails.upper;
+    const double twice = 2 * smaller;
     return twice > 1 ? 1 : twice;
 }
 
 double vri_tail_share(double conf_level, int32_t alternative)
 {
-    return (1 - conf_level) / (alternative == VR_TWO_SIDED ? 2 : 1);
+    const double sides = alternative == VR_TWO_SIDED ? 2 : 1;
+    return (1 - conf_level) / sides;
 }
 
 double vri_t_critical(double df, double conf_level, int32_t alternative)
@@ -24,30 +31,51 @@ vri_interval vri_t_interval(double estimate, double std_error, double df, double
                             int32_t alternative)
 {
     const double margin = vri_t_critical(df, conf_level, alternative) * std_error;
-    return (vri_interval){alternative == VR_LESS ? -INFINITY : estimate - margin,
-                          alternative == VR_GREATER ? INFINITY : estimate + margin};
+    return (vri_interval){
+        .low = alternative == VR_LESS ? -INFINITY : estimate - margin,
+        .high = alternative == VR_GREATER ? INFINITY : estimate + margin,
+    };
 }
 
 vri_test vri_f_test(double f, double df, double df2, double conf_level)
 {
-    return (vri_test){f, df, df2, vri_f_tails(f, df, df2).upper,
-                      vri_f_quantile(conf_level, df, df2, VRI_LOWER)};
+    return (vri_test){
+        .statistic = f,
+        .df = df,
+        .df2 = df2,
+        .p_value = vri_f_tails(f, df, df2).upper,
+        .critical = vri_f_quantile(conf_level, df, df2, VRI_LOWER),
+    };
 }
 
 vri_test vri_chisq_test(double chisq, double df, double conf_level)
 {
-    return (vri_test){chisq, df, NAN, vri_chisq_tails(chisq, df).upper,
-                      vri_chisq_quantile(conf_level, df, VRI_LOWER)};
+    return (vri_test){
+        .statistic = chisq,
+        .df = df,
+        .df2 = NAN,
+        .p_value = vri_chisq_tails(chisq, df).upper,
+        .critical = vri_chisq_quantile(conf_level, df, VRI_LOWER),
+    };
 }
+
+static const vri_table_column test_columns[] = {
+    VRI_COLUMN(vri_test, statistic, "Statistic", VRI_STATISTIC),
+    VRI_COLUMN(vri_test, df, "df", VRI_COUNT),
+    VRI_COLUMN(vri_test, df2, "df2", VRI_COUNT),
+    VRI_COLUMN(vri_test, p_value, "p", VRI_PROBABILITY),
+    VRI_COLUMN(vri_test, critical, "Critical", VRI_STATISTIC),
+};
 
 void vri_report_test(vr_report *report, const char *table, const char *title, const char *label,
                      vri_test test)
 {
-#define COLUMN(field, heading, kind) VRI_COLUMN(vri_test, field, heading, kind)
-    const vri_table layout = VRI_TABLE(table, title, COLUMN(statistic, "Statistic", VRI_STATISTIC),
-                                       COLUMN(df, "df", VRI_COUNT), COLUMN(df2, "df2", VRI_COUNT),
-                                       COLUMN(p_value, "p", VRI_PROBABILITY),
-                                       COLUMN(critical, "Critical", VRI_STATISTIC));
+    const vri_table layout = {
+        .name = table,
+        .title = title,
+        .columns = test_columns,
+        .column_count = VRI_COUNT_OF(test_columns),
+    };
     vri_report_add_row(report, &layout, label, &test);
 }
 
@@ -59,32 +87,44 @@ void vri_report_interval_level(vr_report *report, const char *table, double conf
 
 vr_coefficient vri_wald_test(double estimate, double std_error, double df, double critical)
 {
-    const double statistic = estimate / std_error, margin = critical * std_error;
-    return (vr_coefficient){.size = sizeof(vr_coefficient),
-                            .estimate = estimate,
-                            .std_error = std_error,
-                            .statistic = statistic,
-                            .p_value = vri_p_value(vri_t_tails(statistic, df), VR_TWO_SIDED),
-                            .conf_low = estimate - margin,
-                            .conf_high = estimate + margin};
+    const double statistic = estimate / std_error;
+    const double margin = critical * std_error;
+
+    return (vr_coefficient){
+        .size = sizeof(vr_coefficient),
+        .estimate = estimate,
+        .std_error = std_error,
+        .statistic = statistic,
+        .p_value = vri_p_value(vri_t_tails(statistic, df), VR_TWO_SIDED),
+        .conf_low = estimate - margin,
+        .conf_high = estimate + margin,
+    };
 }
 
-#define COEFFICIENT(field, heading, kind) VRI_COLUMN(vr_coefficient, field, heading, kind)
-static const vri_table coefficient_table =
-    VRI_TABLE("coefficients", "Coefficients", COEFFICIENT(estimate, "Estimate", VRI_REAL),
-              COEFFICIENT(std_error, "SE", VRI_REAL), COEFFICIENT(statistic, "t", VRI_STATISTIC),
-              COEFFICIENT(p_value, "p", VRI_PROBABILITY), COEFFICIENT(conf_low, "Lower", VRI_REAL),
-              COEFFICIENT(conf_high, "Upper", VRI_REAL));
+/* clang-format off */
+static const vri_table coefficient_table = VRI_TABLE(
+    "coefficients", "Coefficients",
+    VRI_COLUMN(vr_coefficient, estimate, "Estimate", VRI_REAL),
+    VRI_COLUMN(vr_coefficient, std_error, "SE", VRI_REAL),
+    VRI_COLUMN(vr_coefficient, statistic, "t", VRI_STATISTIC),
+    VRI_COLUMN(vr_coefficient, p_value, "p", VRI_PROBABILITY),
+    VRI_COLUMN(vr_coefficient, conf_low, "Lower", VRI_REAL),
+    VRI_COLUMN(vr_coefficient, conf_high, "Upper", VRI_REAL));
+/* clang-format on */
 
 void vri_report_coefficient(vr_report *report, const char *name, vr_coefficient row, double df,
                             double conf_level)
 {
-    const bool is_first = !vri_report_find(report, "coefficients");
+    const char *table = coefficient_table.name;
+    const bool is_first = !vri_report_find(report, table);
+
     vri_report_add_row(report, &coefficient_table, name, &row);
-    if (is_first)
-        vri_report_interval_level(report, "coefficients", conf_level);
-    if (is_first && isinf(df))
-        vri_report_retitle(report, "coefficients", "statistic", "z");
+    if (!is_first)
+        return;
+
+    vri_report_interval_level(report, table, conf_level);
+    if (isinf(df))
+        vri_report_retitle(report, table, "statistic", "z");
 }
 
 vr_status vri_check_place(vr_context *ctx, size_t place, size_t count)
@@ -97,11 +137,12 @@ vr_status vri_check_place(vr_context *ctx, size_t place, size_t count)
 
 vr_status vri_add_prediction_columns(vr_context *ctx, vr_dataset *out, double **columns)
 {
-    static const char *const names[VRI_PREDICTION_COLUMNS][2] = {
+    static const char *const names_and_labels[VRI_PREDICTION_COLUMNS][2] = {
         {"fitted", "Predicted"},        {"std_error", "SE"},
         {"conf_low", "Mean from"},      {"conf_high", "Mean to"},
-        {"pred_low", "New value from"}, {"pred_high", "New value to"}};
-    return vri_dataset_add_results(ctx, out, names, VRI_PREDICTION_COLUMNS, columns);
+        {"pred_low", "New value from"}, {"pred_high", "New value to"},
+    };
+    return vri_dataset_add_results(ctx, out, names_and_labels, VRI_PREDICTION_COLUMNS, columns);
 }
 
 void vri_report_aliased(vr_report *report, const char *name)

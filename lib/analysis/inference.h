@@ -8,7 +8,8 @@
 #include "report/report.h"
 
 typedef struct vri_interval {
-    double low, high;
+    double low;
+    double high;
 } vri_interval;
 
 /* Two-sided, it is twice the smaller tail. */
@@ -20,14 +21,20 @@ double vri_tail_share(double conf_level, int32_t alternative);
 /* Positive: the t beyond which the test rejects. */
 double vri_t_critical(double df, double conf_level, int32_t alternative);
 
+/* estimate +- t std_error, with t from vri_t_critical(). One-sided, the other end is infinite. */
 vri_interval vri_t_interval(double estimate, double std_error, double df, double conf_level,
                             int32_t alternative);
 
-/* A row of any table of tests. df2 is NaN unless the statistic is an F. */
+/* A row of any table of tests. */
 typedef struct vri_test {
-    double statistic, df, df2, p_value, critical;
+    double statistic;
+    double df;
+    double df2; /* NaN unless the statistic is an F */
+    double p_value;
+    double critical; /* the statistic beyond which the test rejects */
 } vri_test;
 
+/* Both reject in the upper tail. */
 vri_test vri_f_test(double f, double df, double df2, double conf_level);
 vri_test vri_chisq_test(double chisq, double df, double conf_level);
 
@@ -38,7 +45,8 @@ void vri_report_test(vr_report *report, const char *table, const char *title, co
 /* Heads a table's conf_low and conf_high with their level. */
 void vri_report_interval_level(vr_report *report, const char *table, double conf_level);
 
-/* `critical` is the multiple of the standard error that gives the interval. */
+/* The two-sided test that a coefficient is 0, by t = estimate / std_error, and the interval
+ * estimate +- critical std_error. */
 vr_coefficient vri_wald_test(double estimate, double std_error, double df, double critical);
 
 /* Adds a row to the table `coefficients`. Its first row's df and level choose the headings. */

@@ -2,6 +2,7 @@ sources += files(
   'adjust.c',
   'analysis.c',
   'chart_columns.c',
+  'chart_qq.c',
   'charts.c',
   'density_charts.c',
   'inference.c',
