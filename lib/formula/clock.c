@@ -1,3 +1,7 @@
+/* Finds the even spacing of a series' times, and converts between times and steps.
+ *
+ * A time is first turned into a reading: a count of months, a count of working days, or the time
+ * itself. Readings are evenly spaced, so that step = (reading - origin) / spacing. */
 #include "formula/clock.h"
 
 #include <math.h>
@@ -8,19 +12,39 @@
 #include "kernel/sort/sort.h"
 
 /* Times that were rounded, such as 1949.08, may be this share of a step off the grid. */
-static const double slack = 0.1;
+static const double rounded_time_tolerance = 0.1;
 
 /* Any others are on the grid if they are within this share of a step of it. */
-static const double grid_rounding = 1e-6;
+static const double exact_time_tolerance = 1e-6;
 
 /* A series may have this many steps for each of its rows. */
 static const double most_steps_per_row = 4;
 
-typedef struct moment {
-    double month, time_of_day; /* months count from the year 0 */
-    int day;
+/* An interval below this multiple of the shortest is one step; a longer one spans a gap. */
+static const double longest_single_step = 1.5;
+
+enum {
+    MONTHS_IN_YEAR = 12,
+    SHORTEST_MONTH = 28,
+    LAST_DAY = 31,          /* as a day_of_month, the last day of any month */
+    LATE_IN_MONTH = 25,     /* a last working day falls no earlier than this */
+    LEAST_MONTHLY_GAP = 25, /* in days, between times that are a month apart */
+    LATEST_YEAR = 1000000,  /* keeps a year within an int */
+};
+
+enum {
+    WEEK = 7,
+    FEWEST_WORKING_DAYS = 5,
+    MONDAY_TO_FRIDAY = 0x1f, /* as a clock's weekdays */
+    FIRST_MONDAY = 4,        /* 5 January 1970, in days since the 1st */
+};
+
+typedef struct calendar_time {
+    double month; /* since January of the year 0; NaN if the time is outside the calendar */
+    int day;      /* of the month */
+    double time_of_day;
     bool ends_month;
-} moment;
+} calendar_time;
 
 static bool counts_days(const vri_clock *clock)
 {
@@ -32,119 +56,231 @@ static double units_in_day(const vri_clock *clock)
     return clock->meaning == VRI_DATE ? 1 : VRI_SECONDS_IN_DAY;
 }
 
-static moment moment_of(const vri_clock *clock, double time)
+static calendar_time calendar_time_of(const vri_clock *clock, double time)
 {
     const double days = floor(time / units_in_day(clock));
     if (!vri_is_calendar_day(days))
-        return (moment){.month = NAN};
-    int year, month, day;
+        return (calendar_time){.month = NAN};
+
+    int year;
+    int month;
+    int day;
     vri_civil_from_days((int64_t)days, &year, &month, &day);
-    return (moment){12.0 * year + month - 1, time - days * units_in_day(clock), day,
-                    !vri_is_valid_date(year, month, day + 1)};
+
+    return (calendar_time){
+        .month = (double)MONTHS_IN_YEAR * year + month - 1,
+        .day = day,
+        .time_of_day = time - days * units_in_day(clock),
+        .ends_month = !vri_is_valid_date(year, month, day + 1),
+    };
 }
 
-enum { WEEK = 7, MONDAY_TO_FRIDAY = 0x1f, FIRST_MONDAY = 4 /* 5 January 1970 */ };
+/* The date, in days, of that day of a month; or of its last day, if the month is too short. */
+static double day_in_month(double months_since_year_0, int day)
+{
+    const int year = (int)fmin(months_since_year_0 / MONTHS_IN_YEAR, LATEST_YEAR);
+    const int month = (int)fmod(months_since_year_0, MONTHS_IN_YEAR) + 1;
 
+    while (day > SHORTEST_MONTH && !vri_is_valid_date(year, month, day))
+        day--;
+    return (double)vri_days_from_civil(year, month, day);
+}
+
+static double weeks_since_first_monday(double day)
+{
+    return floor((day - FIRST_MONDAY) / WEEK);
+}
+
+/* Monday is 0. */
 static int weekday_of(double day)
 {
-    return (int)(day - FIRST_MONDAY - WEEK * floor((day - FIRST_MONDAY) / WEEK));
+    return (int)(day - FIRST_MONDAY - WEEK * weeks_since_first_monday(day));
+}
+
+static bool is_working_day(unsigned weekdays, int weekday)
+{
+    return (weekdays >> weekday) & 1;
 }
 
 static int working_days_before(unsigned weekdays, int weekday)
 {
     int count = 0;
-    for (int d = 0; d < weekday; d++)
-        count += (int)(weekdays >> d & 1);
+    for (int earlier = 0; earlier < weekday; earlier++)
+        count += is_working_day(weekdays, earlier);
     return count;
+}
+
+static int working_days_in_week(unsigned weekdays)
+{
+    return working_days_before(weekdays, WEEK);
 }
 
 /* Working days since the first Monday; NaN on a day of rest. */
 static double working_day_of(const vri_clock *clock, double time)
 {
     const double day = floor(time / units_in_day(clock));
-    if (!vri_is_calendar_day(day) || !(clock->weekdays >> weekday_of(day) & 1))
+    if (!vri_is_calendar_day(day))
         return NAN;
-    return floor((day - FIRST_MONDAY) / WEEK) * working_days_before(clock->weekdays, WEEK) +
-           working_days_before(clock->weekdays, weekday_of(day));
+
+    const int weekday = weekday_of(day);
+    if (!is_working_day(clock->weekdays, weekday))
+        return NAN;
+
+    return weeks_since_first_monday(day) * working_days_in_week(clock->weekdays) +
+           working_days_before(clock->weekdays, weekday);
 }
 
-static double day_of_working_day(unsigned weekdays, double count)
+/* The inverse of working_day_of(): the date, in days, of that working day. */
+static double day_of_working_day(unsigned weekdays, double working_day)
 {
-    const double in_week = working_days_before(weekdays, WEEK), weeks = floor(count / in_week);
+    const double in_week = working_days_in_week(weekdays);
+    const double weeks = floor(working_day / in_week);
+    const double earlier_in_week = working_day - weeks * in_week;
+
     int weekday = 0;
-    while (working_days_before(weekdays, weekday + 1) <= count - weeks * in_week)
+    while (working_days_before(weekdays, weekday + 1) <= earlier_in_week)
         weekday++;
     return FIRST_MONDAY + WEEK * weeks + weekday;
 }
 
-static double reading(const vri_clock *clock, double time)
+/* A time, in what the clock counts. */
+static double reading_of(const vri_clock *clock, double time)
 {
     if (clock->weekdays)
         return working_day_of(clock, time);
-    return clock->day_of_month ? moment_of(clock, time).month : time;
+    if (clock->day_of_month)
+        return calendar_time_of(clock, time).month;
+    return time;
 }
 
 double vri_clock_place(const vri_clock *clock, double time)
 {
-    return (reading(clock, time) - clock->origin) / clock->spacing;
+    return (reading_of(clock, time) - clock->origin) / clock->spacing;
 }
 
-/* Sets the spacing from the shortest intervals, and tells how far off its grid the worst time is,
- * as a share of a step. */
+static double interval_before(const vri_clock *clock, const double *times, size_t i)
+{
+    return reading_of(clock, times[i]) - reading_of(clock, times[i - 1]);
+}
+
+/* How far off the grid the worst time is, as a share of a step. */
+static double largest_grid_error(const vri_clock *clock, const double *times, size_t n)
+{
+    double largest = 0;
+    for (size_t i = 1; i < n; i++) {
+        const double place = vri_clock_place(clock, times[i]);
+        const double error = fabs(place - round(place));
+        largest = isnan(error) ? INFINITY : fmax(largest, error);
+    }
+    return largest;
+}
+
+/* Sets the origin and spacing, and returns the largest_grid_error().
+ *
+ * The mean of the shortest intervals is a rough step, good enough to count the steps in each
+ * interval. The spacing is the whole span over that count, so that rounding does not add up. */
 static double fit_grid(vri_clock *clock, const double *times, size_t n)
 {
-    double least = INFINITY, total = 0, count = 0, steps = 0, worst = 0;
-    clock->origin = reading(clock, times[0]);
+    clock->origin = reading_of(clock, times[0]);
+
+    double shortest = INFINITY;
     for (size_t i = 1; i < n; i++)
-        least = fmin(least, reading(clock, times[i]) - reading(clock, times[i - 1]));
+        shortest = fmin(shortest, interval_before(clock, times, i));
+
+    double single_step_sum = 0;
+    double single_step_count = 0;
     for (size_t i = 1; i < n; i++) {
-        const double interval = reading(clock, times[i]) - reading(clock, times[i - 1]);
-        if (interval < 1.5 * least)
-            total += interval, count++;
+        const double interval = interval_before(clock, times, i);
+        if (interval < longest_single_step * shortest) {
+            single_step_sum += interval;
+            single_step_count++;
+        }
     }
-    if (!count)
+    if (single_step_count == 0)
         return INFINITY;
+
+    double steps = 0;
     for (size_t i = 1; i < n; i++)
-        steps += round((reading(clock, times[i]) - reading(clock, times[i - 1])) * count / total);
-    clock->spacing = (reading(clock, times[n - 1]) - clock->origin) / steps;
-    for (size_t i = 1; i < n; i++) {
-        const double step = vri_clock_place(clock, times[i]);
-        const double off = fabs(step - round(step));
-        worst = isnan(off) ? INFINITY : fmax(worst, off);
-    }
-    return worst;
+        steps += round(interval_before(clock, times, i) * single_step_count / single_step_sum);
+
+    clock->spacing = (reading_of(clock, times[n - 1]) - clock->origin) / steps;
+    return largest_grid_error(clock, times, n);
 }
 
-/* Months differ in length, so they are counted by the calendar. Unless `exactly`, the day may
- * wander, as the first or last working day does. */
-static bool fit_months(vri_clock *clock, const double *times, size_t n, bool exactly)
+static bool are_months_apart(const vri_clock *clock, const double *times, size_t n)
 {
-    if (!counts_days(clock))
-        return false;
-    vri_clock monthly = *clock;
-    bool all_end = true;
-    int earliest = 31;
+    for (size_t i = 1; i < n; i++)
+        if (times[i] - times[i - 1] < LEAST_MONTHLY_GAP * units_in_day(clock))
+            return false;
+    return true;
+}
+
+/* The day of the month on which all the times fall, unless a month ends sooner. 0 if none. */
+static int fixed_day_of_month(const vri_clock *clock, const double *times, size_t n)
+{
+    int latest = 0;
+    bool all_end_months = true;
     for (size_t i = 0; i < n; i++) {
-        if (i && times[i] - times[i - 1] < 25 * units_in_day(clock))
-            return false;
-        const moment m = moment_of(clock, times[i]);
-        all_end = all_end && m.ends_month;
-        earliest = m.day < earliest ? m.day : earliest;
-        monthly.day_of_month = m.day > monthly.day_of_month ? m.day : monthly.day_of_month;
-        monthly.time_of_day = m.time_of_day;
+        const calendar_time date = calendar_time_of(clock, times[i]);
+        all_end_months = all_end_months && date.ends_month;
+        if (date.day > latest)
+            latest = date.day;
     }
-    for (size_t i = 0; exactly && i < n; i++) {
-        const moment m = moment_of(clock, times[i]);
-        if (m.day != monthly.day_of_month && !m.ends_month)
-            return false;
+    if (all_end_months)
+        return LAST_DAY;
+
+    for (size_t i = 0; i < n; i++) {
+        const calendar_time date = calendar_time_of(clock, times[i]);
+        if (date.day != latest && !date.ends_month)
+            return 0;
     }
-    if (!exactly)
-        monthly.day_of_month = earliest >= 25 ? 31 : earliest;
-    monthly.day_of_month = all_end ? 31 : monthly.day_of_month;
+    return latest;
+}
+
+/* A day of the month to stand for one that wanders, as the first or last working day does. */
+static int wandering_day_of_month(const vri_clock *clock, const double *times, size_t n)
+{
+    int earliest = LAST_DAY;
+    for (size_t i = 0; i < n; i++) {
+        const int day = calendar_time_of(clock, times[i]).day;
+        if (day < earliest)
+            earliest = day;
+    }
+    return earliest >= LATE_IN_MONTH ? LAST_DAY : earliest;
+}
+
+typedef enum monthly_day { FIXED_DAY, WANDERING_DAY } monthly_day;
+
+/* Months differ in length, so they are counted by the calendar. */
+static bool fit_months(vri_clock *clock, const double *times, size_t n, monthly_day day)
+{
+    if (!counts_days(clock) || !are_months_apart(clock, times, n))
+        return false;
+
+    vri_clock monthly = *clock;
+    monthly.time_of_day = calendar_time_of(clock, times[n - 1]).time_of_day;
+    monthly.day_of_month = day == FIXED_DAY ? fixed_day_of_month(clock, times, n)
+                                            : wandering_day_of_month(clock, times, n);
     if (!monthly.day_of_month || fit_grid(&monthly, times, n) > 0)
         return false;
+
     *clock = monthly;
     return true;
+}
+
+/* A bit for each day of the week that occurs. 0 unless the times are whole days apart. */
+static unsigned weekdays_among(const vri_clock *clock, const double *times, size_t n)
+{
+    const double day_length = units_in_day(clock);
+
+    unsigned weekdays = 0;
+    for (size_t i = 0; i < n; i++) {
+        const double day = floor(times[i] / day_length);
+        if (!vri_is_calendar_day(day) || fmod(times[i] - times[0], day_length) != 0)
+            return 0;
+        weekdays |= 1U << weekday_of(day);
+    }
+    return weekdays;
 }
 
 /* Daily times that skip every weekend, or for four weeks some other day or two of each week. */
@@ -152,51 +288,69 @@ static bool fit_working_days(vri_clock *clock, const double *times, size_t n)
 {
     if (!counts_days(clock))
         return false;
-    const double unit = units_in_day(clock), span = (times[n - 1] - times[0]) / unit;
-    unsigned seen = 0;
-    for (size_t i = 0; i < n; i++) {
-        const double day = floor(times[i] / unit);
-        if (!vri_is_calendar_day(day) || fmod(times[i] - times[0], unit) != 0)
-            return false;
-        seen |= 1U << weekday_of(day);
-    }
-    const int in_week = working_days_before(seen, WEEK);
-    if (in_week < 5 || in_week == WEEK || span < (seen == MONDAY_TO_FRIDAY ? 6 : 4 * WEEK))
+
+    const unsigned weekdays = weekdays_among(clock, times, n);
+    const int in_week = working_days_in_week(weekdays);
+    if (in_week < FEWEST_WORKING_DAYS || in_week == WEEK)
         return false;
+
+    const double days_spanned = (times[n - 1] - times[0]) / units_in_day(clock);
+    const int days_needed = weekdays == MONDAY_TO_FRIDAY ? WEEK - 1 : 4 * WEEK;
+    if (days_spanned < days_needed)
+        return false;
+
     vri_clock working = *clock;
-    working.weekdays = seen;
-    working.time_of_day = moment_of(clock, times[0]).time_of_day;
+    working.weekdays = weekdays;
+    working.time_of_day = calendar_time_of(clock, times[0]).time_of_day;
     if (fit_grid(&working, times, n) > 0 || working.spacing != 1)
         return false;
+
     *clock = working;
     return true;
 }
 
 vri_number_text vri_clock_text(const vri_clock *clock, double time)
 {
-    vri_number_text label;
     if (clock->meaning != VRI_PLAIN_NUMBER)
         return vri_format_moment(time, clock->meaning);
+
+    vri_number_text label;
     vri_format(label.text, sizeof label.text, "%.13g", time);
     return label;
+}
+
+enum { YEAR_DIGITS = 4, MONTHS_IN_QUARTER = 3 };
+
+static size_t leading_digits(const char *text)
+{
+    return strspn(text, "0123456789");
 }
 
 /* The first day of 2020-01, 2020M01 or 2020Q1, which may have a space or hyphen before its letter;
  * else NaN. */
 static double first_day_of(const char *text)
 {
-    static const char digits[] = "0123456789";
-    if (strspn(text, digits) != 4)
+    if (leading_digits(text) != YEAR_DIGITS)
         return NAN;
-    const char *rest = text + 4 + (text[4] == '-' || text[4] == ' ');
-    const bool quarter = *rest == 'Q' || *rest == 'q';
-    rest += quarter || *rest == 'M' || *rest == 'm';
-    const size_t length = strspn(rest, digits);
-    if (length < 1 || length > 2 || rest[length])
+    const int year = (int)strtol(text, NULL, 10);
+
+    const char *rest = text + YEAR_DIGITS;
+    if (*rest == '-' || *rest == ' ')
+        rest++;
+
+    const bool is_quarter = *rest == 'Q' || *rest == 'q';
+    if (is_quarter || *rest == 'M' || *rest == 'm')
+        rest++;
+
+    const size_t digits = leading_digits(rest);
+    if (digits < 1 || digits > 2 || rest[digits] != '\0')
         return NAN;
-    const int year = (int)strtol(text, NULL, 10), part = (int)strtol(rest, NULL, 10);
-    const int month = quarter ? 3 * part - 2 : part;
-    return month >= 1 && month <= 12 ? (double)vri_days_from_civil(year, month, 1) : NAN;
+    const int period = (int)strtol(rest, NULL, 10);
+
+    const int month = is_quarter ? MONTHS_IN_QUARTER * (period - 1) + 1 : period;
+    if (month < 1 || month > MONTHS_IN_YEAR)
+        return NAN;
+    return (double)vri_days_from_civil(year, month, 1);
 }
 
 static bool is_text(const vri_variable *time)
@@ -266,14 +420,14 @@ vr_status vri_read_times(vr_context *ctx, const vri_timed_rows *source, vri_samp
  * order and all different. False if nothing fits. */
 static bool fit_spacing(vri_clock *clock, const double *times, size_t n)
 {
-    if (fit_months(clock, times, n, true) || fit_working_days(clock, times, n))
+    if (fit_months(clock, times, n, FIXED_DAY) || fit_working_days(clock, times, n))
         return true;
 
     const double off_grid = fit_grid(clock, times, n);
-    if (off_grid <= grid_rounding || fit_months(clock, times, n, false))
+    if (off_grid <= exact_time_tolerance || fit_months(clock, times, n, WANDERING_DAY))
         return true;
 
-    return clock->meaning != VRI_DATE && off_grid <= slack;
+    return clock->meaning != VRI_DATE && off_grid <= rounded_time_tolerance;
 }
 
 vr_status vri_clock_fit(vr_context *ctx, const vri_timed_rows *source, vri_clock *out)
@@ -319,7 +473,7 @@ vr_status vri_clock_fit(vr_context *ctx, const vri_timed_rows *source, vri_clock
 
 vr_status vri_clock_check_period(vr_context *ctx, const vri_clock *clock, size_t period)
 {
-    const int in_week = working_days_before(clock->weekdays, WEEK);
+    const int in_week = working_days_in_week(clock->weekdays);
     if (in_week && period == WEEK)
         return vri_fail(ctx, VR_ERROR_ARGUMENT,
                         "the dates have %d working days a week, so a weekly cycle is period=%d",
@@ -360,21 +514,18 @@ double vri_clock_step(const vri_clock *clock, double time)
     const double place = vri_clock_place(clock, time);
     const double step = round(place);
 
-    return fabs(place - step) <= slack ? step : NAN;
+    return fabs(place - step) <= rounded_time_tolerance ? step : NAN;
 }
 
 double vri_clock_time(const vri_clock *clock, uint64_t step)
 {
-    const double at = clock->origin + (double)step * clock->spacing;
-    if (clock->weekdays)
-        return day_of_working_day(clock->weekdays, at) * units_in_day(clock) + clock->time_of_day;
-    if (!clock->day_of_month)
-        return at;
-    const int year = (int)fmin(at / 12, 1e6), month = (int)fmod(at, 12) + 1;
-    int day = clock->day_of_month;
-    while (day > 28 && !vri_is_valid_date(year, month, day))
-        day--;
-    return (double)vri_days_from_civil(year, month, day) * units_in_day(clock) + clock->time_of_day;
+    const double reading = clock->origin + (double)step * clock->spacing;
+    if (!clock->weekdays && !clock->day_of_month)
+        return reading;
+
+    const double day = clock->weekdays ? day_of_working_day(clock->weekdays, reading)
+                                       : day_in_month(reading, clock->day_of_month);
+    return day * units_in_day(clock) + clock->time_of_day;
 }
 
 vri_number_text vri_clock_label(const vri_clock *clock, const vr_dataset *data, uint64_t step)

@@ -8,10 +8,14 @@
 typedef struct vri_clock {
     bool timed; /* false if it counts rows */
     vri_meaning meaning;
-    double origin, spacing; /* step 0 and one step: in rows, days, months or the variable's unit */
-    int day_of_month;       /* 0 unless it counts months; 31 means the last day */
-    unsigned weekdays;      /* 0 unless it counts working days; then a bit for each, from Monday */
-    double time_of_day;
+
+    /* Both are in rows, working days, months or the variable's own unit. */
+    double origin;  /* step 0 */
+    double spacing; /* one step */
+
+    int day_of_month;   /* 0 unless it counts months; 31 means the last day */
+    unsigned weekdays;  /* 0 unless it counts working days; then a bit for each, from Monday */
+    double time_of_day; /* of every step, if it counts either */
 } vri_clock;
 
 /* Some rows of a dataset, each of which has a value of the variable that gives the time. */

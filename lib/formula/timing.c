@@ -1,3 +1,4 @@
+/* Orders the rows of a dataset by their steps in time, for lag() and diff(). */
 #include "formula/timing.h"
 
 #include <math.h>
@@ -51,9 +52,12 @@ static vr_status apply_filter(vr_context *ctx, const vri_timing *timing, const v
 
     kept->rows = rows;
     kept->n = 0;
-    for (size_t i = 0; i < all->n; i++)
-        if (fabs(passes[all->rows[i]]) > 0)
-            rows[kept->n++] = all->rows[i];
+    for (size_t i = 0; i < all->n; i++) {
+        const size_t row = all->rows[i];
+        const bool is_kept = fabs(passes[row]) > 0; /* neither false nor missing */
+        if (is_kept)
+            rows[kept->n++] = row;
+    }
     return VR_OK;
 }
 
@@ -109,7 +113,8 @@ static vr_status find_order(vr_context *ctx, const vri_timing *timing, vri_time_
     /* A filter may be there to remove a row whose time is unreadable, such as "Total". */
     const vr_status status = sort_by_step(ctx, &clock, &all, out);
     const bool is_one_series = status == VR_OK && first_duplicate(out) == VRI_NOT_FOUND;
-    if (is_one_series || (status != VR_OK && status != VR_ERROR_DATA))
+    const bool filter_cannot_help = status != VR_OK && status != VR_ERROR_DATA;
+    if (is_one_series || filter_cannot_help)
         return status;
 
     VRI_TRY(sort_by_step(ctx, &clock, &kept, out));
