@@ -1,60 +1,58 @@
+/* Rao's F, the check of memory, and the naming and reporting of results. */
 #include "multivariate/common.h"
 
+#include "core/parallel.h"
+
+/* Rao (1951), "An asymptotic expansion of the distribution of Wilks' criterion":
+ *
+ *     F = (lambda^(-1/t) - 1) df2 / df,  df = p q,  df2 = m t - (p q - 2) / 2,
+ *
+ * where t^2 = (p^2 q^2 - 4) / (p^2 + q^2 - 5), and m is Bartlett's multiplier. */
 vri_rao_f vri_rao_f_of(double minus_log_lambda, double p, double q, double multiplier)
 {
-    const double root = p * p + q * q > 5 ? sqrt((p * p * q * q - 4) / (p * p + q * q - 5)) : 1;
-    const double df = p * q, df2 = multiplier * root - (df - 2) / 2;
-    return (vri_rao_f){expm1(minus_log_lambda / root) * df2 / df, df, df2};
+    const double squares = p * p + q * q;
+    const double t = squares > 5 ? sqrt((p * p * q * q - 4) / (squares - 5)) : 1;
+    const double df = p * q;
+    const double df2 = multiplier * t - (df - 2) / 2;
+
+    return (vri_rao_f){.statistic = expm1(minus_log_lambda / t) * df2 / df, .df = df, .df2 = df2};
+}
+
+vr_status vri_require_room(vr_context *ctx, const vri_frame *frame, size_t columns, size_t sums,
+                           double doubles)
+{
+    enum { SPARE_COLUMNS = 4, STRIPS_A_COLUMN = 3 };
+
+    /* Each thread holds a block of rows, and its own part of each sum with a block to feed it. */
+    const double width = (double)(columns + SPARE_COLUMNS);
+    const double strips = STRIPS_A_COLUMN + 2 * (double)sums;
+    const double workspace = width * ((double)sums * width + strips * VRI_STRIP);
+
+    const size_t tasks = sums ? vri_divide_up(frame->n, VRI_CROSSPROD_CHUNK) : 1;
+    const double least_bytes = fmin(width * width * sizeof(double), INT32_MAX);
+    const double threads = (double)vri_slots(ctx, tasks, (size_t)least_bytes);
+
+    /* A factor has a code for each row. */
+    double codes = 0;
+    for (size_t v = 0; v < frame->formula.variable_count; v++)
+        if (frame->formula.variables[v].is_factor)
+            codes += (double)frame->n;
+
+    return vri_require_memory(ctx, (doubles + threads * workspace + codes) * sizeof(double));
 }
 
 const char **vri_numbered_names(vr_context *ctx, vri_pool *pool, const char *prefix, size_t count)
 {
     const char **names = VRI_NEW(ctx, pool, const char *, count);
-    for (size_t k = 0; names && k < count; k++) {
+    if (!names)
+        return NULL;
+
+    for (size_t k = 0; k < count; k++) {
         names[k] = vri_print(ctx, pool, "%s%zu", prefix, k + 1);
         if (!names[k])
             return NULL;
     }
     return names;
-}
-
-vr_status vri_matrix_keep(vr_context *ctx, vri_pool *pool, vri_matrix *matrix)
-{
-    matrix->values = VRI_COPY(ctx, pool, matrix->values, matrix->rows * matrix->columns);
-    VRI_ALLOCATED(matrix->values);
-    return VR_OK;
-}
-
-vr_status vri_invert(vr_context *ctx, vri_matrix a, vri_matrix *inverse)
-{
-    vri_matrix identity;
-    VRI_TRY(vri_matrix_new(ctx, &ctx->scratch, a.rows, a.rows, &identity));
-    for (size_t j = 0; j < a.rows; j++)
-        VRI_AT(identity, j, j) = 1;
-    return vri_solve(ctx, a, identity, inverse);
-}
-
-void vri_scale_column(vri_matrix matrix, size_t j, double by)
-{
-    for (size_t i = 0; i < matrix.rows; i++)
-        VRI_AT(matrix, i, j) *= by;
-}
-
-double vri_column_sign(vri_matrix matrix, size_t j)
-{
-    double largest = 0;
-    for (size_t i = 0; i < matrix.rows; i++)
-        if (fabs(VRI_AT(matrix, i, j)) > fabs(largest) * (1 + 1e-12)) /* the first of a tie wins */
-            largest = VRI_AT(matrix, i, j);
-    return largest < 0 ? -1 : 1;
-}
-
-double vri_column_sum_sq(vri_matrix matrix, size_t j)
-{
-    double sum = 0;
-    for (size_t i = 0; i < matrix.rows; i++)
-        sum += VRI_AT(matrix, i, j) * VRI_AT(matrix, i, j);
-    return sum;
 }
 
 void vri_report_matrix(vr_report *report, const char *name, const char *title,

@@ -1,4 +1,4 @@
-/* What the multivariate analyses share: tests, small matrix steps, and naming results. */
+/* What the multivariate analyses share: tests, the check of memory, and naming results. */
 #ifndef VRI_MULTIVARIATE_COMMON_H
 #define VRI_MULTIVARIATE_COMMON_H
 
@@ -7,12 +7,19 @@
 #include "analysis/handle.h"
 #include "analysis/inference.h"
 #include "analysis/matrix_input.h"
+#include "kernel/linalg/matrix_steps.h"
 #include "multivariate/rows.h"
 
-extern const vri_procedure vri_hotelling_procedure, vri_manova_procedure,
-    vri_discriminant_procedure, vri_canonical_procedure, vri_pca_procedure,
-    vri_factor_analysis_procedure, vri_reliability_procedure, vri_hclust_procedure,
-    vri_kmeans_procedure, vri_mds_procedure;
+extern const vri_procedure vri_hotelling_procedure;
+extern const vri_procedure vri_manova_procedure;
+extern const vri_procedure vri_discriminant_procedure;
+extern const vri_procedure vri_canonical_procedure;
+extern const vri_procedure vri_pca_procedure;
+extern const vri_procedure vri_factor_analysis_procedure;
+extern const vri_procedure vri_reliability_procedure;
+extern const vri_procedure vri_hclust_procedure;
+extern const vri_procedure vri_kmeans_procedure;
+extern const vri_procedure vri_mds_procedure;
 
 /* The columns of a table whose rows begin with a vri_test. */
 #define VRI_TEST_COLUMN(field, heading, kind) VRI_COLUMN(vri_test, field, heading, kind)
@@ -26,32 +33,36 @@ extern const vri_procedure vri_hotelling_procedure, vri_manova_procedure,
         VRI_TEST_COLUMN(critical, "Critical", VRI_STATISTIC)
 
 typedef struct vri_rao_f {
-    double statistic, df, df2;
+    double statistic;
+    double df;
+    double df2;
 } vri_rao_f;
 
 /* Rao's (1951) F for Wilks' lambda, with p responses, q hypothesis df and Bartlett's multiplier. */
 vri_rao_f vri_rao_f_of(double minus_log_lambda, double p, double q, double multiplier);
 
+/* The progress of an iteration that shrinks `change` from about 1 to `tolerance`. */
+static inline double vri_share_of_digits(double change, double tolerance)
+{
+    return fmin(fmax(log(change) / log(tolerance), 0), 1);
+}
+
 /* "PC1", "PC2", ...; NULL if memory is short. */
 const char **vri_numbered_names(vr_context *ctx, vri_pool *pool, const char *prefix, size_t count);
 
-/* Copies a matrix from scratch into a pool. */
-vr_status vri_matrix_keep(vr_context *ctx, vri_pool *pool, vri_matrix *matrix);
+/* Refuses an analysis, before it starts, if it would pass the memory limit. `doubles` is a round
+ * upper bound on its dominant arrays, report included; tests/multivariate/memory.c holds each to
+ * the true peak. This adds the workspace for reading `columns` columns of the frame into `sums`
+ * sets of cross-products, which may be none. */
+vr_status vri_require_room(vr_context *ctx, const vri_frame *frame, size_t columns, size_t sums,
+                           double doubles);
 
 static inline vr_numbers vri_matrix_numbers(vri_matrix matrix)
 {
-    return (vr_numbers){matrix.values, matrix.rows * matrix.columns};
+    return (vr_numbers){.values = matrix.values, .count = matrix.rows * matrix.columns};
 }
 
-vr_status vri_invert(vr_context *ctx, vri_matrix a, vri_matrix *inverse);
-
-void vri_scale_column(vri_matrix matrix, size_t j, double by);
-
-/* 1 or -1: the factor that makes the column's element of largest magnitude positive. */
-double vri_column_sign(vri_matrix matrix, size_t j);
-
-double vri_column_sum_sq(vri_matrix matrix, size_t j);
-
+/* Adds a table of numbers. NULL row labels count from 1. */
 void vri_report_matrix(vr_report *report, const char *name, const char *title,
                        const char *const *row_labels, const char *const *column_labels,
                        vri_matrix matrix, vri_kind kind);

@@ -67,7 +67,8 @@ static vr_status hash_rows(vr_context *ctx, const vri_frame *frame, size_t strid
         size_t rows[BATCH];
         size_t count = 0;
         for (; next < frame->n && count < BATCH; next += stride) {
-            rows[count++] = vri_frame_row(frame, next);
+            rows[count] = vri_frame_row(frame, next);
+            count++;
             add_bits(&hash, bits_of_number(frame->frequencies ? frame->frequencies[next] : 1));
         }
 

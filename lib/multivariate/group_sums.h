@@ -1,3 +1,4 @@
+/* Sums of products by group. */
 #ifndef VRI_GROUP_SUMS_H
 #define VRI_GROUP_SUMS_H
 
@@ -9,9 +10,5 @@ vr_status vri_group_sums_new(vr_context *ctx, size_t count, size_t columns, vri_
 /* Adds each row of the source to the total that its code names, in one threaded pass. */
 vr_status vri_sum_groups(vr_context *ctx, const vri_source *source, const int32_t *codes,
                          size_t groups, vri_crossprod *totals);
-
-/* The doubles that the pass works in, where a block of the source takes `block`. */
-double vri_sum_groups_footprint(const vr_context *ctx, size_t rows, size_t columns, size_t groups,
-                                double block);
 
 #endif

@@ -1,14 +1,16 @@
 sources += files(
+  'box_m.c',
   'common.c',
   'common_store.c',
+  'distances.c',
   'fingerprint.c',
-  'footprint.c',
-  'group_charts.c',
+  'group_chart.c',
   'group_sums.c',
   'rows.c',
   'scatter.c',
   'scoring.c',
   'space.c',
+  'whitening.c',
 )
 subdir('means')
 subdir('components')

@@ -25,12 +25,15 @@ typedef struct vri_row_reader {
     vri_block block;
     const vri_dd *centre; /* subtracted from each row; may be NULL */
     size_t row;           /* in the frame */
-    double *x, weight;
+    double *x;
+    double weight;
     bool complete; /* no element of x is NaN */
 } vri_row_reader;
 
 vr_status vri_row_reader_open(vr_context *ctx, const vri_design *design, const vri_frame *frame,
                               const vri_dd *centre, vri_row_reader *out);
+
+/* False after the last row. */
 bool vri_row_reader_next(vri_row_reader *reader);
 
 /* Reports progress after each block of rows. */

@@ -9,33 +9,30 @@ enum { VRI_MAX_GROUPS = 1000 };
 
 typedef struct vri_scatter {
     size_t p;
-    double n, df;
+    double n;
+    double df;
     const char **names;
     vri_dd *means;    /* NULL if it came from a matrix */
     vri_dd *products; /* see vri_upper() */
     double *noise;    /* the sum of squares that rounding alone could give each variable */
 } vri_scatter;
 
-static inline double vri_scatter_covariance(const vri_scatter *s, size_t i, size_t j)
+static inline double vri_scatter_covariance(const vri_scatter *scatter, size_t i, size_t j)
 {
-    return s->products[vri_upper(i, j)].hi / s->df;
+    return scatter->products[vri_upper(i, j)].hi / scatter->df;
 }
 
-static inline double vri_scatter_sd(const vri_scatter *s, size_t j)
+static inline double vri_scatter_sd(const vri_scatter *scatter, size_t j)
 {
-    return sqrt(vri_scatter_covariance(s, j, j));
+    return sqrt(vri_scatter_covariance(scatter, j, j));
 }
 
-static inline double vri_scatter_correlation(const vri_scatter *s, size_t i, size_t j)
+static inline double vri_scatter_correlation(const vri_scatter *scatter, size_t i, size_t j)
 {
-    const double r =
-        vri_scatter_covariance(s, i, j) / (vri_scatter_sd(s, i) * vri_scatter_sd(s, j));
+    const double sd_product = vri_scatter_sd(scatter, i) * vri_scatter_sd(scatter, j);
+    const double r = vri_scatter_covariance(scatter, i, j) / sd_product;
     return i == j && !isnan(r) ? 1 : r;
 }
-
-/* All zero. `names` is borrowed. */
-vr_status vri_scatter_new(vr_context *ctx, vri_pool *pool, size_t p, const char **names,
-                          vri_scatter *out);
 
 /* Of every column of a design but the constant. Needs two rows. */
 vr_status vri_scatter_of(vr_context *ctx, vri_pool *pool, const vri_design *design,
@@ -46,44 +43,30 @@ vr_status vri_scatter_of(vr_context *ctx, vri_pool *pool, const vri_design *desi
 vr_status vri_scatter_of_matrix(vr_context *ctx, vri_pool *pool, const vri_design *design,
                                 const vri_frame *frame, double n, vri_scatter *out);
 
-/* Some of the variables: those at `places`, or if that is NULL, `count` from `first`. */
+/* Only the variables at `places`. `out` may be `whole`. */
 vr_status vri_scatter_part(vr_context *ctx, vri_pool *pool, const vri_scatter *whole,
-                           const size_t *places, size_t first, size_t count, vri_scatter *out);
+                           const size_t *places, size_t count, vri_scatter *out);
 
 /* The whole symmetric matrix of vri_scatter_covariance or vri_scatter_correlation, in scratch. */
-vr_status vri_scatter_matrix(vr_context *ctx, const vri_scatter *s,
+vr_status vri_scatter_matrix(vr_context *ctx, const vri_scatter *scatter,
                              double (*element)(const vri_scatter *, size_t, size_t),
                              vri_matrix *out);
 
-/* This and whitening refuse a variable by name. `where` continues the message: "" or " within
+/* Refuses a constant variable by name. `where` continues the message: "" or " within
  * classes". */
-vr_status vri_scatter_require_spread(vr_context *ctx, const vri_scatter *s, const char *where);
-
-typedef struct vri_whitening {
-    vri_dd *root;       /* R, where R'R is the sums of products */
-    vri_matrix weights; /* upper triangular; x' weights has the identity as its covariance */
-    double log_det;     /* of the covariance matrix */
-} vri_whitening;
-
-vr_status vri_scatter_whiten(vr_context *ctx, vri_pool *pool, const vri_scatter *s,
-                             const char *where, vri_whitening *out);
-
-/* y = weights' x, for triangular weights. */
-void vri_whiten_row(const vri_whitening *whitening, const double *x, double *y);
+vr_status vri_scatter_require_spread(vr_context *ctx, const vri_scatter *scatter,
+                                     const char *where);
 
 typedef struct vri_grouped_scatter {
     size_t count;
     vri_scatter *groups;
-    vri_scatter within, total;
+    vri_scatter within; /* pooled over the groups; its means are zero */
+    vri_scatter total;
 } vri_grouped_scatter;
 
 /* One threaded pass. `names` leaves out the source's constant, and no code may be negative. */
 vr_status vri_scatter_by_group(vr_context *ctx, vri_pool *pool, const vri_source *source,
                                const char **names, const vri_factor *factor,
                                vri_grouped_scatter *out);
-
-/* Adds Box's test that the groups share a covariance matrix, or a note if one is singular. */
-vr_status vri_report_box_m(vr_context *ctx, const vri_grouped_scatter *s, double conf_level,
-                           vr_report *report);
 
 #endif

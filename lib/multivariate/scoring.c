@@ -5,6 +5,11 @@
  * this many rows are hashed, and the means vouch for the others. */
 enum { MOST_HASHED_ROWS = 1000 };
 
+/* How far from zero rounding may put a sum of deviations: as shares of their absolute sum, and of
+ * the sum of the values. */
+#define SUM_ROUNDING 1e-9
+#define CENTRE_ROUNDING 1e-13
+
 /* Sums over the rows of one variable's deviations from the model's centre. */
 typedef struct deviation_sums {
     double signed_sum;
@@ -33,7 +38,8 @@ static vr_status require_same_means(vr_context *ctx, const vri_scoring_model *mo
 {
     const double n = model->model.counts.used;
     for (size_t j = 0; j < model->weights.rows; j++) {
-        const double rounding = 1e-9 * sums[j].absolute_sum + 1e-13 * n * fabs(model->centre[j].hi);
+        const double rounding =
+            SUM_ROUNDING * sums[j].absolute_sum + CENTRE_ROUNDING * n * fabs(model->centre[j].hi);
         if (fabs(sums[j].signed_sum) > rounding)
             return vri_refuse_other_data(ctx);
     }

@@ -8,6 +8,7 @@ sources += files(
   'factorisation.c',
   'least_squares.c',
   'matrix.c',
+  'matrix_steps.c',
   'refinement.c',
   'row_pass.c',
   'stored.c',

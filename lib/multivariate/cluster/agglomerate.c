@@ -1,197 +1,327 @@
-/* Agglomeration, after Müllner (2011), "Modern hierarchical, agglomerative clustering algorithms".
- */
+/* Agglomerative clustering, which joins the two nearest clusters until one is left. The algorithms
+ * are those of Müllner (2011), "Modern hierarchical, agglomerative clustering algorithms". */
 #include "multivariate/cluster/linkage.h"
 
 /* Clusters, each named by one of its objects. Those that remain fill the first `count` places.
- * Under Ward's and centroid linkage, costs are squared heights. */
-typedef struct forest {
+ * The cost of joining two is the height of that join; or under Ward's and centroid linkage, its
+ * square. */
+typedef struct cluster_set {
     const vr_context *ctx;
     int32_t linkage;
     size_t count;
-    size_t *names, *places; /* of places; of names */
-    double *sizes;          /* by name */
-    double *costs;          /* by pair of names; or NULL, and then the next three serve */
-    vri_tiled_points centroids;
-    double *spreads; /* by place: 1 / (2 size), for Ward's cost */
-    double *x;
-} forest;
+    size_t *names;  /* by place */
+    size_t *places; /* by name */
+    double *sizes;  /* by name; 0 once it is joined to another */
 
-static bool is_squared(int32_t linkage)
+    double *costs; /* by pair of names; or NULL, and then they come from the centroids */
+
+    vri_tiled_points centroids; /* by place */
+    double *spreads; /* by place: 1 / (2 size). Ward's cost is d^2 over the sum of two of these */
+    double *point;   /* room for one centroid */
+} cluster_set;
+
+static bool has_squared_costs(int32_t linkage)
 {
     return linkage == VR_LINKAGE_WARD || linkage == VR_LINKAGE_CENTROID;
 }
 
-static vr_status plant(vr_context *ctx, const vri_space *space, int32_t linkage, forest *f)
+static vr_status store_costs(vr_context *ctx, const vri_space *space, cluster_set *set)
 {
-    const size_t n = space->n, p = space->points.rows;
-    *f = (forest){ctx,
-                  linkage,
-                  n,
-                  VRI_SCRATCH(ctx, size_t, n),
-                  VRI_SCRATCH(ctx, size_t, n),
-                  VRI_SCRATCH(ctx, double, n)};
-    VRI_ALLOCATED(f->names && f->places && f->sizes);
-    for (size_t i = 0; i < n; i++)
-        f->names[i] = f->places[i] = i, f->sizes[i] = 1;
-    if (space->is_matrix || !is_squared(linkage)) {
-        VRI_TRY(vri_space_distances(ctx, space, &f->costs));
-        for (size_t at = 0; is_squared(linkage) && at < vri_pair(0, n); at++)
-            f->costs[at] *= f->costs[at];
-        return VR_OK;
-    }
-    VRI_TRY(vri_tiled_points_new(ctx, n, p, &f->centroids));
-    f->spreads = VRI_SCRATCH(ctx, double, vri_tiled_room(n));
-    f->x = VRI_SCRATCH(ctx, double, p);
-    VRI_ALLOCATED(f->spreads && f->x);
-    for (size_t i = 0; i < n; i++) {
-        vri_tiled_points_set(&f->centroids, i, &VRI_AT(space->points, 0, i));
-        f->spreads[i] = 0.5;
+    VRI_TRY(vri_space_distances(ctx, space, &set->costs));
+
+    if (has_squared_costs(set->linkage))
+        for (size_t at = 0; at < vri_pair_count(space->n); at++)
+            set->costs[at] *= set->costs[at];
+    return VR_OK;
+}
+
+static vr_status store_centroids(vr_context *ctx, const vri_space *space, cluster_set *set)
+{
+    VRI_TRY(vri_tiled_points_new(ctx, space->n, space->points.rows, &set->centroids));
+    set->spreads = VRI_SCRATCH(ctx, double, vri_tiled_room(space->n));
+    set->point = VRI_SCRATCH(ctx, double, space->points.rows);
+    VRI_ALLOCATED(set->spreads && set->point);
+
+    for (size_t i = 0; i < space->n; i++) {
+        vri_tiled_points_set(&set->centroids, i, vri_matrix_column(space->points, i));
+        set->spreads[i] = 0.5;
     }
     return VR_OK;
 }
 
-/* The cluster nearest to `name`, if it is nearer than `best`. */
-static vri_neighbour nearest(const forest *f, size_t name, vri_neighbour best)
+/* Each object starts as a cluster by itself. */
+static vr_status start_clusters(vr_context *ctx, const vri_space *space, int32_t linkage,
+                                cluster_set *set)
 {
-    if (f->costs) {
-        for (size_t place = 0; place < f->count; place++) {
-            const size_t other = f->names[place];
-            if (other != name && f->costs[vri_pair(name, other)] < best.cost)
-                best = (vri_neighbour){other, f->costs[vri_pair(name, other)]};
-        }
-        return best;
+    const size_t n = space->n;
+    *set = (cluster_set){
+        .ctx = ctx,
+        .linkage = linkage,
+        .count = n,
+        .names = VRI_SCRATCH(ctx, size_t, n),
+        .places = VRI_SCRATCH(ctx, size_t, n),
+        .sizes = VRI_SCRATCH(ctx, double, n),
+    };
+    VRI_ALLOCATED(set->names && set->places && set->sizes);
+
+    for (size_t i = 0; i < n; i++) {
+        set->names[i] = i;
+        set->places[i] = i;
+        set->sizes[i] = 1;
     }
-    for (size_t j = 0; j < f->centroids.p; j++)
-        f->x[j] = *vri_tiled_at(&f->centroids, f->places[name], j);
-    const vri_neighbour found = VRI_BEST(f->ctx, vri_nearest_point)(
-        &f->centroids, f->linkage == VR_LINKAGE_WARD ? f->spreads : NULL, f->places[name], f->x,
-        best);
-    return found.cost < best.cost ? (vri_neighbour){f->names[found.index], found.cost} : best;
+
+    const bool has_centroids = !space->is_matrix && has_squared_costs(linkage);
+    return has_centroids ? store_centroids(ctx, space, set) : store_costs(ctx, space, set);
+}
+
+static vri_neighbour nearest_by_costs(const cluster_set *set, size_t name, vri_neighbour best)
+{
+    for (size_t place = 0; place < set->count; place++) {
+        const size_t other = set->names[place];
+        if (other == name)
+            continue;
+
+        const double cost = set->costs[vri_pair(name, other)];
+        if (cost < best.cost)
+            best = (vri_neighbour){.index = other, .cost = cost};
+    }
+    return best;
+}
+
+static vri_neighbour nearest_by_centroids(const cluster_set *set, size_t name, vri_neighbour best)
+{
+    const size_t place = set->places[name];
+    for (size_t j = 0; j < set->centroids.p; j++)
+        set->point[j] = *vri_tiled_at(&set->centroids, place, j);
+
+    const double *spreads = set->linkage == VR_LINKAGE_WARD ? set->spreads : NULL;
+    const vri_neighbour found =
+        VRI_BEST(set->ctx, vri_nearest_point)(&set->centroids, spreads, place, set->point, best);
+    if (found.cost < best.cost)
+        return (vri_neighbour){.index = set->names[found.index], .cost = found.cost};
+    return best;
+}
+
+/* The name of the cluster nearest to `name`, if it is nearer than `best`; and otherwise `best`. */
+static vri_neighbour nearest(const cluster_set *set, size_t name, vri_neighbour best)
+{
+    return set->costs ? nearest_by_costs(set, name, best) : nearest_by_centroids(set, name, best);
 }
 
 /* Lance and Williams (1967): the cost from `other` to the union of a and b. */
-static double cost_to_union(const forest *f, size_t a, size_t b, size_t other)
+static double cost_to_union(const cluster_set *set, size_t a, size_t b, size_t other)
 {
-    const double to_a = f->costs[vri_pair(a, other)], to_b = f->costs[vri_pair(b, other)];
-    const double between = f->costs[vri_pair(a, b)];
-    const double na = f->sizes[a], nb = f->sizes[b], n = f->sizes[other], both = na + nb;
-    switch (f->linkage) {
+    const double to_a = set->costs[vri_pair(a, other)];
+    const double to_b = set->costs[vri_pair(b, other)];
+    const double between = set->costs[vri_pair(a, b)];
+
+    const double n_a = set->sizes[a];
+    const double n_b = set->sizes[b];
+    const double n_other = set->sizes[other];
+    const double n_union = n_a + n_b;
+
+    switch (set->linkage) {
     case VR_LINKAGE_COMPLETE:
         return fmax(to_a, to_b);
     case VR_LINKAGE_AVERAGE:
-        return (na * to_a + nb * to_b) / both;
+        return (n_a * to_a + n_b * to_b) / n_union;
     case VR_LINKAGE_CENTROID:
-        return (na * to_a + nb * to_b - na * nb * between / both) / both;
-    default:
-        return ((na + n) * to_a + (nb + n) * to_b - n * between) / (both + n);
+        return (n_a * to_a + n_b * to_b - n_a * n_b * between / n_union) / n_union;
+    default: /* Ward's */
+        return ((n_a + n_other) * to_a + (n_b + n_other) * to_b - n_other * between) /
+               (n_union + n_other);
     }
+}
+
+static void unite_costs(cluster_set *set, size_t a, size_t b)
+{
+    for (size_t place = 0; place < set->count; place++) {
+        const size_t other = set->names[place];
+        if (other != a && other != b)
+            set->costs[vri_pair(a, other)] = cost_to_union(set, a, b, other);
+    }
+}
+
+static void unite_centroids(cluster_set *set, size_t a, size_t b)
+{
+    const size_t kept = set->places[a];
+    const size_t freed = set->places[b];
+    const size_t last = set->count - 1;
+    const double size = set->sizes[a] + set->sizes[b];
+    const double share_of_b = set->sizes[b] / size;
+
+    vri_tiled_points *centroids = &set->centroids;
+    for (size_t j = 0; j < centroids->p; j++) {
+        double *at_kept = vri_tiled_at(centroids, kept, j);
+        double *at_freed = vri_tiled_at(centroids, freed, j);
+        double *at_last = vri_tiled_at(centroids, last, j);
+
+        *at_kept += (*at_freed - *at_kept) * share_of_b;
+        *at_freed = *at_last;
+        *at_last = INFINITY;
+    }
+
+    centroids->count = last;
+    set->spreads[kept] = 0.5 / size;
+    set->spreads[freed] = set->spreads[last];
 }
 
 /* The union takes a's name, and the last cluster takes b's place. */
-static void unite(forest *f, size_t a, size_t b)
+static void unite(cluster_set *set, size_t a, size_t b)
 {
-    const size_t kept = f->places[a], freed = f->places[b], last = f->count - 1;
-    const double size = f->sizes[a] + f->sizes[b], share = f->sizes[b] / size;
-    if (f->costs) {
-        for (const size_t *other = f->names; other <= f->names + last; other++)
-            if (*other != a && *other != b)
-                f->costs[vri_pair(a, *other)] = cost_to_union(f, a, b, *other);
-    } else {
-        const vri_tiled_points *c = &f->centroids;
-        for (size_t j = 0; j < c->p; j++) {
-            double *x = vri_tiled_at(c, kept, j);
-            *x += (*vri_tiled_at(c, freed, j) - *x) * share;
-            *vri_tiled_at(c, freed, j) = *vri_tiled_at(c, last, j);
-            *vri_tiled_at(c, last, j) = INFINITY;
-        }
-        f->spreads[kept] = 0.5 / size;
-        f->spreads[freed] = f->spreads[last];
+    if (set->costs)
+        unite_costs(set, a, b);
+    else
+        unite_centroids(set, a, b);
+
+    set->sizes[a] += set->sizes[b];
+    set->sizes[b] = 0;
+
+    const size_t freed = set->places[b];
+    const size_t moved = set->names[set->count - 1];
+    set->names[freed] = moved;
+    set->places[moved] = freed;
+    set->count--;
+}
+
+static vr_status report_joins(vr_context *ctx, size_t done, size_t all)
+{
+    return vri_progress(ctx, "joining clusters", (double)done / (double)all);
+}
+
+/* Each cluster in a chain is the nearest to the one before, and has the cost of that link. */
+typedef struct neighbour_chain {
+    vri_neighbour *links;
+    size_t length;
+    bool *is_linked; /* by name */
+} neighbour_chain;
+
+static void add_link(neighbour_chain *chain, vri_neighbour link)
+{
+    chain->links[chain->length] = link;
+    chain->length++;
+    chain->is_linked[link.index] = true;
+}
+
+/* Follows nearest neighbours until the last two are each other's. */
+static void extend_chain(const cluster_set *set, neighbour_chain *chain)
+{
+    if (chain->length == 0)
+        add_link(chain, (vri_neighbour){.index = set->names[0], .cost = INFINITY});
+
+    for (;;) {
+        /* If none is nearer than the link before, the tip finds itself. */
+        const vri_neighbour tip = chain->links[chain->length - 1];
+        const vri_neighbour next = nearest(set, tip.index, tip);
+        if (chain->is_linked[next.index])
+            return;
+        add_link(chain, next);
     }
-    f->sizes[a] = size, f->sizes[b] = 0;
-    f->names[freed] = f->names[last];
-    f->places[f->names[last]] = freed;
-    f->centroids.count = f->count = last;
 }
 
-static vr_status tell_progress(vr_context *ctx, size_t done, size_t n)
+/* Murtagh (1983), "A survey of recent advances in hierarchical clustering algorithms". Two clusters
+ * that are each other's nearest may be joined at once, and the rest of the chain stays true. */
+static vr_status join_by_chain(vr_context *ctx, cluster_set *set, vri_join *joins)
 {
-    return vri_progress(ctx, "joining clusters", (double)(done + 1) / (double)(n - 1));
-}
+    const size_t n = set->count;
+    neighbour_chain chain = {
+        .links = VRI_SCRATCH(ctx, vri_neighbour, n),
+        .is_linked = VRI_SCRATCH(ctx, bool, n),
+    };
+    VRI_ALLOCATED(chain.links && chain.is_linked);
 
-/* Follows nearest neighbours until two are each other's: Murtagh (1983). */
-static vr_status follow_chain(vr_context *ctx, forest *f, vri_join *joins)
-{
-    const size_t n = f->count;
-    vri_neighbour *chain = VRI_SCRATCH(ctx, vri_neighbour, n); /* costs are from the link before */
-    bool *linked = VRI_SCRATCH(ctx, bool, n);
-    VRI_ALLOCATED(chain && linked);
-    size_t length = 0;
     for (size_t done = 0; done + 1 < n; done++) {
-        vri_neighbour next = {f->names[0], INFINITY};
-        do {
-            if (!length || next.cost < INFINITY)
-                chain[length++] = next, linked[next.index] = true;
-            const vri_neighbour tip = chain[length - 1]; /* if none is nearer, it finds itself */
-            next = nearest(f, tip.index, tip);
-        } while (!linked[next.index]);
-        const vri_neighbour tip = chain[--length];
-        const size_t before = chain[--length].index;
-        linked[before] = false;
-        joins[done] = (vri_join){before, tip.index, tip.cost};
-        unite(f, before, tip.index);
-        VRI_TRY(tell_progress(ctx, done, n));
+        extend_chain(set, &chain);
+
+        const vri_neighbour tip = chain.links[chain.length - 1];
+        const size_t before = chain.links[chain.length - 2].index;
+        chain.length -= 2;
+        chain.is_linked[before] = false;
+
+        joins[done] = (vri_join){.a = before, .b = tip.index, .height = tip.cost};
+        unite(set, before, tip.index);
+        VRI_TRY(report_joins(ctx, done + 1, n - 1));
     }
     return VR_OK;
 }
 
-/* Centroids may come closer by joining, which a chain cannot follow. Each cluster remembers its
- * nearest as of when it last looked. Of any pair, the later to look has seen the other; so the
- * least cost remembered is the least of all, once its neighbour is known to be unchanged. */
-static vr_status join_closest(vr_context *ctx, forest *f, vri_join *joins)
+/* What a cluster found when it last searched for its nearest. */
+typedef struct last_search {
+    vri_neighbour neighbour;
+    double neighbour_size; /* at that time; 0 if there has been no search */
+} last_search;
+
+/* A cluster that has not searched, or if there is none, the one that found the least cost. */
+static size_t next_candidate(const cluster_set *set, const last_search *searches)
 {
-    const size_t n = f->count;
-    const vri_neighbour none = {0, INFINITY};
-    vri_neighbour *neighbours = VRI_SCRATCH(ctx, vri_neighbour, n);
-    double *seen_sizes = VRI_SCRATCH(ctx, double, n); /* 0 until the cluster has looked */
-    VRI_ALLOCATED(neighbours && seen_sizes);
-    for (size_t done = 0; done + 1 < n;) {
-        size_t a = f->names[0];
-        for (size_t place = 1; place < f->count && seen_sizes[a] > 0; place++) {
-            const size_t other = f->names[place];
-            a = seen_sizes[other] == 0 || neighbours[other].cost < neighbours[a].cost ? other : a;
-        }
-        const size_t b = neighbours[a].index;
-        if (seen_sizes[a] > 0 && seen_sizes[a] == f->sizes[b]) {
-            joins[done++] = (vri_join){a, b, neighbours[a].cost};
-            unite(f, a, b);
-            seen_sizes[a] = 0;
+    size_t best = set->names[0];
+    for (size_t place = 0; place < set->count; place++) {
+        const size_t name = set->names[place];
+        if (searches[name].neighbour_size == 0)
+            return name;
+        if (searches[name].neighbour.cost < searches[best].neighbour.cost)
+            best = name;
+    }
+    return best;
+}
+
+/* Centroids may come closer by joining, which a chain cannot follow. Of any pair of clusters, the
+ * later to search has seen the other; so the least cost found is the least of all, once its
+ * neighbour is known to be unchanged. */
+static vr_status join_closest(vr_context *ctx, cluster_set *set, vri_join *joins)
+{
+    const size_t n = set->count;
+    last_search *searches = VRI_SCRATCH(ctx, last_search, n);
+    VRI_ALLOCATED(searches);
+
+    size_t done = 0;
+    while (done + 1 < n) {
+        const size_t a = next_candidate(set, searches);
+        last_search *search = &searches[a];
+        const size_t b = search->neighbour.index;
+
+        const bool is_current =
+            search->neighbour_size > 0 && search->neighbour_size == set->sizes[b];
+        if (is_current) {
+            joins[done] = (vri_join){.a = a, .b = b, .height = search->neighbour.cost};
+            done++;
+            unite(set, a, b);
+            search->neighbour_size = 0;
         } else {
-            neighbours[a] = nearest(f, a, none);
-            seen_sizes[a] = f->sizes[neighbours[a].index];
+            search->neighbour = nearest(set, a, (vri_neighbour){.cost = INFINITY});
+            search->neighbour_size = set->sizes[search->neighbour.index];
         }
-        VRI_TRY(tell_progress(ctx, done, n + 1));
+        VRI_TRY(report_joins(ctx, done, n - 1));
     }
     return VR_OK;
 }
 
-/* Single linkage is the minimum spanning tree: Gower and Ross (1969), by Prim's method. */
-static vr_status span(vr_context *ctx, const vri_space *space, vri_join *joins)
+/* Single linkage is the minimum spanning tree: Gower and Ross (1969), by Prim's method. Each join
+ * that is not yet done holds an object outside the tree, and its shortest way in. */
+static vr_status join_by_spanning_tree(vr_context *ctx, const vri_space *space, vri_join *joins)
 {
-    const size_t n = space->n;
-    for (size_t i = 1; i < n; i++) /* each object outside the tree, and its shortest way in */
-        joins[i - 1] = (vri_join){0, i, INFINITY};
-    for (size_t done = 0, newest = 0; done + 1 < n; newest = joins[done++].b) {
+    const size_t count = space->n - 1;
+    for (size_t i = 0; i < count; i++)
+        joins[i] = (vri_join){.a = 0, .b = i + 1, .height = INFINITY};
+
+    size_t newest = 0;
+    for (size_t done = 0; done < count; done++) {
         size_t shortest = done;
-        for (size_t i = done; i + 1 < n; i++) {
-            const double d = vri_space_distance(space, newest, joins[i].b);
-            if (d < joins[i].height)
-                joins[i].a = newest, joins[i].height = d;
-            shortest = joins[i].height < joins[shortest].height ? i : shortest;
+        for (size_t i = done; i < count; i++) {
+            const double distance = vri_space_distance(space, newest, joins[i].b);
+            if (distance < joins[i].height) {
+                joins[i].a = newest;
+                joins[i].height = distance;
+            }
+            if (joins[i].height < joins[shortest].height)
+                shortest = i;
         }
+
         const vri_join chosen = joins[shortest];
         joins[shortest] = joins[done];
         joins[done] = chosen;
-        VRI_TRY(tell_progress(ctx, done, n));
+        newest = chosen.b;
+        VRI_TRY(report_joins(ctx, done + 1, count));
     }
     return VR_OK;
 }
@@ -199,17 +329,23 @@ static vr_status span(vr_context *ctx, const vri_space *space, vri_join *joins)
 vr_status vri_agglomerate(vr_context *ctx, const vri_space *space, int32_t linkage, vri_join *joins)
 {
     if (linkage == VR_LINKAGE_SINGLE)
-        return span(ctx, space, joins);
-    if (is_squared(linkage) && space->metric != VR_METRIC_EUCLIDEAN &&
-        space->metric != VR_METRIC_SQUARED)
+        return join_by_spanning_tree(ctx, space, joins);
+
+    const bool is_euclidean = space->metric == VR_METRIC_EUCLIDEAN;
+    if (has_squared_costs(linkage) && !is_euclidean && space->metric != VR_METRIC_SQUARED)
         return vri_fail(ctx, VR_ERROR_ARGUMENT,
                         "ward and centroid linkage need the metric euclidean or squared; choose "
                         "another linkage");
-    forest f;
-    VRI_TRY(plant(ctx, space, linkage, &f));
-    VRI_TRY((linkage == VR_LINKAGE_CENTROID ? join_closest : follow_chain)(ctx, &f, joins));
-    for (size_t i = 0; is_squared(linkage) && i + 1 < space->n; i++)
-        if (space->metric == VR_METRIC_EUCLIDEAN)
+
+    cluster_set set;
+    VRI_TRY(start_clusters(ctx, space, linkage, &set));
+    if (linkage == VR_LINKAGE_CENTROID)
+        VRI_TRY(join_closest(ctx, &set, joins));
+    else
+        VRI_TRY(join_by_chain(ctx, &set, joins));
+
+    if (has_squared_costs(linkage) && is_euclidean)
+        for (size_t i = 0; i + 1 < space->n; i++)
             joins[i].height = sqrt(joins[i].height);
     return VR_OK;
 }

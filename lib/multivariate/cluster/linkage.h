@@ -2,11 +2,12 @@
 #ifndef VRI_LINKAGE_H
 #define VRI_LINKAGE_H
 
-#include "multivariate/space.h"
+#include "multivariate/distances.h"
 
 /* Joins the clusters that hold objects a and b. */
 typedef struct vri_join {
-    size_t a, b;
+    size_t a;
+    size_t b;
     double height;
 } vri_join;
 

@@ -1,304 +1,417 @@
-/* Lloyd's iteration, with bounds that spare most distances: Hamerly (2010), "Making k-means even
- * faster", and one more for the second centre, as in Drake and Hamerly (2012). */
+/* Lloyd's iteration: each point goes to its nearest centre, and each centre to its points' mean.
+ *
+ * Bounds spare most of the distances: Hamerly (2010), "Making k-means even faster", with one more
+ * for the second centre, as in Drake and Hamerly (2012). A point's margin over another centre is
+ * how much nearer its own is. By the triangle inequality a margin shrinks by no more than the two
+ * centres travel, so the point need not be measured again until they have used it up. */
 #include "multivariate/cluster/lloyd.h"
-
-#include <string.h>
 
 #include "core/parallel.h"
 
-enum { CHUNK = 16384, BATCH = 2048, AHEAD = 12, MAX_STEPS = 100000 };
+enum {
+    CHUNK = 16384,       /* points in a task */
+    BATCH = 2048,        /* points that are tested together */
+    PREFETCH_AHEAD = 12, /* in points */
+    CACHE_LINE = 8,      /* in doubles */
+    MAX_STEPS = 100000
+};
 
 typedef struct cluster {
     double size;
     double travel; /* of its centre, over all steps */
 } cluster;
 
-/* By how much a point's own centre was nearer than others. The travels at that time are added in,
- * so that a step need not rewrite the leads. */
-typedef struct bounds {
-    double over_rival, over_rest;
-    int32_t rival; /* the second nearest centre */
-} bounds;
+/* A point's margins when it was last measured. The travels at that time are added in, so that a
+ * step need not rewrite them. */
+typedef struct margins {
+    double over_second;
+    double over_rest;
+    int32_t second; /* the second nearest centre */
+} margins;
 
 typedef struct move {
     uint32_t point; /* in its chunk */
     int32_t from;
 } move;
 
+/* What one thread works in. */
 typedef struct workspace {
-    double *squares;
+    double *squares; /* from one point to each centre */
     move *moves;
     size_t move_count;
 } workspace;
 
-typedef struct lloyd {
+typedef struct iteration {
     const vr_context *ctx;
-    vri_matrix points, centres, sums;
-    vri_tiled_points tiled;
-    int32_t *labels;
-    bounds *bounds;
+    vri_matrix points;
+    int32_t *labels; /* each point's cluster */
+    margins *margins;
     double *safe_until; /* by point: the `travel` before which it cannot change cluster */
-    double travel;      /* the sum over steps of the longest move of any centre */
-    cluster *clusters;
-    workspace *slots;
-    size_t moved;
-} lloyd;
 
-/* Whether the leads still hold. A step takes at most twice its longest move from either. */
-static bool is_safe(const lloyd *l, size_t i)
+    vri_matrix centres;
+    vri_tiled_points tiled_centres;
+    vri_matrix sums; /* of each cluster's points */
+    cluster *clusters;
+    double travel; /* the sum over steps of the longest move of any centre */
+
+    workspace *slots;
+    size_t moved; /* points, in this step */
+} iteration;
+
+/* Unlike fmin(), this is one instruction. */
+static inline double lesser(double a, double b)
 {
-    const bounds *b = &l->bounds[i];
-    const double over_rival = b->over_rival - l->clusters[b->rival].travel;
-    const double over_rest = b->over_rest - l->travel;
-    const double lead =
-        (over_rival < over_rest ? over_rival : over_rest) - l->clusters[l->labels[i]].travel;
-    l->safe_until[i] = l->travel + lead / 2;
-    return lead >= 0;
+    return a < b ? a : b;
 }
 
+/* Whether both margins still hold. A step takes at most twice its longest move from either, which
+ * says for how long they are sure to. */
+static bool renew_margins(const iteration *state, size_t i)
+{
+    const margins *own = &state->margins[i];
+    const double over_second = own->over_second - state->clusters[own->second].travel;
+    const double over_rest = own->over_rest - state->travel;
+    const double margin = lesser(over_second, over_rest) - state->clusters[state->labels[i]].travel;
+
+    state->safe_until[i] = state->travel + margin / 2;
+    return margin >= 0;
+}
+
+/* A point's two nearest centres, with their squared distances. */
 typedef struct ranking {
-    int32_t own, rival;
-    double own_sq, rival_sq, over_rest;
+    int32_t first;
+    int32_t second;
+    double first_sq;
+    double second_sq;
+    double over_rest; /* the margin over all the others */
 } ranking;
 
-/* In a tie the point's own centre stays first. */
-static ranking rank_pair(int32_t own, int32_t rival, double own_sq, double rival_sq)
+/* In a tie, a stays first. */
+static ranking rank_pair(int32_t a, int32_t b, double a_sq, double b_sq)
 {
-    return rival_sq < own_sq ? (ranking){rival, own, rival_sq, own_sq}
-                             : (ranking){own, rival, own_sq, rival_sq};
+    if (b_sq < a_sq)
+        return (ranking){.first = b, .second = a, .first_sq = b_sq, .second_sq = a_sq};
+    return (ranking){.first = a, .second = b, .first_sq = a_sq, .second_sq = b_sq};
 }
 
 /* Of a count that is a multiple of 4. Separate minima do not wait for each other. */
 static double least_of(const double *values, size_t count)
 {
-    double a = INFINITY, b = INFINITY, c = INFINITY, d = INFINITY;
-    for (const double *v = values; v < values + count; v += 4) {
-        a = a < v[0] ? a : v[0], b = b < v[1] ? b : v[1];
-        c = c < v[2] ? c : v[2], d = d < v[3] ? d : v[3];
+    double a = INFINITY;
+    double b = INFINITY;
+    double c = INFINITY;
+    double d = INFINITY;
+
+    for (size_t k = 0; k < count; k += 4) {
+        a = lesser(a, values[k]);
+        b = lesser(b, values[k + 1]);
+        c = lesser(c, values[k + 2]);
+        d = lesser(d, values[k + 3]);
     }
-    a = a < b ? a : b, c = c < d ? c : d;
-    return a < c ? a : c;
+    return lesser(lesser(a, b), lesser(c, d));
 }
 
-/* Starts from the last two nearest, which mostly still are. */
-static ranking rank_all(const lloyd *l, size_t i, double *squares)
+/* Measures point i against every centre. It starts from the last two nearest, which mostly still
+ * are. `squares` is room for the distances. */
+static ranking rank_all(const iteration *state, size_t i, double *squares)
 {
-    const int32_t own = l->labels[i], rival = l->bounds[i].rival;
-    VRI_BEST(l->ctx, vri_squared_distances)(&l->tiled, &VRI_AT(l->points, 0, i), squares);
-    ranking r = rank_pair(own, rival, squares[own], rival == own ? INFINITY : squares[rival]);
-    squares[own] = squares[rival] = INFINITY;
+    const vri_tiled_points *centres = &state->tiled_centres;
+    const double *point = vri_matrix_column(state->points, i);
+    VRI_BEST(state->ctx, vri_squared_distances)(centres, point, squares);
+
+    const int32_t own = state->labels[i];
+    const int32_t second = state->margins[i].second;
+    ranking best = rank_pair(own, second, squares[own], second == own ? INFINITY : squares[second]);
+    squares[own] = INFINITY;
+    squares[second] = INFINITY;
+
     for (;;) {
-        const double third = least_of(squares, vri_tiled_room(l->tiled.count));
-        if (third >= r.rival_sq) {
-            r.over_rest = sqrt(third) - sqrt(r.own_sq);
-            return r;
+        const double third_sq = least_of(squares, vri_tiled_room(centres->count));
+        if (third_sq >= best.second_sq) {
+            best.over_rest = sqrt(third_sq) - sqrt(best.first_sq);
+            return best;
         }
-        int32_t k = 0;
-        while (squares[k] != third)
-            k++;
-        squares[k] = r.rival_sq; /* the one that it displaces joins the rest, and cannot return */
-        r = rank_pair(r.own, k, r.own_sq, third);
+
+        int32_t third = 0;
+        while (squares[third] != third_sq)
+            third++;
+
+        /* The one that it displaces joins the rest, and cannot return. */
+        squares[third] = best.second_sq;
+        best = rank_pair(best.first, third, best.first_sq, third_sq);
     }
 }
 
-static ranking rank_two(const lloyd *l, size_t i, double over_rest)
+/* Measures point i against its last two nearest only, while its margin over the rest holds. */
+static ranking rank_two(const iteration *state, size_t i, double over_rest)
 {
-    const int32_t own = l->labels[i], rival = l->bounds[i].rival;
+    const int32_t own = state->labels[i];
+    const int32_t second = state->margins[i].second;
+    const double *point = vri_matrix_column(state->points, i);
+    const double *a = vri_matrix_column(state->centres, (size_t)own);
+    const double *b = vri_matrix_column(state->centres, (size_t)second);
+
     double squares[2];
-    VRI_BEST(l->ctx, vri_squared_distance_to_two)
-    (&VRI_AT(l->points, 0, i), &VRI_AT(l->centres, 0, (size_t)own),
-     &VRI_AT(l->centres, 0, (size_t)rival), l->points.rows, squares);
-    ranking r = rank_pair(own, rival, squares[0], squares[1]);
-    r.over_rest = over_rest;
-    return r;
+    VRI_BEST(state->ctx, vri_squared_distance_to_two)(point, a, b, state->points.rows, squares);
+
+    ranking best = rank_pair(own, second, squares[0], squares[1]);
+    best.over_rest = over_rest;
+    return best;
 }
 
-static void reassign(const lloyd *l, size_t i, workspace *w)
+static void reassign(const iteration *state, size_t i, workspace *work)
 {
-    const int32_t from = l->labels[i];
-    const double over_rest = l->bounds[i].over_rest - l->travel - l->clusters[from].travel;
-    const ranking r = over_rest >= 0 ? rank_two(l, i, over_rest) : rank_all(l, i, w->squares);
-    const double over_rival = sqrt(r.rival_sq) - sqrt(r.own_sq), travel = l->clusters[r.own].travel;
-    w->moves[w->move_count] = (move){(uint32_t)(i % CHUNK), from};
-    w->move_count += r.own != from;
-    l->labels[i] = r.own;
-    l->bounds[i] = (bounds){over_rival + travel + l->clusters[r.rival].travel,
-                            r.over_rest + travel + l->travel, r.rival};
-    l->safe_until[i] = l->travel + (over_rival < r.over_rest ? over_rival : r.over_rest) / 2;
+    const int32_t from = state->labels[i];
+    const double over_rest =
+        state->margins[i].over_rest - state->travel - state->clusters[from].travel;
+    const ranking best =
+        over_rest >= 0 ? rank_two(state, i, over_rest) : rank_all(state, i, work->squares);
+
+    /* The move is always written, and counted only if it is one: a branch would be mispredicted. */
+    work->moves[work->move_count] = (move){.point = (uint32_t)(i % CHUNK), .from = from};
+    work->move_count += best.first != from;
+    state->labels[i] = best.first;
+
+    const double over_second = sqrt(best.second_sq) - sqrt(best.first_sq);
+    const double own_travel = state->clusters[best.first].travel;
+    state->margins[i] = (margins){
+        .over_second = over_second + own_travel + state->clusters[best.second].travel,
+        .over_rest = best.over_rest + own_travel + state->travel,
+        .second = best.second,
+    };
+    state->safe_until[i] = state->travel + lesser(over_second, best.over_rest) / 2;
 }
 
-/* Each test sifts a batch without branching, and the rows that are left can be fetched ahead. */
+/* Lists the points from `first` to `end` that may change cluster, and counts them. Each of the two
+ * tests filters the list without a branch. */
+static size_t list_candidates(const iteration *state, size_t first, size_t end, size_t *list)
+{
+    size_t due = 0;
+    for (size_t i = first; i < end; i++) {
+        list[due] = i;
+        due += state->safe_until[i] < state->travel;
+    }
+
+    size_t count = 0;
+    for (size_t at = 0; at < due; at++) {
+        list[count] = list[at];
+        count += !renew_margins(state, list[at]);
+    }
+    return count;
+}
+
+/* It is inlined by force, as a compiler may drop a call that only prefetches. */
+static inline __attribute__((always_inline)) void prefetch_point(vri_matrix points, size_t i)
+{
+    const size_t last = points.rows - 1;
+    for (size_t j = 0; j < last + CACHE_LINE; j += CACHE_LINE)
+        __builtin_prefetch(&VRI_AT(points, vri_min_size(j, last), i));
+}
+
 static void assign_chunk(void *user, size_t task, size_t slot)
 {
-    const lloyd shared = *(const lloyd *)user, *l = &shared; /* a copy, which stores cannot alias */
-    const size_t end = vri_min_size(l->points.columns, (task + 1) * CHUNK);
-    workspace w = l->slots[slot];
-    size_t doubtful[BATCH] = {0};
-    w.move_count = 0;
+    /* These are copies, which the stores below cannot alias. */
+    const iteration state = *(const iteration *)user;
+    workspace work = state.slots[slot];
+    work.move_count = 0;
+
+    size_t candidates[BATCH] = {0};
+    const size_t end = vri_min_size(state.points.columns, (task + 1) * CHUNK);
     for (size_t first = task * CHUNK; first < end; first += BATCH) {
-        size_t due = 0, count = 0;
-        for (size_t i = first; i < vri_min_size(end, first + BATCH); i++) {
-            doubtful[due] = i;
-            due += l->safe_until[i] < l->travel;
-        }
-        for (size_t at = 0; at < due; at++) {
-            doubtful[count] = doubtful[at];
-            count += !is_safe(l, doubtful[at]);
-        }
-        for (size_t at = 0; at < count + AHEAD; at++) {
-            for (size_t j = 0; at < count && j < l->points.rows + 7; j += 8)
-                __builtin_prefetch(
-                    &VRI_AT(l->points, vri_min_size(j, l->points.rows - 1), doubtful[at]));
-            if (at >= AHEAD)
-                reassign(l, doubtful[at - AHEAD], &w);
+        const size_t count =
+            list_candidates(&state, first, vri_min_size(end, first + BATCH), candidates);
+
+        for (size_t at = 0; at < count + PREFETCH_AHEAD; at++) {
+            if (at < count)
+                prefetch_point(state.points, candidates[at]);
+            if (at >= PREFETCH_AHEAD)
+                reassign(&state, candidates[at - PREFETCH_AHEAD], &work);
         }
     }
-    l->slots[slot].move_count = w.move_count;
+
+    state.slots[slot].move_count = work.move_count;
 }
 
-static void forget_bounds(const lloyd *l, size_t i)
+static void forget_margins(const iteration *state, size_t i)
 {
-    l->safe_until[i] = l->bounds[i].over_rest = -INFINITY;
+    state->safe_until[i] = -INFINITY;
+    state->margins[i].over_rest = -INFINITY;
 }
 
-static void count_point(const lloyd *l, size_t i, size_t k, double sign)
+/* Adds point i to cluster k if the sign is 1, and takes it away if it is -1. */
+static void count_point(const iteration *state, size_t i, size_t k, double sign)
 {
-    l->clusters[k].size += sign;
-    for (size_t j = 0; j < l->points.rows; j++)
-        VRI_AT(l->sums, j, k) += sign * VRI_AT(l->points, j, i);
+    state->clusters[k].size += sign;
+    for (size_t j = 0; j < state->points.rows; j++)
+        VRI_AT(state->sums, j, k) += sign * VRI_AT(state->points, j, i);
 }
 
 static vr_status apply_moves(void *user, size_t task, size_t slot)
 {
-    lloyd *l = user;
-    const workspace *w = &l->slots[slot];
-    for (const move *m = w->moves; m < w->moves + w->move_count; m++) {
-        const size_t i = task * CHUNK + m->point;
-        count_point(l, i, (size_t)m->from, -1);
-        count_point(l, i, (size_t)l->labels[i], 1);
+    iteration *state = user;
+    const workspace *work = &state->slots[slot];
+
+    for (size_t at = 0; at < work->move_count; at++) {
+        const size_t i = task * CHUNK + work->moves[at].point;
+        count_point(state, i, (size_t)work->moves[at].from, -1);
+        count_point(state, i, (size_t)state->labels[i], 1);
     }
-    l->moved += w->move_count;
+
+    state->moved += work->move_count;
     return VR_OK;
 }
 
-static double own_square(const lloyd *l, size_t i)
+static double square_to_own_centre(const iteration *state, size_t i)
 {
-    return vri_squared_distance(&VRI_AT(l->points, 0, i),
-                                &VRI_AT(l->centres, 0, (size_t)l->labels[i]), l->points.rows);
+    const double *centre = vri_matrix_column(state->centres, (size_t)state->labels[i]);
+    return vri_squared_distance(vri_matrix_column(state->points, i), centre, state->points.rows);
 }
 
 /* An empty cluster takes the point farthest from its centre, among those that can be spared. */
-static void refill(lloyd *l, size_t empty)
+static void refill_cluster(iteration *state, size_t empty)
 {
     size_t farthest = 0;
-    double most = -1;
-    for (size_t i = 0; i < l->points.columns; i++) {
-        const double square = own_square(l, i);
-        if (square > most && l->clusters[l->labels[i]].size > 1)
-            farthest = i, most = square;
+    double greatest = -1;
+    for (size_t i = 0; i < state->points.columns; i++) {
+        const double square = square_to_own_centre(state, i);
+        const bool can_be_spared = state->clusters[state->labels[i]].size > 1;
+        if (square > greatest && can_be_spared) {
+            farthest = i;
+            greatest = square;
+        }
     }
-    memset(&VRI_AT(l->sums, 0, empty), 0, l->points.rows * sizeof(double));
-    count_point(l, farthest, (size_t)l->labels[farthest], -1);
-    count_point(l, farthest, empty, 1);
-    l->labels[farthest] = (int32_t)empty;
-    forget_bounds(l, farthest);
+
+    memset(vri_matrix_column(state->sums, empty), 0, state->points.rows * sizeof(double));
+    count_point(state, farthest, (size_t)state->labels[farthest], -1);
+    count_point(state, farthest, empty, 1);
+    state->labels[farthest] = (int32_t)empty;
+    forget_margins(state, farthest);
 }
 
 /* Sums afresh, without the rounding that moves leave behind. */
-static void recount(const lloyd *l)
+static void recount(const iteration *state)
 {
-    memset(l->sums.values, 0, l->sums.rows * l->sums.columns * sizeof(double));
-    for (size_t k = 0; k < l->centres.columns; k++)
-        l->clusters[k].size = 0;
-    for (size_t i = 0; i < l->points.columns; i++)
-        count_point(l, i, (size_t)l->labels[i], 1);
+    memset(state->sums.values, 0, state->sums.rows * state->sums.columns * sizeof(double));
+    for (size_t k = 0; k < state->centres.columns; k++)
+        state->clusters[k].size = 0;
+
+    for (size_t i = 0; i < state->points.columns; i++)
+        count_point(state, i, (size_t)state->labels[i], 1);
 }
 
-/* Gives the fall in the sum of squares. */
-static double move_centres(lloyd *l)
+/* Moves each centre to its mean. Returns the fall in the sum of squares. */
+static double move_centres(iteration *state)
 {
-    const size_t count = l->centres.columns;
-    double longest = 0, gain = 0;
+    const size_t count = state->centres.columns;
     for (size_t k = 0; k < count; k++)
-        if (l->clusters[k].size == 0)
-            refill(l, k);
+        if (state->clusters[k].size == 0)
+            refill_cluster(state, k);
+
+    double longest = 0;
+    double gain = 0;
     for (size_t k = 0; k < count; k++) {
+        cluster *own = &state->clusters[k];
+        double *centre = vri_matrix_column(state->centres, k);
+
         double square = 0;
-        for (size_t j = 0; j < l->centres.rows; j++) {
-            const double mean = VRI_AT(l->sums, j, k) / l->clusters[k].size;
-            square += pow(mean - VRI_AT(l->centres, j, k), 2);
-            VRI_AT(l->centres, j, k) = mean;
+        for (size_t j = 0; j < state->centres.rows; j++) {
+            const double mean = VRI_AT(state->sums, j, k) / own->size;
+            square += pow(mean - centre[j], 2);
+            centre[j] = mean;
         }
-        vri_tiled_points_set(&l->tiled, k, &VRI_AT(l->centres, 0, k));
-        l->clusters[k].travel += sqrt(square);
+        vri_tiled_points_set(&state->tiled_centres, k, centre);
+
+        own->travel += sqrt(square);
         longest = fmax(longest, sqrt(square));
-        gain += l->clusters[k].size * square;
+        gain += own->size * square;
     }
-    l->travel += longest;
+
+    state->travel += longest;
     return gain;
 }
 
-/* The sum of squares only falls, so it is measured again only when the last one would do. */
-static bool is_slight(const lloyd *l, double gain, double share, double *sum_sq)
+/* Whether a gain is less than this share of the sum of squares. That sum only falls, so it is
+ * measured again only when its last value says yes. */
+static bool is_slight(const iteration *state, double gain, double share, double *sum_sq)
 {
     if (share == 0 || gain >= share * *sum_sq)
         return false;
+
     *sum_sq = 0;
-    for (size_t i = 0; i < l->points.columns; i++)
-        *sum_sq += own_square(l, i);
+    for (size_t i = 0; i < state->points.columns; i++)
+        *sum_sq += square_to_own_centre(state, i);
     return gain < share * *sum_sq;
 }
 
-double vri_lloyd_footprint(const vr_context *ctx, size_t n)
+/* Makes the rest of a state that has its points, centres and labels. */
+static vr_status prepare(vr_context *ctx, iteration *state, size_t slots)
 {
-    const size_t moves = vri_min_size(n, CHUNK) * sizeof(move);
-    const double slots = (double)vri_slots(ctx, vri_divide_up(n, CHUNK), moves);
-    return (double)n + ((double)n * sizeof(bounds) + slots * (double)moves) / sizeof(double);
+    const size_t n = state->points.columns;
+    const size_t p = state->points.rows;
+    const size_t count = state->centres.columns;
+
+    state->margins = VRI_SCRATCH(ctx, margins, n);
+    state->safe_until = VRI_SCRATCH(ctx, double, n);
+    state->clusters = VRI_SCRATCH(ctx, cluster, count);
+    state->slots = VRI_SCRATCH(ctx, workspace, slots);
+    VRI_ALLOCATED(state->margins && state->safe_until && state->clusters && state->slots);
+
+    for (size_t slot = 0; slot < slots; slot++) {
+        workspace *work = &state->slots[slot];
+        work->squares = VRI_SCRATCH(ctx, double, vri_tiled_room(count));
+        work->moves = VRI_SCRATCH(ctx, move, vri_min_size(n, CHUNK));
+        VRI_ALLOCATED(work->squares && work->moves);
+    }
+
+    VRI_TRY(vri_matrix_new(ctx, &ctx->scratch, p, count, &state->sums));
+    VRI_TRY(vri_tiled_points_new(ctx, count, p, &state->tiled_centres));
+    for (size_t k = 0; k < count; k++)
+        vri_tiled_points_set(&state->tiled_centres, k, vri_matrix_column(state->centres, k));
+
+    for (size_t i = 0; i < n; i++) {
+        state->labels[i] = 0;
+        forget_margins(state, i);
+    }
+    return VR_OK;
 }
 
 vr_status vri_lloyd(vr_context *ctx, vri_matrix points, vri_matrix centres, double least_gain,
                     int32_t *clusters)
 {
     const vri_mark mark = vri_scratch_mark(ctx);
-    const size_t n = points.columns, count = centres.columns, tasks = vri_divide_up(n, CHUNK);
-    const size_t slots = vri_slots(ctx, tasks, CHUNK * sizeof(move) + count * sizeof(double));
-    lloyd l = {.ctx = ctx,
-               .points = points,
-               .centres = centres,
-               .labels = clusters,
-               .bounds = VRI_SCRATCH(ctx, bounds, n),
-               .safe_until = VRI_SCRATCH(ctx, double, n),
-               .clusters = VRI_SCRATCH(ctx, cluster, count),
-               .slots = VRI_SCRATCH(ctx, workspace, slots)};
-    VRI_ALLOCATED(l.bounds && l.safe_until && l.clusters && l.slots);
-    for (workspace *w = l.slots; w < l.slots + slots; w++) {
-        w->squares = VRI_SCRATCH(ctx, double, vri_tiled_room(count));
-        w->moves = VRI_SCRATCH(ctx, move, vri_min_size(n, CHUNK));
-        VRI_ALLOCATED(w->squares && w->moves);
-    }
-    VRI_TRY(vri_matrix_new(ctx, &ctx->scratch, points.rows, count, &l.sums));
-    VRI_TRY(vri_tiled_points_new(ctx, count, points.rows, &l.tiled));
-    for (size_t k = 0; k < count; k++)
-        vri_tiled_points_set(&l.tiled, k, &VRI_AT(centres, 0, k));
-    for (size_t i = 0; i < n; i++)
-        clusters[i] = 0, forget_bounds(&l, i);
+    const size_t tasks = vri_divide_up(points.columns, CHUNK);
+    const size_t slots =
+        vri_slots(ctx, tasks, CHUNK * sizeof(move) + centres.columns * sizeof(double));
 
-    vri_job job = {"assigning rows", tasks, slots, &l, assign_chunk, NULL};
+    iteration state = {.ctx = ctx, .points = points, .centres = centres, .labels = clusters};
+    VRI_TRY(prepare(ctx, &state, slots));
+
+    /* The first assignment is summed whole, and later ones by their moves. */
+    vri_job job = {
+        .stage = "assigning rows",
+        .tasks = tasks,
+        .slots = slots,
+        .user = &state,
+        .work = assign_chunk,
+    };
     VRI_TRY(vri_run_job(ctx, &job));
+    recount(&state);
     job.merge = apply_moves;
-    recount(&l);
+
     double sum_sq = INFINITY;
     for (int step = 0; step < MAX_STEPS; step++) {
-        const double gain = move_centres(&l);
-        l.moved = 0;
+        const double gain = move_centres(&state);
+        state.moved = 0;
         VRI_TRY(vri_run_job(ctx, &job));
-        if (!l.moved || is_slight(&l, gain, least_gain, &sum_sq)) {
-            recount(&l);
-            move_centres(&l);
+
+        if (state.moved == 0 || is_slight(&state, gain, least_gain, &sum_sq)) {
+            recount(&state);
+            move_centres(&state);
             vri_scratch_release(ctx, mark);
             return VR_OK;
         }
     }
+
     return vri_fail(ctx, VR_ERROR_CONVERGENCE, "the clusters did not settle in %d steps",
                     MAX_STEPS);
 }

@@ -1,7 +1,8 @@
+/* Lloyd's iteration for k-means. */
 #ifndef VRI_LLOYD_H
 #define VRI_LLOYD_H
 
-#include "multivariate/space.h"
+#include "multivariate/distances.h"
 
 /* Moves the centres, a column each, until every point is nearest to the mean of its own cluster;
  * or until a step takes less than the share `least_gain`, which may be 0, off the sum of squares.
@@ -9,8 +10,5 @@
  * point. The result does not depend on the thread count. */
 vr_status vri_lloyd(vr_context *ctx, vri_matrix points, vri_matrix centres, double least_gain,
                     int32_t *clusters);
-
-/* The doubles that it works in, for n points. */
-double vri_lloyd_footprint(const vr_context *ctx, size_t n);
 
 #endif

@@ -1,10 +1,14 @@
 sources += files(
   'agglomerate.c',
-  'dendrogram.c',
+  'cluster_chart.c',
   'divide.c',
   'hclust.c',
+  'hclust_charts.c',
+  'hclust_report.c',
   'kmeans.c',
-  'kmeans_store.c',
+  'kmeans_charts.c',
+  'kmeans_search.c',
   'lloyd.c',
   'silhouettes.c',
+  'tree.c',
 )

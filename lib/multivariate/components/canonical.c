@@ -1,230 +1,223 @@
-/* Hotelling (1936), "Relations between two sets of variates". */
+/* Hotelling (1936), "Relations between two sets of variates".
+ *
+ * Each side is whitened. The singular values of the covariances between the whitened sides are the
+ * canonical correlations, and the singular vectors give the variates. */
 #include "multivariate/components/canonical.h"
 
-#include "multivariate/footprint.h"
+#include "multivariate/common_store.h"
+#include "multivariate/whitening.h"
 
-enum { LEFT, RIGHT, SIDES };
+#define PERFECT_CORRELATION (1 - 1e-15) /* above this it is 1, but for rounding */
 
-/* The covariances between the two whitened sides, in double-double until the last step. */
+/* R_left^-T S R_right^-1, where S has the sums of products between the sides and R is a side's
+ * root. It is in double-double until the last step. */
 static vr_status whitened_covariances(vr_context *ctx, const vri_scatter *all,
                                       const vri_canonical_side *sides,
                                       const vri_whitening *whitening, vri_matrix *out)
 {
-    const size_t p = sides[LEFT].scatter.p, q = sides[RIGHT].scatter.p;
-    vri_dd *half = VRI_SCRATCH(ctx, vri_dd, (p + 1) * q);
-    VRI_ALLOCATED(half);
+    const vri_canonical_side *left = &sides[VRI_LEFT_SIDE];
+    const size_t p = left->scatter.p;
+    const size_t q = sides[VRI_RIGHT_SIDE].scatter.p;
+
+    vri_dd *left_whitened = VRI_SCRATCH(ctx, vri_dd, p * q);
+    vri_dd *row = VRI_SCRATCH(ctx, vri_dd, q);
+    VRI_ALLOCATED(left_whitened && row);
     VRI_TRY(vri_matrix_new(ctx, &ctx->scratch, p, q, out));
-    vri_dd *row = half + p * q;
+
     for (size_t j = 0; j < q; j++) {
+        vri_dd *column = left_whitened + j * p;
         for (size_t i = 0; i < p; i++)
-            half[j * p + i] = all->products[vri_upper(sides[LEFT].first + i, j)];
-        vri_solve_transposed(ctx, whitening[LEFT].root, p, half + j * p);
+            column[i] = all->products[vri_upper(left->first + i, j)];
+        vri_solve_transposed(ctx, whitening[VRI_LEFT_SIDE].root, p, column);
+
         VRI_TRY(vri_progress(ctx, "relating the sides", (double)(j + 1) / (double)(p + q)));
     }
+
     for (size_t i = 0; i < p; i++) {
         for (size_t j = 0; j < q; j++)
-            row[j] = half[j * p + i];
-        vri_solve_transposed(ctx, whitening[RIGHT].root, q, row);
+            row[j] = left_whitened[j * p + i];
+        vri_solve_transposed(ctx, whitening[VRI_RIGHT_SIDE].root, q, row);
         for (size_t j = 0; j < q; j++)
             VRI_AT(*out, i, j) = row[j].hi;
+
         VRI_TRY(vri_progress(ctx, "relating the sides", (double)(q + i + 1) / (double)(p + q)));
     }
     return VR_OK;
 }
 
-/* Signs each pair by its left standardised coefficients, and sets the weights for scores. */
-static vr_status finish_variates(vr_context *ctx, vr_canonical *c)
+/* Gives a side the `count` variables from its first. */
+static vr_status take_variables(vr_context *ctx, vri_pool *pool, const vri_scatter *all,
+                                size_t count, vri_canonical_side *side)
 {
-    vri_scoring_model *m = &c->scoring;
-    vri_pool *pool = &m->model.pool;
-    VRI_TRY(vri_matrix_new(ctx, pool, m->design.p - 1, SIDES * c->count, &m->weights));
-    m->score_names = VRI_NEW(ctx, pool, const char *, SIDES * c->count);
-    VRI_ALLOCATED(m->score_names);
-    for (size_t k = 0; k < c->count; k++) {
-        double sign = 1;
-        for (size_t which = 0; which < SIDES; which++) {
-            vri_canonical_side *s = &c->sides[which];
-            for (size_t j = 0; j < s->raw.rows; j++)
-                VRI_AT(s->standardised, j, k) =
-                    VRI_AT(s->raw, j, k) * vri_scatter_sd(&s->scatter, j);
-            sign = which == LEFT ? vri_column_sign(s->standardised, k) : sign;
-            vri_scale_column(s->standardised, k, sign);
-            vri_scale_column(s->raw, k, sign);
-            const size_t score = which * c->count + k;
-            for (size_t j = 0; j < s->raw.rows; j++)
-                VRI_AT(m->weights, s->first + j, score) = VRI_AT(s->raw, j, k);
-            m->score_names[score] =
-                vri_print(ctx, pool, "%s%zu", which == LEFT ? "left" : "right", k + 1);
-            VRI_ALLOCATED(m->score_names[score]);
+    size_t *places = VRI_SCRATCH(ctx, size_t, count);
+    VRI_ALLOCATED(places);
+    for (size_t j = 0; j < count; j++)
+        places[j] = side->first + j;
+
+    return vri_scatter_part(ctx, pool, all, places, count, &side->scatter);
+}
+
+/* `axes` are the side's variates in terms of its whitened variables. */
+static vr_status find_coefficients(vr_context *ctx, vri_pool *pool, vri_matrix whitening,
+                                   vri_matrix axes, vri_canonical_side *side)
+{
+    VRI_TRY(vri_multiply(ctx, whitening, VRI_AS_IS, axes, VRI_AS_IS, &side->raw));
+    VRI_TRY(vri_matrix_keep(ctx, pool, &side->raw));
+
+    side->standardised = side->raw;
+    VRI_TRY(vri_matrix_keep(ctx, pool, &side->standardised));
+    for (size_t k = 0; k < side->raw.columns; k++)
+        for (size_t j = 0; j < side->raw.rows; j++)
+            VRI_AT(side->standardised, j, k) *= vri_scatter_sd(&side->scatter, j);
+    return VR_OK;
+}
+
+static vr_status find_variates(vr_context *ctx, vr_canonical *fit, const vri_scatter *all,
+                               size_t right_count)
+{
+    vri_pool *pool = &fit->scoring.model.pool;
+    const size_t counts[] = {
+        [VRI_LEFT_SIDE] = all->p - right_count, [VRI_RIGHT_SIDE] = right_count};
+    fit->sides[VRI_LEFT_SIDE] = (vri_canonical_side){.name = "left", .first = right_count};
+    fit->sides[VRI_RIGHT_SIDE] = (vri_canonical_side){.name = "right", .first = 0};
+
+    vri_whitening whitening[VRI_SIDES];
+    for (size_t side = 0; side < VRI_SIDES; side++) {
+        VRI_TRY(take_variables(ctx, pool, all, counts[side], &fit->sides[side]));
+        VRI_TRY(vri_scatter_whiten(ctx, &ctx->scratch, &fit->sides[side].scatter, "",
+                                   &whitening[side]));
+    }
+
+    vri_matrix between;
+    vri_matrix axes[VRI_SIDES];
+    double *singular_values;
+    VRI_TRY(whitened_covariances(ctx, all, fit->sides, whitening, &between));
+    VRI_TRY(vri_svd(ctx, between, &singular_values, &axes[VRI_LEFT_SIDE], &axes[VRI_RIGHT_SIDE]));
+
+    fit->count = vri_min_size(counts[VRI_LEFT_SIDE], counts[VRI_RIGHT_SIDE]);
+    fit->correlations = VRI_NEW(ctx, pool, double, fit->count);
+    VRI_ALLOCATED(fit->correlations);
+    for (size_t k = 0; k < fit->count; k++)
+        fit->correlations[k] = singular_values[k] > PERFECT_CORRELATION ? 1 : singular_values[k];
+
+    for (size_t side = 0; side < VRI_SIDES; side++)
+        VRI_TRY(
+            find_coefficients(ctx, pool, whitening[side].weights, axes[side], &fit->sides[side]));
+    return VR_OK;
+}
+
+/* Both of a pair take their sign from the left's standardised coefficients. */
+static void sign_variates(vr_canonical *fit)
+{
+    for (size_t k = 0; k < fit->count; k++) {
+        const double sign = vri_column_sign(fit->sides[VRI_LEFT_SIDE].standardised, k);
+        for (size_t side = 0; side < VRI_SIDES; side++) {
+            vri_scale_column(fit->sides[side].standardised, k, sign);
+            vri_scale_column(fit->sides[side].raw, k, sign);
+        }
+    }
+}
+
+/* The scores are the left's variates, and then the right's. */
+static vr_status set_score_weights(vr_context *ctx, vr_canonical *fit)
+{
+    vri_scoring_model *scoring = &fit->scoring;
+    vri_pool *pool = &scoring->model.pool;
+    const size_t scores = VRI_SIDES * fit->count;
+
+    VRI_TRY(vri_matrix_new(ctx, pool, scoring->design.p - 1, scores, &scoring->weights));
+    scoring->score_names = VRI_NEW(ctx, pool, const char *, scores);
+    VRI_ALLOCATED(scoring->score_names);
+
+    for (size_t which = 0; which < VRI_SIDES; which++) {
+        vri_canonical_side *side = &fit->sides[which];
+        side->variate_names = vri_numbered_names(ctx, pool, side->name, fit->count);
+        VRI_ALLOCATED(side->variate_names);
+
+        for (size_t k = 0; k < fit->count; k++) {
+            const size_t score = which * fit->count + k;
+            scoring->score_names[score] = side->variate_names[k];
+            for (size_t j = 0; j < side->raw.rows; j++)
+                VRI_AT(scoring->weights, side->first + j, score) = VRI_AT(side->raw, j, k);
         }
     }
     return VR_OK;
 }
 
-static vr_status require_memory(vr_context *ctx, const vri_frame *frame, const vr_canonical *c)
+static vr_status require_memory(vr_context *ctx, const vri_frame *frame, const vri_design *design)
 {
-    const size_t columns = c->scoring.design.p - 1;
-    const double p = (double)columns, left = (double)frame->formula.response_count,
-                 right = p - left;
-    const double pairs = fmin(left, right), sides = left * left + right * right;
-    const vri_footprint footprint = {
-        .summed = columns,
-        .by_row = vri_codes_footprint(frame),
-        .fit = 2 * p * p + 3 * sides + 4 * left * right + (6 * p + right) * pairs,
-        .report = sides + p * pairs + vri_tables_footprint(3, left, pairs) +
-                  vri_tables_footprint(3, right, pairs)};
-    return vri_require_footprint(ctx, frame, &c->scoring.model, footprint);
+    enum { MATRICES = 11 };
+    const double matrices = MATRICES * (double)design->p * (double)design->p;
+    return vri_require_room(ctx, frame, design->p, 1, matrices);
 }
 
-static vr_status fit(vr_context *ctx, const vri_frame *frame, vr_model *model)
+static vr_status fit_canonical(vr_context *ctx, const vri_frame *frame, vr_model *model)
 {
-    vr_canonical *c = (vr_canonical *)model;
-    vri_pool *pool = &model->pool;
-    vri_scatter all;
-    size_t first_response;
+    vr_canonical *fit = (vr_canonical *)model;
+    vri_design *design = &fit->scoring.design;
     if (!frame->formula.intercept || !frame->formula.term_count)
         return vri_fail(ctx, VR_ERROR_FORMULA,
                         "canonical needs one term or more after '~', and no '0 +' or '- 1'");
 
-    VRI_TRY(vri_scoring_remember_data(ctx, frame, &c->scoring));
-    VRI_TRY(vri_joint_design(ctx, pool, frame, &c->scoring.design, &first_response));
-    VRI_TRY(require_memory(ctx, frame, c));
-    VRI_TRY(vri_scatter_of(ctx, pool, &c->scoring.design, frame, VRI_DOUBLE_DOUBLE, &all));
+    size_t first_response;
+    VRI_TRY(vri_scoring_remember_data(ctx, frame, &fit->scoring));
+    VRI_TRY(vri_joint_design(ctx, &model->pool, frame, design, &first_response));
+    VRI_TRY(require_memory(ctx, frame, design));
+
+    vri_scatter all;
+    VRI_TRY(vri_scatter_of(ctx, &model->pool, design, frame, VRI_DOUBLE_DOUBLE, &all));
     if (all.df < (double)all.p)
         return vri_fail(ctx, VR_ERROR_DATA,
                         "too few rows: with %.0f for %zu variables, a correlation of 1 is certain",
                         all.n, all.p);
-    c->scoring.centre = all.means;
-    c->sides[LEFT].first = first_response - 1;
+    fit->scoring.centre = all.means;
 
-    const size_t sizes[SIDES] = {all.p - c->sides[LEFT].first, c->sides[LEFT].first};
-    vri_whitening whitening[SIDES];
-    for (size_t which = 0; which < SIDES; which++) {
-        vri_canonical_side *s = &c->sides[which];
-        VRI_TRY(vri_scatter_part(ctx, pool, &all, NULL, s->first, sizes[which], &s->scatter));
-        VRI_TRY(vri_scatter_whiten(ctx, &ctx->scratch, &s->scatter, "", &whitening[which]));
-    }
-    vri_matrix between, axes[SIDES];
-    double *roots;
-    VRI_TRY(whitened_covariances(ctx, &all, c->sides, whitening, &between));
-    VRI_TRY(vri_svd(ctx, between, &roots, &axes[LEFT], &axes[RIGHT]));
-    c->count = vri_min_size(sizes[LEFT], sizes[RIGHT]);
-    c->correlations = VRI_NEW(ctx, pool, double, c->count);
-    VRI_ALLOCATED(c->correlations);
-    for (size_t k = 0; k < c->count; k++)
-        c->correlations[k] = roots[k] > 1 - 1e-15 ? 1 : roots[k];
-    for (size_t which = 0; which < SIDES; which++) {
-        vri_canonical_side *s = &c->sides[which];
-        VRI_TRY(vri_multiply(ctx, whitening[which].weights, VRI_AS_IS, axes[which], VRI_AS_IS,
-                             &s->raw));
-        VRI_TRY(vri_matrix_keep(ctx, pool, &s->raw));
-        VRI_TRY(vri_matrix_new(ctx, pool, sizes[which], c->count, &s->standardised));
-    }
-    return finish_variates(ctx, c);
+    VRI_TRY(find_variates(ctx, fit, &all, first_response - 1));
+    sign_variates(fit);
+    return set_score_weights(ctx, fit);
 }
 
-typedef struct pair_row {
-    vri_test test;
-    double correlation, eigenvalue, wilks_lambda, chi_square;
-} pair_row;
-
-#define PAIR(field, heading, kind) VRI_COLUMN(pair_row, field, heading, kind)
-static const vri_table pair_table =
-    VRI_TABLE("correlations", "Canonical correlations, each tested with those after it",
-              PAIR(correlation, "r", VRI_FRACTION), PAIR(eigenvalue, "Eigenvalue", VRI_REAL),
-              PAIR(wilks_lambda, "Wilks' Λ", VRI_FRACTION), VRI_F_COLUMNS,
-              PAIR(chi_square, "Chi-square", VRI_STATISTIC));
-
-static pair_row test_pairs_from(const vr_canonical *c, size_t first, double conf_level)
+static vr_status store_canonical(vri_store *store, vr_model *model)
 {
-    const double p = (double)c->sides[LEFT].scatter.p, q = (double)c->sides[RIGHT].scatter.p;
-    const double multiplier = c->sides[LEFT].scatter.df - (p + q + 1) / 2;
-    const double r = c->correlations[first];
-    double minus_log_lambda = 0;
-    for (size_t k = first; k < c->count; k++)
-        minus_log_lambda -= log1p(-c->correlations[k] * c->correlations[k]);
-    const vri_rao_f f =
-        vri_rao_f_of(minus_log_lambda, p - (double)first, q - (double)first, multiplier);
-    return (pair_row){.test = vri_f_test(f.statistic, f.df, f.df2, conf_level),
-                      .correlation = r,
-                      .eigenvalue = r * r / ((1 - r) * (1 + r)),
-                      .wilks_lambda = exp(-minus_log_lambda),
-                      .chi_square = multiplier * minus_log_lambda};
-}
+    vr_canonical *fit = (vr_canonical *)model;
+    VRI_TRY(vri_store_scoring(store, &fit->scoring));
 
-typedef struct redundancy_row {
-    double share, redundancy;
-} redundancy_row;
-
-static const vri_table redundancy_table =
-    VRI_TABLE("redundancy", "Share of each side's variance explained",
-              VRI_COLUMN(redundancy_row, share, "By its variate", VRI_FRACTION),
-              VRI_COLUMN(redundancy_row, redundancy, "By the partner", VRI_FRACTION));
-
-static vr_status describe_side(vr_context *ctx, const vr_canonical *c, size_t which,
-                               vr_report *report)
-{
-    const vri_canonical_side *s = &c->sides[which];
-    const char *const *variates = c->scoring.score_names + which * c->count;
-    const char *word = which == LEFT ? "left" : "right";
-    vri_matrix correlations, loadings;
-    VRI_TRY(vri_scatter_matrix(ctx, &s->scatter, vri_scatter_correlation, &correlations));
-    VRI_TRY(vri_multiply(ctx, correlations, VRI_AS_IS, s->standardised, VRI_AS_IS, &loadings));
-    const vri_matrix matrices[] = {s->raw, s->standardised, loadings};
-    const char *const tables[][2] = {{"coefficients", "Raw coefficients"},
-                                     {"standardized", "Standardised coefficients"},
-                                     {"loadings", "Loadings"}};
-    for (size_t t = 0; t < VRI_COUNT_OF(tables); t++)
-        vri_report_matrix(report, vri_report_text(report, "%s_%s", word, tables[t][0]),
-                          vri_report_text(report, "%s, %s side", tables[t][1], word),
-                          s->scatter.names, variates, matrices[t], t ? VRI_FRACTION : VRI_REAL);
-    for (size_t k = 0; k < c->count; k++) {
-        const double share = vri_column_sum_sq(loadings, k) / (double)loadings.rows;
-        vri_report_add_row(report, &redundancy_table, variates[k],
-                           &(redundancy_row){share, share * pow(c->correlations[k], 2)});
-    }
-    return VR_OK;
-}
-
-static vr_status describe(vr_context *ctx, const vr_model *model, vr_report *report)
-{
-    const vr_canonical *c = (const vr_canonical *)model;
-    const vr_canonical_options *opt = model->options;
-    for (size_t k = 0; k < c->count; k++) {
-        const pair_row row = test_pairs_from(c, k, opt->conf_level);
-        vri_report_add_row(report, &pair_table, vri_report_text(report, "%zu", k + 1), &row);
-    }
-    if (c->correlations[0] == 1)
-        vri_report_note(report, "perfect-fit",
-                        "A combination of the left side is exactly one of the right side.");
-    VRI_TRY(describe_side(ctx, c, LEFT, report));
-    return describe_side(ctx, c, RIGHT, report);
+    const size_t pairs = fit->scoring.weights.columns / VRI_SIDES;
+    VRI_TRY(vri_store_count(store, "pairs", &fit->count, pairs, pairs));
+    return vri_store_numbers(store, "correlations", &fit->correlations, pairs);
 }
 
 static const vri_options option_rows =
     VRI_OPTION_ROWS(vr_canonical_options, VRI_CONF_LEVEL(vr_canonical_options),
                     VRI_FREQUENCIES(vr_canonical_options), VRI_FILTER(vr_canonical_options));
 
-static const vri_model_type model_type = {.size = sizeof(vr_canonical),
-                                          .fit = fit,
-                                          .report = describe,
-                                          .predict = vri_score_new_rows,
-                                          .cases = vri_score_cases,
-                                          .store = vri_canonical_store};
+static const vri_model_type model_type = {
+    .size = sizeof(vr_canonical),
+    .fit = fit_canonical,
+    .report = vri_canonical_report,
+    .predict = vri_score_new_rows,
+    .cases = vri_score_cases,
+    .store = store_canonical,
+};
 
-const vri_procedure vri_canonical_procedure = {.name = "canonical",
-                                               .title = "Canonical correlation",
-                                               .summary = "relate two sets of variables",
-                                               .usage = "'y1 + y2 ~ x1 + x2'",
-                                               .options = &option_rows,
-                                               .shapes = VRI_LIST_MODEL,
-                                               .model = &model_type};
+const vri_procedure vri_canonical_procedure = {
+    .name = "canonical",
+    .title = "Canonical correlation",
+    .summary = "relate two sets of variables",
+    .usage = "'y1 + y2 ~ x1 + x2'",
+    .options = &option_rows,
+    .shapes = VRI_LIST_MODEL,
+    .model = &model_type,
+};
 
 VRI_DEFINE_HANDLE(canonical)
 VRI_DEFINE_ROWS(canonical, predict)
 VRI_DEFINE_ROWS(canonical, cases)
+VRI_DEFINE_LOADING(canonical, &vri_canonical_procedure)
 
 vr_numbers vr_canonical_correlations(const vr_canonical *model)
 {
-    return model ? (vr_numbers){model->correlations, model->count} : (vr_numbers){0};
+    if (!model)
+        return (vr_numbers){0};
+    return (vr_numbers){.values = model->correlations, .count = model->count};
 }

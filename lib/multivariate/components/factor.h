@@ -1,33 +1,57 @@
+/* A fitted factor analysis, as its report and charts read it. */
 #ifndef VRI_FACTOR_H
 #define VRI_FACTOR_H
 
-#include "multivariate/scatter.h"
+#include "multivariate/components/parallel_analysis.h"
 #include "multivariate/scoring.h"
+
+#define VRI_ROTATION_NAMES "varimax|quartimax|promax|oblimin|none"
+
+typedef struct vri_factor_variable {
+    double initial; /* its squared multiple correlation with the others */
+    double communality;
+    double uniqueness;
+    double kmo;
+    bool heywood;
+} vri_factor_variable;
 
 struct vr_factor_analysis {
     vri_scoring_model scoring;
-    double n, log_det, kmo, discrepancy;
-    struct vri_factor_variable *variables;
-    vri_matrix parallel; /* a row an eigenvalue */
-    size_t above_chance; /* the leading eigenvalues that pass their percentile */
-    vri_matrix loadings, structure, correlations, score_coefficients;
+    double n;
+    double log_det; /* of the correlations */
+    double kmo;
+    double discrepancy;
+    vri_factor_variable *variables;
+
+    vri_parallel_analysis parallel; /* all zero if it was not run */
+    size_t suggested;               /* as many of its factors as the variables identify */
+
+    vri_matrix loadings;           /* the pattern, if the factors are oblique */
+    vri_matrix structure;          /* the correlations of variables with factors */
+    vri_matrix correlations;       /* of the factors */
+    vri_matrix score_coefficients; /* for standardised variables */
 };
 
-vr_status vri_factor_store(vri_store *store, vr_model *model);
+/* The correlations of p variables, less the free parameters of so many factors. */
+static inline double vri_factor_model_df(size_t p, size_t factors)
+{
+    return (pow((double)p - (double)factors, 2) - (double)(p + factors)) / 2;
+}
 
-typedef struct vri_factor_solution {
-    vri_matrix loadings;     /* the pattern, if the factors are oblique */
-    vri_matrix correlations; /* of the factors */
-    double *communalities;
-    bool *heywood;      /* by variable: its communality is held at its bound */
-    double discrepancy; /* what maximum likelihood minimises */
-} vri_factor_solution;
+static inline bool vri_factors_are_oblique(const vr_factor_analysis *fit)
+{
+    const vr_factor_analysis_options *options = fit->scoring.model.options;
+    return options->rotation == VR_ROTATION_PROMAX || options->rotation == VR_ROTATION_OBLIMIN;
+}
 
-/* Unrotated factors of a correlation matrix, in scratch. `method` is a vr_extraction. */
-vr_status vri_extract_factors(vr_context *ctx, vri_matrix r, vri_matrix inverse, size_t count,
-                              int32_t method, vri_factor_solution *out);
+static inline const char *vri_factor_loadings_title(const vr_factor_analysis *fit)
+{
+    return vri_factors_are_oblique(fit) ? "Pattern loadings" : "Loadings";
+}
 
-/* Rotates, then sorts and signs the factors. `rotation` is a vr_rotation. */
-vr_status vri_rotate_factors(vr_context *ctx, int32_t rotation, vri_factor_solution *solution);
+/* The variance that factor k explains, summed over the standardised variables. */
+double vri_factor_variance(const vr_factor_analysis *fit, size_t k);
+
+vr_status vri_factor_report(vr_context *ctx, const vr_model *model, vr_report *report);
 
 #endif

@@ -1,10 +1,18 @@
-/* Cronbach (1951), "Coefficient alpha and the internal structure of tests". */
+/* Cronbach (1951), "Coefficient alpha and the internal structure of tests".
+ *
+ *     alpha = k / (k - 1) (1 - sum of the k items' variances / variance of their total) */
 #include "analysis/inference.h"
-#include "multivariate/footprint.h"
 #include "multivariate/scatter.h"
 
 typedef struct scale_row {
-    double alpha, conf_low, conf_high, standardized_alpha, mean_correlation, items, mean, sd;
+    double alpha;
+    double conf_low;
+    double conf_high;
+    double standardized_alpha;
+    double mean_correlation;
+    double items;
+    double mean;
+    double sd;
 } scale_row;
 
 #define SCALE(field, heading, kind) VRI_COLUMN(scale_row, field, heading, kind)
@@ -16,7 +24,10 @@ static const vri_table scale_table =
               SCALE(mean, "Mean of total", VRI_REAL), SCALE(sd, "SD of total", VRI_REAL));
 
 typedef struct item_row {
-    double mean, sd, item_total, alpha_if_deleted;
+    double mean;
+    double sd;
+    double item_total;
+    double alpha_if_deleted;
 } item_row;
 
 #define ITEM(field, heading, kind) VRI_COLUMN(item_row, field, heading, kind)
@@ -28,34 +39,38 @@ static const vri_table item_table =
 /* Sums of squares of a set of items: of each by itself, and of their total. */
 typedef struct item_sums {
     double count;
-    vri_dd separate, total;
+    vri_dd separate;
+    vri_dd total;
 } item_sums;
 
-static bool total_varies(item_sums s)
+/* A total whose sum of squares is less than this share of the items' own is rounding error. */
+#define LEAST_TOTAL_SHARE 1e-20
+
+static bool total_varies(item_sums sums)
 {
-    return s.total.hi > 1e-20 * s.separate.hi;
+    return sums.total.hi > LEAST_TOTAL_SHARE * sums.separate.hi;
 }
 
-static double alpha_of(item_sums s)
+static double alpha_of(item_sums sums)
 {
-    if (s.count < 2 || !total_varies(s))
+    if (sums.count < 2 || !total_varies(sums))
         return NAN;
-    return s.count / (s.count - 1) * vri_dd_sub(s.total, s.separate).hi / s.total.hi;
+    return sums.count / (sums.count - 1) * vri_dd_sub(sums.total, sums.separate).hi / sums.total.hi;
 }
 
-static vri_dd product_with_total(const vri_scatter *s, size_t j)
+static vri_dd product_with_total(const vri_scatter *scatter, size_t j)
 {
     vri_dd sum = {0};
-    for (size_t i = 0; i < s->p; i++)
-        sum = vri_dd_add(sum, s->products[vri_upper(i, j)]);
+    for (size_t i = 0; i < scatter->p; i++)
+        sum = vri_dd_add(sum, scatter->products[vri_upper(i, j)]);
     return sum;
 }
 
-static void add_items(const vri_scatter *s, item_sums all, vr_report *report)
+static void add_items(const vri_scatter *scatter, item_sums all, vr_report *report)
 {
-    for (size_t j = 0; j < s->p; j++) {
-        const vri_dd own = s->products[vri_upper(j, j)];
-        const vri_dd with_rest = vri_dd_sub(product_with_total(s, j), own);
+    for (size_t j = 0; j < scatter->p; j++) {
+        const vri_dd own = scatter->products[vri_upper(j, j)];
+        const vri_dd with_rest = vri_dd_sub(product_with_total(scatter, j), own);
         const item_sums rest = {
             .count = all.count - 1,
             .separate = vri_dd_sub(all.separate, own),
@@ -63,13 +78,13 @@ static void add_items(const vri_scatter *s, item_sums all, vr_report *report)
         };
 
         const item_row row = {
-            .mean = s->means[j].hi,
-            .sd = vri_scatter_sd(s, j),
+            .mean = scatter->means[j].hi,
+            .sd = vri_scatter_sd(scatter, j),
             .item_total =
                 total_varies(rest) ? with_rest.hi / (sqrt(own.hi) * sqrt(rest.total.hi)) : NAN,
             .alpha_if_deleted = alpha_of(rest),
         };
-        vri_report_add_row(report, &item_table, s->names[j], &row);
+        vri_report_add_row(report, &item_table, scatter->names[j], &row);
     }
 }
 
@@ -102,11 +117,11 @@ static int direction_of_scale(const double *loadings, size_t count)
     return sign_of(sum) ? sign_of(sum) : first;
 }
 
-static bool has_negative_correlation(const vri_scatter *s)
+static bool has_negative_correlation(const vri_scatter *scatter)
 {
-    for (size_t j = 0; j < s->p; j++)
+    for (size_t j = 0; j < scatter->p; j++)
         for (size_t i = 0; i < j; i++)
-            if (s->products[vri_upper(i, j)].hi < 0)
+            if (scatter->products[vri_upper(i, j)].hi < 0)
                 return true;
     return false;
 }
@@ -114,81 +129,110 @@ static bool has_negative_correlation(const vri_scatter *s)
 /* Names the items that load against the others on the first principal component of the
  * correlations. An item's correlation with the total cannot tell: reversed items are part of that
  * total, and can turn it against a sound item. */
-static vr_status note_reversed_items(vr_context *ctx, const vri_scatter *s, vr_report *report)
+static vr_status note_reversed_items(vr_context *ctx, const vri_scatter *scatter, vr_report *report)
 {
-    if (!has_negative_correlation(s))
+    if (!has_negative_correlation(scatter))
         return VR_OK; /* by the Perron-Frobenius theorem, the loadings all have one sign */
 
     vri_matrix correlations;
     vri_matrix components;
     double *variances;
-    VRI_TRY(vri_scatter_matrix(ctx, s, vri_scatter_correlation, &correlations));
+    VRI_TRY(vri_scatter_matrix(ctx, scatter, vri_scatter_correlation, &correlations));
     VRI_TRY(vri_eigen(ctx, correlations, &variances, &components));
 
     const double *loadings = &VRI_AT(components, 0, 0);
-    const int direction = direction_of_scale(loadings, s->p);
-    for (size_t j = 0; j < s->p; j++)
+    const int direction = direction_of_scale(loadings, scatter->p);
+    for (size_t j = 0; j < scatter->p; j++)
         if (sign_of(loadings[j]) == -direction)
             vri_report_note(report, "negative-item",
                             "%s runs against the other items. If it is worded the other way "
                             "round, reverse it first.",
-                            s->names[j]);
+                            scatter->names[j]);
     return VR_OK;
 }
 
-static vr_status run(vr_context *ctx, const vri_frame *frame, const void *options,
+static item_sums sum_items(const vri_scatter *scatter)
+{
+    item_sums all = {.count = (double)scatter->p};
+    for (size_t j = 0; j < scatter->p; j++) {
+        all.separate = vri_dd_add(all.separate, scatter->products[vri_upper(j, j)]);
+        all.total = vri_dd_add(all.total, product_with_total(scatter, j));
+    }
+    return all;
+}
+
+static void add_scale(const vri_scatter *scatter, item_sums all, double conf_level,
+                      vr_report *report)
+{
+    const double k = all.count;
+    double mean = 0;
+    double mean_r = 0;
+    for (size_t j = 0; j < scatter->p; j++) {
+        mean += scatter->means[j].hi;
+        for (size_t i = 0; i < j; i++)
+            mean_r += vri_scatter_correlation(scatter, i, j) / (k * (k - 1) / 2);
+    }
+
+    /* Feldt (1965): (1 - true alpha) / (1 - alpha) has an F distribution. */
+    const double alpha = alpha_of(all);
+    const double tail = (1 - conf_level) / 2;
+    const double df = scatter->df;
+    const double upper_f = vri_f_quantile(tail, df, df * (k - 1), VRI_UPPER);
+    const double lower_f = vri_f_quantile(tail, df, df * (k - 1), VRI_LOWER);
+
+    const scale_row row = {
+        .alpha = alpha,
+        .conf_low = 1 - (1 - alpha) * upper_f,
+        .conf_high = 1 - (1 - alpha) * lower_f,
+        .standardized_alpha = k * mean_r / (1 + (k - 1) * mean_r),
+        .mean_correlation = mean_r,
+        .items = k,
+        .mean = mean,
+        .sd = sqrt(all.total.hi / df),
+    };
+    vri_report_add_row(report, &scale_table, "", &row);
+    vri_report_interval_level(report, "alpha", conf_level);
+}
+
+static vr_status run(vr_context *ctx, const vri_frame *frame, const void *given_options,
                      vr_report *report)
 {
-    const double conf_level = ((const vr_reliability_options *)options)->conf_level;
-    vri_design design;
-    vri_scatter s;
+    enum { MATRICES = 6 }; /* most of them to find the reversed items */
+    const vr_reliability_options *options = given_options;
     const size_t items = frame->formula.variable_count;
-    const double p = (double)items;
-    VRI_TRY(vri_require_footprint(ctx, frame, NULL, (vri_footprint){items, .fit = 2 * p * p}));
-    VRI_TRY(vri_joint_design(ctx, &ctx->scratch, frame, &design, NULL));
-    VRI_TRY(vri_scatter_of(ctx, &ctx->scratch, &design, frame, VRI_DOUBLE_DOUBLE, &s));
-    if (s.p < 2)
-        return vri_fail(ctx, VR_ERROR_FORMULA, "reliability needs two items or more");
-    VRI_TRY(vri_scatter_require_spread(ctx, &s, ""));
+    VRI_TRY(vri_require_room(ctx, frame, items, 1, MATRICES * (double)items * (double)items));
 
-    const double k = (double)s.p;
-    item_sums all = {k};
-    scale_row row = {.items = k};
-    for (size_t j = 0; j < s.p; j++) {
-        all.separate = vri_dd_add(all.separate, s.products[vri_upper(j, j)]);
-        all.total = vri_dd_add(all.total, product_with_total(&s, j));
-        row.mean += s.means[j].hi;
-        for (size_t i = 0; i < j; i++)
-            row.mean_correlation += vri_scatter_correlation(&s, i, j) / (k * (k - 1) / 2);
-    }
+    vri_design design;
+    vri_scatter scatter;
+    VRI_TRY(vri_joint_design(ctx, &ctx->scratch, frame, &design, NULL));
+    VRI_TRY(vri_scatter_of(ctx, &ctx->scratch, &design, frame, VRI_DOUBLE_DOUBLE, &scatter));
+    if (scatter.p < 2)
+        return vri_fail(ctx, VR_ERROR_FORMULA, "reliability needs two items or more");
+    VRI_TRY(vri_scatter_require_spread(ctx, &scatter, ""));
+
+    const item_sums all = sum_items(&scatter);
     if (!total_varies(all))
         return vri_fail(ctx, VR_ERROR_DATA,
                         "the items have the same total in every row, so alpha is undefined");
-    row.alpha = alpha_of(all);
-    row.standardized_alpha = k * row.mean_correlation / (1 + (k - 1) * row.mean_correlation);
-    row.sd = sqrt(all.total.hi / s.df);
-    /* Feldt (1965): (1 - true alpha) / (1 - alpha) has an F distribution. */
-    const double tail = (1 - conf_level) / 2;
-    row.conf_low = 1 - (1 - row.alpha) * vri_f_quantile(tail, s.df, s.df * (k - 1), VRI_UPPER);
-    row.conf_high = 1 - (1 - row.alpha) * vri_f_quantile(tail, s.df, s.df * (k - 1), VRI_LOWER);
-    vri_report_add_row(report, &scale_table, "", &row);
-    vri_report_interval_level(report, "alpha", conf_level);
 
-    add_items(&s, all, report);
-    return note_reversed_items(ctx, &s, report);
+    add_scale(&scatter, all, options->conf_level, report);
+    add_items(&scatter, all, report);
+    return note_reversed_items(ctx, &scatter, report);
 }
 
 static const vri_options option_rows =
     VRI_OPTION_ROWS(vr_reliability_options, VRI_CONF_LEVEL(vr_reliability_options),
                     VRI_FREQUENCIES(vr_reliability_options), VRI_FILTER(vr_reliability_options));
 
-const vri_procedure vri_reliability_procedure = {.name = "reliability",
-                                                 .title = "Reliability",
-                                                 .summary = "Cronbach's alpha and item statistics",
-                                                 .usage = "'a + b + c'",
-                                                 .options = &option_rows,
-                                                 .shapes = VRI_LIST,
-                                                 .run = run};
+const vri_procedure vri_reliability_procedure = {
+    .name = "reliability",
+    .title = "Reliability",
+    .summary = "Cronbach's alpha and item statistics",
+    .usage = "'a + b + c'",
+    .options = &option_rows,
+    .shapes = VRI_LIST,
+    .run = run,
+};
 
 vr_status vr_reliability(vr_context *ctx, const vr_dataset *data, const char *formula,
                          const vr_reliability_options *options, vr_report **report)

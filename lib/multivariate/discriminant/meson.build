@@ -1,6 +1,10 @@
 sources += files(
-  'classify.c',
+  'charts.c',
+  'classifier.c',
+  'confusion.c',
   'discriminant.c',
+  'functions.c',
+  'predict.c',
   'report.c',
   'select.c',
   'store.c',

@@ -1,5 +1,5 @@
-#include <string.h>
-
+/* The tables of a discriminant analysis. */
+#include "multivariate/box_m.h"
 #include "multivariate/discriminant/discriminant.h"
 
 #define TEST(field, heading, kind) VRI_COLUMN(vri_discriminant_test, field, heading, kind)
@@ -17,7 +17,10 @@ static const vri_table step_table = VRI_TABLE(
 
 typedef struct function_row {
     vri_test test;
-    double eigenvalue, share, correlation, wilks_lambda;
+    double eigenvalue;
+    double share;
+    double correlation;
+    double wilks_lambda;
 } function_row;
 
 #define FUNCTION(field, heading, kind) VRI_COLUMN(function_row, field, heading, kind)
@@ -27,180 +30,249 @@ static const vri_table function_table =
               FUNCTION(correlation, "Canonical r", VRI_FRACTION),
               FUNCTION(wilks_lambda, "Wilks' Λ", VRI_FRACTION), VRI_CHISQ_COLUMNS);
 
-typedef struct count_row {
-    double n, hits, share;
-} count_row;
+typedef struct class_row {
+    double n;
+    double prior;
+} class_row;
 
 static const vri_table class_table =
-    VRI_TABLE("classes", "Classes", VRI_COLUMN(count_row, n, "N", VRI_COUNT),
-              {"prior", "Prior", VRI_FRACTION, offsetof(count_row, share)});
+    VRI_TABLE("classes", "Classes", VRI_COLUMN(class_row, n, "N", VRI_COUNT),
+              VRI_COLUMN(class_row, prior, "Prior", VRI_FRACTION));
+
+typedef struct accuracy_row {
+    double n;
+    double hits;
+    double share;
+} accuracy_row;
 
 static const vri_table accuracy_table =
-    VRI_TABLE("accuracy", "Rows classified rightly", VRI_COLUMN(count_row, n, "N", VRI_COUNT),
-              VRI_COLUMN(count_row, hits, "Right", VRI_COUNT),
-              VRI_COLUMN(count_row, share, "Share", VRI_FRACTION));
+    VRI_TABLE("accuracy", "Rows classified rightly", VRI_COLUMN(accuracy_row, n, "N", VRI_COUNT),
+              VRI_COLUMN(accuracy_row, hits, "Right", VRI_COUNT),
+              VRI_COLUMN(accuracy_row, share, "Share", VRI_FRACTION));
 
-static void add_variables(const vr_discriminant *d, vr_report *report)
+static void add_classes(const vr_discriminant *fit, vr_report *report)
 {
-    for (size_t i = 0; i < d->step_count; i++)
+    for (size_t k = 0; k < fit->classes.count; k++) {
+        const class_row row = {.n = fit->scatter.groups[k].n, .prior = fit->priors[k]};
+        vri_report_add_row(report, &class_table, fit->classes.names[k], &row);
+    }
+}
+
+static void add_variables(const vr_discriminant *fit, vr_report *report)
+{
+    for (size_t i = 0; i < fit->step_count; i++)
         vri_report_add_row(report, &step_table, vri_report_text(report, "%zu", i + 1),
-                           &d->steps[i]);
-    for (size_t j = 0; j + 1 < d->design.p; j++)
-        vri_report_add_row(report, &variable_table, d->variables[j].terms, &d->variables[j]);
-    if (vri_discriminant_options(d)->method != VR_DISCRIMINANT_ENTER)
+                           &fit->steps[i]);
+
+    for (size_t j = 0; j + 1 < fit->design.p; j++)
+        vri_report_add_row(report, &variable_table, fit->variables[j].terms, &fit->variables[j]);
+
+    if (vri_discriminant_options(fit)->method != VR_DISCRIMINANT_ENTER)
         vri_report_note(report, "selection",
                         "The variables were chosen on these rows, so the p-values and the shares "
                         "classified rightly, even by leave-one-out, flatter the model.");
 }
 
-/* Bartlett (1938), "Further aspects of the theory of multiple regression". */
-static void add_function_tests(const vr_discriminant *d, vr_report *report)
+/* Bartlett (1938), "Further aspects of the theory of multiple regression". Wilks' lambda is the
+ * product of 1 / (1 + eigenvalue) over a function and those after it. With n rows, p variables and
+ * g classes, -(n - 1 - (p + g) / 2) log lambda is near chi-square. */
+static void add_function_tests(const vr_discriminant *fit, vr_report *report)
 {
-    const double p = (double)d->raw.rows, classes = (double)d->classes.count;
+    const size_t count = fit->raw.columns;
+    const double p = (double)fit->raw.rows;
+    const double classes = (double)fit->classes.count;
+    const double multiplier = fit->scatter.total.df - (p + classes) / 2;
+    const double conf_level = vri_discriminant_options(fit)->conf_level;
+
     double total = 0;
-    for (size_t m = 0; m < d->raw.columns; m++)
-        total += d->eigenvalues[m];
-    for (size_t m = 0; m < d->raw.columns; m++) {
+    for (size_t m = 0; m < count; m++)
+        total += fit->eigenvalues[m];
+
+    for (size_t m = 0; m < count; m++) {
         double minus_log_lambda = 0;
-        for (size_t later = m; later < d->raw.columns; later++)
-            minus_log_lambda += log1p(d->eigenvalues[later]);
-        const double root = d->eigenvalues[m];
-        const double chisq = (d->scatter.total.df - (p + classes) / 2) * minus_log_lambda;
+        for (size_t later = m; later < count; later++)
+            minus_log_lambda += log1p(fit->eigenvalues[later]);
+
+        const double eigenvalue = fit->eigenvalues[m];
         const double df = (p - (double)m) * (classes - 1 - (double)m);
         const function_row row = {
-            .test = vri_chisq_test(chisq, df, vri_discriminant_options(d)->conf_level),
-            .eigenvalue = root,
-            .share = root / total,
-            .correlation = sqrt(root / (1 + root)),
-            .wilks_lambda = exp(-minus_log_lambda)};
-        vri_report_add_row(report, &function_table, d->function_names[m], &row);
+            .test = vri_chisq_test(multiplier * minus_log_lambda, df, conf_level),
+            .eigenvalue = eigenvalue,
+            .share = eigenvalue / total,
+            .correlation = sqrt(eigenvalue / (1 + eigenvalue)),
+            .wilks_lambda = exp(-minus_log_lambda),
+        };
+        vri_report_add_row(report, &function_table, fit->function_names[m], &row);
     }
 }
 
-/* `names` has one more, for the constant. */
-static vr_status add_coefficients(vr_context *ctx, const vr_discriminant *d,
-                                  const char *const *names, vr_report *report)
+/* With a last row of constants, which give the scores a mean of zero. */
+static vr_status raw_with_constants(vr_context *ctx, const vr_discriminant *fit, vri_matrix *out)
 {
-    const vri_scatter *within = &d->scatter.within;
-    const size_t p = within->p;
-    vri_matrix raw, standardised, correlations, structure;
-    VRI_TRY(vri_matrix_new(ctx, &ctx->scratch, p + 1, d->raw.columns, &raw));
-    VRI_TRY(vri_matrix_copy(ctx, d->raw, &standardised));
-    for (size_t m = 0; m < raw.columns; m++)
+    const size_t p = fit->raw.rows;
+    VRI_TRY(vri_matrix_new(ctx, &ctx->scratch, p + 1, fit->raw.columns, out));
+
+    for (size_t m = 0; m < fit->raw.columns; m++) {
         for (size_t j = 0; j < p; j++) {
-            VRI_AT(raw, j, m) = VRI_AT(d->raw, j, m);
-            VRI_AT(raw, p, m) -= VRI_AT(d->raw, j, m) * d->scatter.total.means[j].hi;
-            VRI_AT(standardised, j, m) *= vri_scatter_sd(within, j);
+            VRI_AT(*out, j, m) = VRI_AT(fit->raw, j, m);
+            VRI_AT(*out, p, m) -= VRI_AT(fit->raw, j, m) * fit->scatter.total.means[j].hi;
         }
-    VRI_TRY(vri_scatter_matrix(ctx, within, vri_scatter_correlation, &correlations));
-    VRI_TRY(vri_multiply(ctx, correlations, VRI_AS_IS, standardised, VRI_AS_IS, &structure));
-    vri_report_matrix(report, "coefficients", "Raw coefficients", names, d->function_names, raw,
-                      VRI_REAL);
-    vri_report_matrix(report, "standardized", "Standardised coefficients", names, d->function_names,
-                      standardised, VRI_FRACTION);
-    vri_report_matrix(report, "structure", "Structure coefficients", names, d->function_names,
-                      structure, VRI_FRACTION);
-    vri_report_matrix(report, "centroids", "Class centroids", d->classes.names, d->function_names,
-                      d->centroids, VRI_FRACTION);
-    vri_report_matrix(report, "classification", "Linear classification functions", names,
-                      d->classes.names, d->classifiers, VRI_REAL);
+    }
     return VR_OK;
 }
 
-static double add_accuracy(const char *label, vri_matrix confusion, vr_report *report)
+static vr_status add_coefficients(vr_context *ctx, const vr_discriminant *fit, vr_report *report)
 {
-    count_row row = {0};
-    for (size_t k = 0; k < confusion.columns; k++) {
-        row.hits += VRI_AT(confusion, k, k);
-        for (size_t actual = 0; actual < confusion.columns; actual++)
-            row.n += VRI_AT(confusion, actual, k);
-    }
-    row.share = row.hits / row.n;
-    vri_report_add_row(report, &accuracy_table, label, &row);
-    return row.n;
+    const vri_scatter *within = &fit->scatter.within;
+    const char **names = VRI_SCRATCH(ctx, const char *, within->p + 1);
+    VRI_ALLOCATED(names);
+    memcpy(names, within->names, within->p * sizeof *names);
+    names[within->p] = fit->design.names[0]; /* the constant's */
+
+    vri_matrix raw;
+    vri_matrix standardised;
+    VRI_TRY(raw_with_constants(ctx, fit, &raw));
+    VRI_TRY(vri_discriminant_standardised(ctx, fit, &standardised));
+
+    /* The structure is the correlations of the variables with the functions, within classes. */
+    vri_matrix correlations;
+    vri_matrix structure;
+    VRI_TRY(vri_scatter_matrix(ctx, within, vri_scatter_correlation, &correlations));
+    VRI_TRY(vri_multiply(ctx, correlations, VRI_AS_IS, standardised, VRI_AS_IS, &structure));
+
+    const char *const *functions = fit->function_names;
+    const char *const *classes = fit->classes.names;
+    vri_report_matrix(report, "coefficients", "Raw coefficients", names, functions, raw, VRI_REAL);
+    vri_report_matrix(report, "standardized", "Standardised coefficients", names, functions,
+                      standardised, VRI_FRACTION);
+    vri_report_matrix(report, "structure", "Structure coefficients", names, functions, structure,
+                      VRI_FRACTION);
+    vri_report_matrix(report, "centroids", "Class centroids", classes, functions, fit->centroids,
+                      VRI_FRACTION);
+    vri_report_matrix(report, "classification", "Linear classification functions", names, classes,
+                      fit->classifiers, VRI_REAL);
+    return VR_OK;
 }
 
-static void add_confusion(const vr_discriminant *d, vr_report *report)
+/* Over the rows that have a class. */
+static accuracy_row accuracy_of(vri_matrix confusion)
 {
-    const size_t count = d->classes.count;
-    const char *const *names = d->classes.names;
-    double unclassed = 0;
-    vr_table *table = vri_report_add_table(report, "confusion", "Actual class by predicted class");
-    for (size_t k = 0; k < count; k++) {
-        vri_table_add_column(report, table, names[k], names[k], VRI_COUNT);
-        unclassed += VRI_AT(d->confusion, count, k);
+    accuracy_row row = {0};
+    for (size_t predicted = 0; predicted < confusion.columns; predicted++) {
+        row.hits += VRI_AT(confusion, predicted, predicted);
+        for (size_t actual = 0; actual < confusion.columns; actual++)
+            row.n += VRI_AT(confusion, actual, predicted);
     }
-    for (size_t actual = 0; actual < count + (unclassed > 0); actual++) {
-        vri_cell *cells =
-            vri_table_add_row(report, table, actual < count ? names[actual] : "(No class)");
-        for (size_t k = 0; cells && k < count; k++)
-            cells[k].number = VRI_AT(d->confusion, actual, k);
-    }
-    vri_report_matrix(report, "leave_one_out", "Actual class by predicted class, leave-one-out",
-                      names, names, d->cross_validated, VRI_COUNT);
-    const double all = add_accuracy("Fitted", d->confusion, report);
-    const double validated = add_accuracy("Leave-one-out", d->cross_validated, report);
-    if (validated < all)
+
+    row.share = row.hits / row.n;
+    return row;
+}
+
+static void add_accuracy(const vr_discriminant *fit, vr_report *report)
+{
+    const accuracy_row fitted = accuracy_of(fit->confusion);
+    const accuracy_row validated = accuracy_of(fit->cross_validated);
+    vri_report_add_row(report, &accuracy_table, "Fitted", &fitted);
+    vri_report_add_row(report, &accuracy_table, "Leave-one-out", &validated);
+
+    if (validated.n < fitted.n)
         vri_report_note(report, "not-validated",
                         "Rows left out of leave-one-out, as the covariance matrix is singular "
                         "without them: %.0f.",
-                        all - validated);
+                        fitted.n - validated.n);
 }
 
-static vr_status add_descriptives(vr_context *ctx, const vr_discriminant *d, vr_report *report)
+static void add_confusion(const vr_discriminant *fit, vr_report *report)
 {
-    const vri_grouped_scatter *s = &d->scatter;
-    const char *const *names = s->within.names;
-    vri_matrix means, sds;
-    VRI_TRY(vri_matrix_new(ctx, &ctx->scratch, s->within.p, s->count, &means));
-    VRI_TRY(vri_matrix_copy(ctx, means, &sds));
-    for (size_t k = 0; k < s->count; k++)
-        for (size_t j = 0; j < means.rows; j++) {
-            VRI_AT(means, j, k) = s->groups[k].means[j].hi;
-            VRI_AT(sds, j, k) = vri_scatter_sd(&s->groups[k], j);
-        }
-    vri_report_matrix(report, "means", "Class means", names, d->classes.names, means, VRI_REAL);
-    vri_report_matrix(report, "sds", "Class standard deviations", names, d->classes.names, sds,
-                      VRI_REAL);
+    const size_t count = fit->classes.count;
+    const char *const *names = fit->classes.names;
 
-    const char *const tables[][2] = {{"pooled_covariance", "Pooled covariances"},
-                                     {"pooled_correlation", "Pooled correlations"},
-                                     {"total_covariance", "Total covariances"},
-                                     {"total_correlation", "Total correlations"}};
-    for (size_t t = 0; t < VRI_COUNT_OF(tables); t++) {
-        vri_matrix matrix;
-        VRI_TRY(vri_scatter_matrix(ctx, t < 2 ? &s->within : &s->total,
-                                   t % 2 ? vri_scatter_correlation : vri_scatter_covariance,
-                                   &matrix));
-        vri_report_matrix(report, tables[t][0], tables[t][1], names, names, matrix,
-                          t % 2 ? VRI_FRACTION : VRI_REAL);
+    vr_table *table = vri_report_add_table(report, "confusion", "Actual class by predicted class");
+    double without_class = 0;
+    for (size_t k = 0; k < count; k++) {
+        vri_table_add_column(report, table, names[k], names[k], VRI_COUNT);
+        without_class += VRI_AT(fit->confusion, count, k);
     }
+
+    const size_t rows = without_class > 0 ? count + 1 : count;
+    for (size_t actual = 0; actual < rows; actual++) {
+        const char *label = actual < count ? names[actual] : "(No class)";
+        vri_cell *cells = vri_table_add_row(report, table, label);
+        for (size_t k = 0; cells && k < count; k++)
+            cells[k].number = VRI_AT(fit->confusion, actual, k);
+    }
+
+    vri_report_matrix(report, "leave_one_out", "Actual class by predicted class, leave-one-out",
+                      names, names, fit->cross_validated, VRI_COUNT);
+}
+
+static vr_status add_means_and_sds(vr_context *ctx, const vr_discriminant *fit, vr_report *report)
+{
+    const vri_grouped_scatter *scatter = &fit->scatter;
+    const size_t p = scatter->within.p;
+
+    vri_matrix means;
+    vri_matrix sds;
+    VRI_TRY(vri_matrix_new(ctx, &ctx->scratch, p, scatter->count, &means));
+    VRI_TRY(vri_matrix_new(ctx, &ctx->scratch, p, scatter->count, &sds));
+    for (size_t k = 0; k < scatter->count; k++) {
+        for (size_t j = 0; j < p; j++) {
+            VRI_AT(means, j, k) = scatter->groups[k].means[j].hi;
+            VRI_AT(sds, j, k) = vri_scatter_sd(&scatter->groups[k], j);
+        }
+    }
+
+    const char *const *names = scatter->within.names;
+    vri_report_matrix(report, "means", "Class means", names, fit->classes.names, means, VRI_REAL);
+    vri_report_matrix(report, "sds", "Class standard deviations", names, fit->classes.names, sds,
+                      VRI_REAL);
+    return VR_OK;
+}
+
+/* The two tables' names and titles begin with those given. */
+static vr_status add_covariances(vr_context *ctx, const vri_scatter *scatter, const char *name,
+                                 const char *title, vr_report *report)
+{
+    const vri_mark mark = vri_scratch_mark(ctx);
+    vri_matrix covariances;
+    vri_matrix correlations;
+    VRI_TRY(vri_scatter_matrix(ctx, scatter, vri_scatter_covariance, &covariances));
+    VRI_TRY(vri_scatter_matrix(ctx, scatter, vri_scatter_correlation, &correlations));
+
+    vri_report_matrix(report, vri_report_text(report, "%s_covariance", name),
+                      vri_report_text(report, "%s covariances", title), scatter->names,
+                      scatter->names, covariances, VRI_REAL);
+    vri_report_matrix(report, vri_report_text(report, "%s_correlation", name),
+                      vri_report_text(report, "%s correlations", title), scatter->names,
+                      scatter->names, correlations, VRI_FRACTION);
+
+    vri_scratch_release(ctx, mark);
     return VR_OK;
 }
 
 vr_status vri_discriminant_report(vr_context *ctx, const vr_model *model, vr_report *report)
 {
-    const vr_discriminant *d = (const vr_discriminant *)model;
-    const size_t p = d->raw.rows;
-    const char **names = VRI_SCRATCH(ctx, const char *, p + 1);
-    VRI_ALLOCATED(names);
-    memcpy(names, d->scatter.within.names, p * sizeof *names);
-    names[p] = d->design.names[0];
+    const vr_discriminant *fit = (const vr_discriminant *)model;
+    const vr_discriminant_options *options = model->options;
 
-    for (size_t k = 0; k < d->classes.count; k++)
-        vri_report_add_row(report, &class_table, d->classes.names[k],
-                           &(count_row){.n = d->scatter.groups[k].n, .share = d->priors[k]});
-    add_variables(d, report);
-    add_function_tests(d, report);
-    VRI_TRY(add_coefficients(ctx, d, names, report));
+    add_classes(fit, report);
+    add_variables(fit, report);
+    add_function_tests(fit, report);
+    VRI_TRY(add_coefficients(ctx, fit, report));
     vri_report_matrix(report, "distances", "Squared Mahalanobis distances between classes",
-                      d->classes.names, d->classes.names, d->separations, VRI_REAL);
-    if (d->confusion.values)
-        add_confusion(d, report);
-    if (d->separate)
+                      fit->classes.names, fit->classes.names, fit->separations, VRI_REAL);
+
+    if (fit->confusion.values) {
+        add_confusion(fit, report);
+        add_accuracy(fit, report);
+    }
+    if (fit->separate)
         vri_report_note(report, "quadratic",
                         "Rows' distances and probabilities use each class's own covariances. The "
                         "canonical and classification functions use the pooled ones.");
-    VRI_TRY(vri_report_box_m(ctx, &d->scatter, vri_discriminant_options(d)->conf_level, report));
-    return add_descriptives(ctx, d, report);
+
+    VRI_TRY(vri_report_box_m(ctx, &fit->scatter, options->conf_level, report));
+    VRI_TRY(add_means_and_sds(ctx, fit, report));
+    VRI_TRY(add_covariances(ctx, &fit->scatter.within, "pooled", "Pooled", report));
+    return add_covariances(ctx, &fit->scatter.total, "total", "Total", report);
 }

@@ -1,186 +1,205 @@
-/* Multidimensional scaling. */
-#include <string.h>
-
-#include "multivariate/scaling/smacof.h"
+/* Multidimensional scaling. The classical map is that of Torgerson (1952), "Multidimensional
+ * scaling: I. Theory and method"; the other methods improve on it in smacof.c. */
+#include "multivariate/scaling/mds.h"
 
 enum { MAX_OBJECTS = 5000, EIGENVALUES_SHOWN = 10 };
 
-struct vr_mds {
-    vr_model model;
-    vri_matrix map;
-    const char **labels, **dimension_names;
-    vri_matrix eigenvalues; /* the largest; and their shares of the sum of all in absolute value */
-    vri_map_fit fit;
-};
+/* Eigenvalues below this share of the largest are rounding error. Those that come from points are
+ * squares of singular values, and so have twice the range. */
+#define NOISE_FROM_DISTANCES 1e-13
+#define NOISE_FROM_POINTS 1e-26
 
-static void centre_columns(vri_matrix a)
-{
-    for (size_t k = 0; k < a.columns; k++) {
-        double mean = 0;
-        for (size_t i = 0; i < a.rows; i++)
-            mean += VRI_AT(a, i, k) / (double)a.rows;
-        for (size_t i = 0; i < a.rows; i++)
-            VRI_AT(a, i, k) -= mean;
-    }
-}
-
-/* Torgerson (1952): the eigenvectors of the doubly centred squared distances. */
+/* The eigenvectors of the inner products: the matrix of -d^2 / 2, with its rows and columns
+ * centred. */
 static vr_status axes_of_distances(vr_context *ctx, const double *distances, size_t n,
                                    double **values, vri_matrix *vectors)
 {
-    vri_matrix b;
-    VRI_TRY(vri_matrix_new(ctx, &ctx->scratch, n, n, &b));
+    vri_matrix products;
+    VRI_TRY(vri_matrix_new(ctx, &ctx->scratch, n, n, &products));
     for (size_t j = 1; j < n; j++)
         for (size_t i = 0; i < j; i++)
-            VRI_AT(b, i, j) = VRI_AT(b, j, i) = -pow(distances[vri_pair(i, j)], 2) / 2;
-    centre_columns(b);
-    for (size_t j = 1; j < n; j++)
-        for (size_t i = 0; i < j; i++) {
-            const double mirror = VRI_AT(b, j, i);
-            VRI_AT(b, j, i) = VRI_AT(b, i, j);
-            VRI_AT(b, i, j) = mirror;
-        }
-    centre_columns(b);
-    return vri_eigen(ctx, b, values, vectors);
+            vri_set_symmetric(products, i, j, -pow(distances[vri_pair(i, j)], 2) / 2);
+
+    vri_centre_columns(products);
+    vri_transpose_square(products);
+    vri_centre_columns(products);
+    return vri_eigen(ctx, products, values, vectors);
 }
 
 /* Gower (1966): for Euclidean distances they are the points' principal components. */
 static vr_status axes_of_points(vr_context *ctx, vri_matrix points, double **values,
                                 vri_matrix *vectors)
 {
-    vri_matrix x;
-    VRI_TRY(vri_matrix_new(ctx, &ctx->scratch, points.columns, points.rows, &x));
-    for (size_t i = 0; i < x.rows; i++)
-        for (size_t j = 0; j < x.columns; j++)
-            VRI_AT(x, i, j) = VRI_AT(points, j, i);
-    centre_columns(x);
-    VRI_TRY(vri_svd(ctx, x, values, vectors, NULL));
+    vri_matrix centred; /* a row a point */
+    VRI_TRY(vri_matrix_new(ctx, &ctx->scratch, points.columns, points.rows, &centred));
+    for (size_t i = 0; i < centred.rows; i++)
+        for (size_t j = 0; j < centred.columns; j++)
+            VRI_AT(centred, i, j) = VRI_AT(points, j, i);
+    vri_centre_columns(centred);
+
+    VRI_TRY(vri_svd(ctx, centred, values, vectors, NULL));
     for (size_t k = 0; k < vectors->columns; k++)
         (*values)[k] *= (*values)[k];
     return VR_OK;
 }
 
-static bool has_euclidean_points(const vr_mds_options *opt)
+static bool has_euclidean_points(const vr_mds_options *options)
 {
-    return !opt->distances &&
-           (opt->metric == VR_METRIC_EUCLIDEAN || opt->metric == VR_METRIC_MAHALANOBIS);
+    return !options->distances &&
+           (options->metric == VR_METRIC_EUCLIDEAN || options->metric == VR_METRIC_MAHALANOBIS);
 }
 
-static vr_status require_memory(vr_context *ctx, const vri_frame *frame, const vr_model *model,
-                                const vri_space_options *how)
-{
-    const vr_mds_options *opt = model->options;
-    const double n = (double)frame->n, p = (double)frame->formula.variable_count;
-    const double dimensions = fmin(opt->dimensions, n);
-    const double axes = n * (has_euclidean_points(opt) ? 2 * p + fmin(n, p) : 4 * n + 66);
-    const double smacof = (double)vri_smacof_bytes(frame->n, opt) / sizeof(double) +
-                          (opt->method == VR_MDS_NONMETRIC ? vri_sorting_footprint(n * n / 2) : 0);
-    vri_footprint footprint = vri_space_footprint(frame, how);
-    footprint.fit += n * (n / 2 + 4 * dimensions + 14) + fmax(axes, smacof);
-    footprint.report = vri_tables_footprint(1, n, dimensions);
-    return vri_require_footprint(ctx, frame, model, footprint);
-}
-
-static vr_status scale_classically(vr_context *ctx, vr_mds *m, const vri_space *space,
+/* The map is the leading eigenvectors, each times the root of its eigenvalue. */
+static vr_status scale_classically(vr_context *ctx, vr_mds *mds, const vri_space *space,
                                    const double *distances, size_t dimensions)
 {
-    const bool is_euclidean = has_euclidean_points(m->model.options);
+    vri_pool *pool = &mds->model.pool;
+    const bool has_points = has_euclidean_points(mds->model.options);
     const vri_mark mark = vri_scratch_mark(ctx);
+
     vri_matrix vectors;
-    double *values, total = 0;
-    VRI_TRY(is_euclidean ? axes_of_points(ctx, space->points, &values, &vectors)
-                         : axes_of_distances(ctx, distances, space->n, &values, &vectors));
+    double *values;
+    if (has_points)
+        VRI_TRY(axes_of_points(ctx, space->points, &values, &vectors));
+    else
+        VRI_TRY(axes_of_distances(ctx, distances, space->n, &values, &vectors));
+
+    const double noise = (has_points ? NOISE_FROM_POINTS : NOISE_FROM_DISTANCES) * values[0];
     size_t rank = 0;
     for (size_t k = 0; k < vectors.columns; k++) {
-        rank += values[k] > (is_euclidean ? 1e-26 : 1e-13) * values[0];
-        total += fabs(values[k]);
+        if (values[k] > noise)
+            rank++;
+        mds->absolute_sum += fabs(values[k]);
     }
     if (dimensions > rank)
         return vri_fail(ctx, VR_ERROR_DATA, "dimensions is %zu, but the distances span only %zu",
                         dimensions, rank);
-    const size_t shown = vri_max_size(dimensions, vri_min_size(rank, EIGENVALUES_SHOWN));
-    VRI_TRY(vri_matrix_new(ctx, &m->model.pool, shown, 2, &m->eigenvalues));
-    for (size_t k = 0; k < shown; k++) {
-        VRI_AT(m->eigenvalues, k, 0) = values[k];
-        VRI_AT(m->eigenvalues, k, 1) = values[k] / total;
-        vri_scale_column(vectors, k, sqrt(values[k]));
+
+    mds->eigenvalue_count = vri_max_size(dimensions, vri_min_size(rank, EIGENVALUES_SHOWN));
+    mds->eigenvalues = VRI_COPY(ctx, pool, values, mds->eigenvalue_count);
+    mds->dimension_names = vri_numbered_names(ctx, pool, "D", mds->eigenvalue_count);
+    VRI_ALLOCATED(mds->eigenvalues && mds->dimension_names);
+
+    VRI_TRY(vri_matrix_new(ctx, pool, space->n, dimensions, &mds->map));
+    for (size_t k = 0; k < dimensions; k++) {
+        vri_copy_column(mds->map, k, vectors, k);
+        vri_scale_column(mds->map, k, sqrt(values[k]));
     }
-    m->map = (vri_matrix){vectors.values, space->n, dimensions};
-    VRI_TRY(vri_matrix_keep(ctx, &m->model.pool, &m->map));
+
     vri_scratch_release(ctx, mark);
     return VR_OK;
 }
 
 static vr_status turn_to_principal_axes(vr_context *ctx, vri_matrix map)
 {
-    vri_matrix axes, turned;
-    double *roots;
-    VRI_TRY(vri_svd(ctx, map, &roots, NULL, &axes));
+    vri_matrix axes;
+    vri_matrix turned;
+    double *singular_values;
+    VRI_TRY(vri_svd(ctx, map, &singular_values, NULL, &axes));
     VRI_TRY(vri_multiply(ctx, map, VRI_AS_IS, axes, VRI_AS_IS, &turned));
+
     memcpy(map.values, turned.values, map.rows * map.columns * sizeof(double));
     return VR_OK;
 }
 
+static vr_status require_memory(vr_context *ctx, const vri_frame *frame,
+                                const vr_mds_options *options)
+{
+    /* The list of pairs, or the eigenvectors, or the sorted list. */
+    double by_pair = has_euclidean_points(options) ? 5 : 10;
+    if (options->method == VR_MDS_NONMETRIC)
+        by_pair = 13;
+
+    enum { COPIES_OF_POINTS = 3, COPIES_OF_MAP = 8, DOUBLES_A_ROW = 100 };
+    const double n = (double)frame->n;
+    const double by_row = COPIES_OF_POINTS * (double)frame->formula.variable_count +
+                          COPIES_OF_MAP * fmin(options->dimensions, n) + DOUBLES_A_ROW;
+
+    const vri_space_options space_options = vri_mds_space_options(options);
+    return vri_space_require_room(ctx, frame, &space_options, n * (by_pair * n / 2 + by_row));
+}
+
 static vr_status fit(vr_context *ctx, const vri_frame *frame, vr_model *model)
 {
-    vr_mds *m = (vr_mds *)model;
-    const vr_mds_options *opt = model->options;
-    const vri_space_options how = {opt->variable_weights, opt->metric, opt->standardize,
-                                   opt->distances};
-    if (opt->ties != VR_TIES_PRIMARY && opt->method != VR_MDS_NONMETRIC)
+    vr_mds *mds = (vr_mds *)model;
+    const vr_mds_options *options = model->options;
+    if (options->ties != VR_TIES_PRIMARY && options->method != VR_MDS_NONMETRIC)
         return vri_fail(ctx, VR_ERROR_ARGUMENT, "ties needs the method nonmetric");
     if (frame->n > MAX_OBJECTS)
         return vri_fail(ctx, VR_ERROR_LIMIT, "mds takes at most %d rows, not %zu; pca takes more",
                         MAX_OBJECTS, frame->n);
+    VRI_TRY(require_memory(ctx, frame, options));
+
+    const vri_space_options space_options = vri_mds_space_options(options);
     vri_space space;
     double *distances;
-    VRI_TRY(require_memory(ctx, frame, model, &how));
-    VRI_TRY(vri_space_open(ctx, &model->pool, frame, &how, &space));
-    VRI_TRY(vri_name_rows(ctx, &model->pool, frame, opt->distances, &m->labels));
+    VRI_TRY(vri_space_open(ctx, &model->pool, frame, &space_options, &space));
+    VRI_TRY(vri_name_rows(ctx, &model->pool, frame, options->distances, &mds->labels));
     VRI_TRY(vri_space_distances(ctx, &space, &distances));
-    VRI_TRY(scale_classically(ctx, m, &space, distances, (size_t)opt->dimensions));
-    VRI_TRY(vri_smacof(ctx, distances, opt, m->map, &m->fit));
-    if (opt->method != VR_MDS_CLASSICAL)
-        VRI_TRY(turn_to_principal_axes(ctx, m->map));
-    for (size_t k = 0; k < m->map.columns; k++)
-        vri_scale_column(m->map, k, vri_column_sign(m->map, k));
 
-    m->dimension_names = vri_numbered_names(ctx, &model->pool, "D", m->eigenvalues.rows);
-    VRI_ALLOCATED(m->dimension_names);
+    VRI_TRY(scale_classically(ctx, mds, &space, distances, (size_t)options->dimensions));
+    VRI_TRY(vri_smacof(ctx, distances, options, mds->map, &mds->fit));
+
+    if (options->method != VR_MDS_CLASSICAL)
+        VRI_TRY(turn_to_principal_axes(ctx, mds->map));
+    for (size_t k = 0; k < mds->map.columns; k++)
+        vri_scale_column(mds->map, k, vri_column_sign(mds->map, k));
     return VR_OK;
 }
 
 typedef struct fit_row {
-    vri_map_fit fit;
+    double stress;
+    double s_stress;
     const char *grade;
 } fit_row;
 
 static const vri_table fit_table =
-    VRI_TABLE("fit", "Fit", VRI_COLUMN(vri_map_fit, stress, "Stress", VRI_FRACTION),
-              VRI_COLUMN(vri_map_fit, s_stress, "S-stress", VRI_FRACTION),
+    VRI_TABLE("fit", "Fit", VRI_COLUMN(fit_row, stress, "Stress", VRI_FRACTION),
+              VRI_COLUMN(fit_row, s_stress, "S-stress", VRI_FRACTION),
               VRI_COLUMN(fit_row, grade, "Grade", VRI_WORDS));
 
-static const vri_table eigenvalue_table = VRI_TABLE(
-    "eigenvalues", "Largest eigenvalues of classical scaling",
-    {"eigenvalue", "Eigenvalue", VRI_REAL, 0}, {"share", "Share", VRI_FRACTION, sizeof(double)});
+typedef struct eigenvalue_row {
+    double eigenvalue;
+    double share;
+} eigenvalue_row;
+
+static const vri_table eigenvalue_table =
+    VRI_TABLE("eigenvalues", "Largest eigenvalues of classical scaling",
+              VRI_COLUMN(eigenvalue_row, eigenvalue, "Eigenvalue", VRI_REAL),
+              VRI_COLUMN(eigenvalue_row, share, "Share", VRI_FRACTION));
+
+static const char *grade_of(double s_stress)
+{
+    if (s_stress >= 0.2)
+        return "needs another dimension";
+    if (s_stress >= 0.1)
+        return "acceptable";
+    return s_stress >= 0.05 ? "good" : "excellent";
+}
 
 static vr_status describe(vr_context *ctx, const vr_model *model, vr_report *report)
 {
-    const vr_mds *m = (const vr_mds *)model;
-    const double s = m->fit.s_stress;
-    const char *const grades[] = {"excellent", "good", "acceptable", "needs another dimension"};
+    const vr_mds *mds = (const vr_mds *)model;
     (void)ctx;
-    vri_report_add_row(report, &fit_table, "",
-                       &(fit_row){m->fit, grades[(s >= 0.05) + (s >= 0.1) + (s >= 0.2)]});
-    for (size_t k = 0; k < m->eigenvalues.rows; k++)
-        vri_report_add_row(report, &eigenvalue_table, m->dimension_names[k],
-                           (double[]){VRI_AT(m->eigenvalues, k, 0), VRI_AT(m->eigenvalues, k, 1)});
-    vri_report_matrix(report, "coordinates", "Coordinates", m->labels, m->dimension_names, m->map,
-                      VRI_REAL);
-    if (!m->fit.converged)
-        vri_report_note(report, "not-converged",
-                        "The stress was still falling after %.0f steps; it is that of this map.",
-                        m->fit.iterations);
+
+    const fit_row summary = {
+        .stress = mds->fit.stress,
+        .s_stress = mds->fit.s_stress,
+        .grade = grade_of(mds->fit.s_stress),
+    };
+    vri_report_add_row(report, &fit_table, "", &summary);
+
+    for (size_t k = 0; k < mds->eigenvalue_count; k++) {
+        const double eigenvalue = mds->eigenvalues[k];
+        const eigenvalue_row row = {
+            .eigenvalue = eigenvalue,
+            .share = eigenvalue / mds->absolute_sum,
+        };
+        vri_report_add_row(report, &eigenvalue_table, mds->dimension_names[k], &row);
+    }
+
+    vri_report_matrix(report, "coordinates", "Coordinates", mds->labels, mds->dimension_names,
+                      mds->map, VRI_REAL);
     return VR_OK;
 }
 
@@ -199,14 +218,16 @@ static bool reads_matrix(const void *options)
     return ((const vr_mds_options *)options)->distances;
 }
 
-const vri_procedure vri_mds_procedure = {.name = "mds",
-                                         .title = "Multidimensional scaling",
-                                         .summary = "map rows from the distances between them",
-                                         .usage = "'a + b + c'",
-                                         .options = &option_rows,
-                                         .shapes = VRI_LIST,
-                                         .reads_matrix = reads_matrix,
-                                         .model = &model_type};
+const vri_procedure vri_mds_procedure = {
+    .name = "mds",
+    .title = "Multidimensional scaling",
+    .summary = "map rows from the distances between them",
+    .usage = "'a + b + c'",
+    .options = &option_rows,
+    .shapes = VRI_LIST,
+    .reads_matrix = reads_matrix,
+    .model = &model_type,
+};
 
 VRI_DEFINE_HANDLE(mds)
 

@@ -1,58 +1,9 @@
-/* Finding unrotated factors. */
-#include <string.h>
-
+/* Maximum-likelihood factors. */
 #include "kernel/random.h"
-#include "multivariate/components/factor.h"
+#include "multivariate/components/factor_solution.h"
 
 #define LEAST_UNIQUENESS 0.005
-enum { MAX_AXIS_STEPS = 50000, MAX_NEWTON_STEPS = 200, SMALL_PROBLEM = 60 };
-
-/* Loadings from the largest eigenvalues of a matrix, each less `shift`. */
-static vr_status set_loadings(vr_context *ctx, vri_matrix matrix, double shift, vri_matrix loadings)
-{
-    const vri_mark mark = vri_scratch_mark(ctx);
-    vri_matrix vectors;
-    double *values;
-    VRI_TRY(vri_eigen(ctx, matrix, &values, &vectors));
-    for (size_t k = 0; k < loadings.columns; k++)
-        for (size_t j = 0; j < loadings.rows; j++)
-            VRI_AT(loadings, j, k) = VRI_AT(vectors, j, k) * sqrt(fmax(values[k] - shift, 0));
-    vri_scratch_release(ctx, mark);
-    return VR_OK;
-}
-
-static void sum_communalities(vri_factor_solution *s)
-{
-    memset(s->communalities, 0, s->loadings.rows * sizeof *s->communalities);
-    for (size_t k = 0; k < s->loadings.columns; k++)
-        for (size_t j = 0; j < s->loadings.rows; j++)
-            s->communalities[j] += pow(VRI_AT(s->loadings, j, k), 2);
-}
-
-static vr_status principal_axes(vr_context *ctx, vri_matrix r, vri_matrix inverse,
-                                vri_factor_solution *s)
-{
-    VRI_TRY(vri_matrix_copy(ctx, r, &r));
-    for (size_t j = 0; j < r.rows; j++)
-        VRI_AT(r, j, j) = 1 - 1 / VRI_AT(inverse, j, j);
-    for (int step = 0; step < MAX_AXIS_STEPS; step++) {
-        VRI_TRY(set_loadings(ctx, r, 0, s->loadings));
-        sum_communalities(s);
-        double change = 0;
-        for (size_t j = 0; j < r.rows; j++) {
-            s->heywood[j] = s->communalities[j] >= 1;
-            change = fmax(change, fabs(fmin(s->communalities[j], 1) - VRI_AT(r, j, j)));
-            VRI_AT(r, j, j) = fmin(s->communalities[j], 1);
-        }
-        if (change < 1e-12)
-            return VR_OK;
-        if (step % 16 == 0 || r.rows > SMALL_PROBLEM)
-            VRI_TRY(vri_progress(ctx, "finding factors", fmax(log10(change) / -12, 0)));
-    }
-    return vri_fail(ctx, VR_ERROR_CONVERGENCE,
-                    "the communalities did not converge in %d steps; ask for fewer factors",
-                    MAX_AXIS_STEPS);
-}
+enum { MAX_NEWTON_STEPS = 200, SMALL_PROBLEM = 60 };
 
 /* Maximum likelihood over the logs of the uniquenesses: Jöreskog (1967), with the Hessian of
  * Clarke (1970), "A rapidly convergent method for maximum-likelihood factor analysis". */
@@ -225,8 +176,8 @@ static vr_status best_of_starts(vr_context *ctx, vri_matrix r, vri_matrix invers
     return VR_OK;
 }
 
-static vr_status maximum_likelihood(vr_context *ctx, vri_matrix r, vri_matrix inverse,
-                                    vri_factor_solution *s)
+vr_status vri_likelihood_factors(vr_context *ctx, vri_matrix r, vri_matrix inverse, double n,
+                                 vri_factor_solution *s)
 {
     const size_t p = r.rows, count = s->loadings.columns;
     double *logs = VRI_SCRATCH(ctx, double, p);
@@ -235,33 +186,13 @@ static vr_status maximum_likelihood(vr_context *ctx, vri_matrix r, vri_matrix in
     VRI_TRY(best_of_starts(ctx, r, inverse, count, logs));
     VRI_TRY(evaluate(ctx, r, count, logs, &at));
     s->discrepancy = at.discrepancy;
-    VRI_TRY(set_loadings(ctx, at.scaled, 1, s->loadings));
+    (void)n;
+    VRI_TRY(vri_leading_loadings(ctx, at.scaled, 1, s->loadings));
     for (size_t j = 0; j < p; j++) {
         s->heywood[j] = logs[j] <= log(LEAST_UNIQUENESS);
         s->communalities[j] = -expm1(logs[j]);
         for (size_t k = 0; k < count; k++)
             VRI_AT(s->loadings, j, k) *= exp(logs[j] / 2);
     }
-    return VR_OK;
-}
-
-vr_status vri_extract_factors(vr_context *ctx, vri_matrix r, vri_matrix inverse, size_t count,
-                              int32_t method, vri_factor_solution *out)
-{
-    *out = (vri_factor_solution){.communalities = VRI_SCRATCH(ctx, double, r.rows),
-                                 .heywood = VRI_SCRATCH(ctx, bool, r.rows)};
-    VRI_ALLOCATED(out->communalities && out->heywood);
-    VRI_TRY(vri_matrix_new(ctx, &ctx->scratch, r.rows, count, &out->loadings));
-    if (method == VR_EXTRACTION_PC) {
-        VRI_TRY(set_loadings(ctx, r, 0, out->loadings));
-        sum_communalities(out);
-        return VR_OK;
-    }
-    VRI_TRY(
-        (method == VR_EXTRACTION_ML ? maximum_likelihood : principal_axes)(ctx, r, inverse, out));
-    if (vri_column_sum_sq(out->loadings, count - 1) < 1e-10)
-        return vri_fail(ctx, VR_ERROR_DATA,
-                        "the correlations cannot identify %zu factors: the last has no loadings",
-                        count);
     return VR_OK;
 }
