@@ -9,7 +9,7 @@
  * It fails with VR_ERROR_DATA for other data, or for the same rows in another order.
  * Each _load function reads what vr_model_save() wrote of its own kind of model.
  *
- * An analysis that would pass the memory limit fails at once with VR_ERROR_MEMORY, and its message
+ * An analysis that may pass the memory limit fails at once with VR_ERROR_MEMORY, and its message
  * gives a limit that will do. */
 #ifndef VARIATE_MULTIVARIATE_H
 #define VARIATE_MULTIVARIATE_H
@@ -75,8 +75,9 @@ typedef enum vr_discriminant_method {
 } vr_discriminant_method;
 
 typedef struct vr_discriminant_options {
-    uint64_t size;      /* sizeof this struct; VR_OPTIONS() sets it */
-    double f_in, f_out; /* the F to enter and to stay; default 3.84 and 2.71 */
+    uint64_t size; /* sizeof this struct; VR_OPTIONS() sets it */
+    double f_in;   /* the F to enter; default 3.84 */
+    double f_out;  /* the F to stay; default 2.71 */
     double conf_level;
     const char *priors; /* "proportional" (the default), "equal", or a list: "0.2,0.8" */
     const char *frequencies;
@@ -363,7 +364,8 @@ typedef struct vr_mds_options {
 typedef struct vr_mds vr_mds;
 
 /** Multidimensional scaling of the rows of "a + b + c", of which there may be 5000. O(rows^2)
- *  memory. Fails with VR_ERROR_DATA if the distances span fewer dimensions than were asked for. */
+ *  memory. Fails with VR_ERROR_DATA if the distances span fewer dimensions than were asked for,
+ *  and with VR_ERROR_CONVERGENCE if the stress does not settle. */
 VR_API vr_status vr_mds_fit(vr_context *ctx, const vr_dataset *data, const char *formula,
                             const vr_mds_options *options, vr_mds **model);
 VR_API void vr_mds_free(vr_mds *model);

@@ -315,7 +315,6 @@ static vr_status fit_and_report(vr_context *ctx, const vri_request *request, con
     vr_model *model;
     VRI_TRY(vri_model_new(ctx, procedure, frame, request->options, &model));
     model->has_newdata = request->newdata;
-    model->is_reported = true;
 
     VRI_TRY(procedure->model->fit(ctx, frame, model));
     VRI_TRY(vri_model_describe(ctx, model, report));

@@ -38,7 +38,6 @@ struct vr_model {
     double frame_rows; /* counts.used before fit() left any out; the data are known by it */
 
     bool has_newdata;              /* it is fitted by name, and new rows will follow */
-    bool is_reported;              /* it is fitted by name, and its report will follow */
     bool is_from_sums;             /* it never saw the rows */
     bool is_loaded;                /* it has only what its kind's `store` lists */
     const vr_report *saved_report; /* of a loaded model, unless it updates */

@@ -21,11 +21,13 @@ vri_rao_f vri_rao_f_of(double minus_log_lambda, double p, double q, double multi
 vr_status vri_require_room(vr_context *ctx, const vri_frame *frame, size_t columns, size_t sums,
                            double doubles)
 {
-    enum { SPARE_COLUMNS = 4, STRIPS_A_COLUMN = 3 };
+    enum { SPARE_COLUMNS = 4, STRIPS_A_COLUMN = 3, MOST_FULL_BUFFERS = 16, COPIES_OF_CODES = 3 };
 
-    /* Each thread holds a block of rows, and its own part of each sum with a block to feed it. */
+    /* Each thread holds a block of rows, and its own part of each sum with a buffer to feed it.
+     * Where there are many sums, their buffers are short. */
     const double width = (double)(columns + SPARE_COLUMNS);
-    const double strips = STRIPS_A_COLUMN + 2 * (double)sums;
+    const double buffers = fmin((double)sums, MOST_FULL_BUFFERS + (double)sums / 8);
+    const double strips = STRIPS_A_COLUMN + 2 * buffers;
     const double workspace = width * ((double)sums * width + strips * VRI_STRIP);
 
     const size_t tasks = sums ? vri_divide_up(frame->n, VRI_CROSSPROD_CHUNK) : 1;
@@ -36,9 +38,9 @@ vr_status vri_require_room(vr_context *ctx, const vri_frame *frame, size_t colum
     double codes = 0;
     for (size_t v = 0; v < frame->formula.variable_count; v++)
         if (frame->formula.variables[v].is_factor)
-            codes += (double)frame->n;
+            codes += COPIES_OF_CODES * (double)frame->n * sizeof(int32_t);
 
-    return vri_require_memory(ctx, (doubles + threads * workspace + codes) * sizeof(double));
+    return vri_require_memory(ctx, (doubles + threads * workspace) * sizeof(double) + codes);
 }
 
 const char **vri_numbered_names(vr_context *ctx, vri_pool *pool, const char *prefix, size_t count)

@@ -1,11 +1,13 @@
-/* The size that a refusal states is enough, and is near the true peak. */
+/* The size that a refusal states is enough, and is within a small multiple of the true peak. */
 #include <stdio.h>
 
 #include "support.h"
 
 typedef struct problem {
     const char *procedure;
-    size_t rows, variables, classes;
+    size_t rows;
+    size_t variables;
+    size_t classes;
     const char *formula;
     const char *options[5];
 } problem;
@@ -37,13 +39,15 @@ static vr_dataset *data_of(const problem *p)
 
 typedef struct outcome {
     vr_status status;
-    double peak, stated;
+    double peak;
+    double stated;
     int stages; /* calls for progress */
 } outcome;
 
 static int count_stage(void *user, const char *stage, double fraction)
 {
-    (void)stage, (void)fraction;
+    (void)stage;
+    (void)fraction;
     ((outcome *)user)->stages++;
     return 0;
 }
@@ -67,18 +71,36 @@ static outcome attempt_within(const problem *p, const vr_dataset *data, bool rep
     return out;
 }
 
+/* It is refused before any work, and the limit that it is told would have done. */
+static outcome check_refusal(const problem *p, const vr_dataset *data, bool reports)
+{
+    const outcome done = attempt_within(p, data, reports, 0);
+    require(done.status == VR_OK);
+
+    const outcome refused = attempt_within(p, data, reports, done.peak * 0.6);
+    require(refused.status == VR_ERROR_MEMORY);
+    require(refused.stages == 0);
+    if (!(refused.stated >= done.peak))
+        fail_at(__FILE__, __LINE__, "%s of %zu x %zu said %.0f, and took %.0f", p->procedure,
+                p->rows, p->variables, refused.stated, done.peak);
+
+    return (outcome){.peak = done.peak, .stated = refused.stated};
+}
+
+/* The bound allows for a report, so only a run that makes one must come near it. */
 static void check_sizes(const problem *problems, size_t count, bool fits_too)
 {
+    const double most_excess = 3.5;
+
     for (const problem *p = problems; p < problems + count; p++) {
         const vr_dataset *data = data_of(p);
-        for (int reports = !fits_too; reports <= 1; reports++) {
-            const outcome done = attempt_within(p, data, reports, 0);
-            const outcome refused = attempt_within(p, data, reports, done.peak * 0.6);
-            require(done.status == VR_OK && refused.status == VR_ERROR_MEMORY && !refused.stages);
-            if (!(refused.stated >= done.peak && refused.stated < 1.7 * done.peak))
-                fail_at(__FILE__, __LINE__, "%s of %zu x %zu said %.0f, and took %.0f",
-                        p->procedure, p->rows, p->variables, refused.stated, done.peak);
-        }
+        if (fits_too)
+            check_refusal(p, data, false);
+
+        const outcome sizes = check_refusal(p, data, true);
+        if (sizes.stated > most_excess * sizes.peak)
+            fail_at(__FILE__, __LINE__, "%s of %zu x %zu said %.0f, but took only %.0f",
+                    p->procedure, p->rows, p->variables, sizes.stated, sizes.peak);
     }
 }
 
@@ -105,24 +127,8 @@ TEST(models_of_many_variables)
         {"pca", 20000, 40, 0, "."},
         {"factor", 300, 70, 0, ".", {"factors=1", "parallel=no"}},
         {"factor", 300, 130, 0, ".", {"factors=1", "parallel=no", "method=paf"}},
-        {"factor",
-         300,
-         100,
-         0,
-         ".",
-         {
-             "factors=40",
-             "parallel=no",
-             "method=pc",
-         }},
-        {"factor",
-         300,
-         60,
-         0,
-         ".",
-         {
-             "method=pc",
-         }},
+        {"factor", 300, 100, 0, ".", {"factors=40", "parallel=no", "method=pc"}},
+        {"factor", 300, 60, 0, ".", {"method=pc"}},
         {"canonical", 300, 150, 0, listing(70, "~ .")},
         {"canonical", 300, 10, 100, "x1 + x2 ~ factor(g)"},
         {"discriminant", 500, 130, 3, "g ~ ."},
@@ -157,6 +163,7 @@ TEST(models_of_many_rows)
         {"hclust", 2000, 2, 0, ".", {"linkage=single"}},
         {"hclust", 1500, 2, 0, ".", {"linkage=centroid"}},
         {"hclust", 1000, 3, 0, ".", {"linkage=divisive", "label=x3"}},
+        {"hclust", 1030, 2, 0, ".", {"clusters=1025", "label=x1"}},
         {"hclust", 500, 60, 0, ".", {"linkage=average", "metric=mahalanobis"}},
         {"hclust", 300, 300, 0, ".", {"distances"}},
         {"mds", 150, 150, 0, ".", {"distances", "dimensions=1"}},

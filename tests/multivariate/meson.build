@@ -1,1 +1,1 @@
-names += ['discriminant', 'linear', 'factor', 'clusters', 'mds', 'memory', 'long_runs', 'cases']
+names += ['discriminant', 'linear', 'factor', 'factor_optimum', 'clusters', 'mds', 'memory', 'long_runs', 'cases']

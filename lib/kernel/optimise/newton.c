@@ -96,9 +96,30 @@ static vr_status solve_information(search *s, double *move)
     return VR_OK;
 }
 
+/* A parameter that the score presses against its bound takes no part in the step, which is then
+ * projected on the bounds: Bertsekas (1982), "Projected Newton methods for optimization problems
+ * with simple constraints". */
+static void hold_at_bounds(search *s)
+{
+    const size_t count = s->problem->count;
+
+    for (size_t j = 0; j < count; j++) {
+        const bool is_held = s->x[j].hi <= s->problem->lower_bounds[j] && s->here.score[j] < 0;
+        if (!is_held)
+            continue;
+
+        s->here.score[j] = 0;
+        for (size_t i = 0; s->here.information && i < count; i++)
+            s->here.information[vri_upper(i, j)] = i == j ? 1 : 0;
+    }
+}
+
 /* Solves information * move = score, and puts the move in terms of the parameters. */
 static vr_status find_step(search *s)
 {
+    if (s->problem->lower_bounds)
+        hold_at_bounds(s);
+
     const size_t count = s->problem->count;
     double *move = VRI_COPY(s->ctx, &s->ctx->scratch, s->here.score, count);
     VRI_ALLOCATED(move);
@@ -124,8 +145,13 @@ static vr_status find_step(search *s)
 
 static void move_along_step(search *s, double length)
 {
-    for (size_t j = 0; j < s->problem->count; j++)
+    const double *lower_bounds = s->problem->lower_bounds;
+
+    for (size_t j = 0; j < s->problem->count; j++) {
         s->x[j] = vri_dd_add(s->from[j], vri_dd_scale(s->direction[j], length));
+        if (lower_bounds && s->x[j].hi <= lower_bounds[j])
+            s->x[j] = vri_dd_of(lower_bounds[j]);
+    }
 }
 
 static vr_status expand_at(search *s, double length)

@@ -47,6 +47,9 @@ typedef struct vri_newton {
      * levels out while the steps stay long, and only the model knows what is long. */
     vr_status (*is_short)(void *user, const vri_newton_step *step, bool *answer);
 
+    /* x must start on or above these, and stays so. They cannot be used with `coordinates`. */
+    const double *lower_bounds;
+
     double tolerance;   /* the squared distance left, in standard errors; default 1e-16 */
     const char *advice; /* for the message, if the search fails */
 } vri_newton;

@@ -16,15 +16,20 @@ static vr_status require_memory(vr_context *ctx, const vri_frame *frame,
                                 const vr_hclust_options *options,
                                 const vri_space_options *space_options)
 {
-    enum { DOUBLES_A_ROW = 80 }; /* most of them in the report */
+    enum {
+        DOUBLES_A_ROW = 70,
+        DOUBLES_A_NAME = 30,
+        DOUBLES_A_CLUSTER = 20
+    }; /* most in the report */
     const double n = (double)frame->n;
     const double p = (double)frame->formula.variable_count;
 
     /* The model keeps a copy of the points, and the search for neighbours makes another. */
     const double points = options->distances ? n * p : 2 * n * p;
     const double distances = stores_distances(options) ? n * n / 2 : 0;
-    return vri_space_require_room(ctx, frame, space_options,
-                                  points + distances + DOUBLES_A_ROW * n);
+    const double names = options->label ? DOUBLES_A_NAME * n : 0;
+    const double tables = DOUBLES_A_ROW * n + DOUBLES_A_CLUSTER * (double)options->clusters + names;
+    return vri_space_require_room(ctx, frame, space_options, points + distances + tables);
 }
 
 static vr_status grow_tree(vr_context *ctx, vr_hclust *fit, int32_t linkage)

@@ -60,13 +60,13 @@ static vr_status find_priors(vr_context *ctx, vr_discriminant *fit)
 /* Some matrices of the variables are shared, and each class has its own. */
 static vr_status require_memory(vr_context *ctx, const vri_frame *frame, const vr_discriminant *fit)
 {
-    enum { SHARED_MATRICES = 24, MATRICES_A_CLASS = 4, MATRICES_OF_CLASSES = 8, DOUBLES_A_ROW = 2 };
+    enum { SHARED_MATRICES = 24, MATRICES_A_CLASS = 4, MATRICES_OF_CLASSES = 8 };
     const double p = (double)fit->design.p;
     const double classes = (double)fit->classes.count;
 
     const double of_variables = (SHARED_MATRICES + MATRICES_A_CLASS * classes) * p * p;
     const double of_classes = MATRICES_OF_CLASSES * classes * classes;
-    const double by_row = DOUBLES_A_ROW * (double)frame->n;
+    const double by_row = (double)frame->n;
     return vri_require_room(ctx, frame, fit->design.p, fit->classes.count,
                             of_variables + of_classes + by_row);
 }

@@ -105,10 +105,11 @@ static vr_status turn_to_principal_axes(vr_context *ctx, vri_matrix map)
 static vr_status require_memory(vr_context *ctx, const vri_frame *frame,
                                 const vr_mds_options *options)
 {
-    /* The list of pairs, or the eigenvectors, or the sorted list. */
-    double by_pair = has_euclidean_points(options) ? 5 : 10;
+    /* For each pair of objects: its distance, and its part in the largest of these. */
+    enum { IN_LIST_OF_PAIRS = 5, IN_EIGENVECTORS = 10, IN_SORTED_LIST = 14 };
+    double by_pair = has_euclidean_points(options) ? IN_LIST_OF_PAIRS : IN_EIGENVECTORS;
     if (options->method == VR_MDS_NONMETRIC)
-        by_pair = 13;
+        by_pair = IN_SORTED_LIST;
 
     enum { COPIES_OF_POINTS = 3, COPIES_OF_MAP = 8, DOUBLES_A_ROW = 100 };
     const double n = (double)frame->n;

@@ -10,7 +10,9 @@
 
 #include "kernel/sort/sort.h"
 
-enum { MAX_STEPS = 20000 };
+/* A map of few objects may creep towards a perfect fit, and its steps are cheap. So it is allowed
+ * more of them, up to a total count of pairs. */
+enum { STEPS_ALLOWED = 20000, PAIRS_ALLOWED = 100000000 };
 
 #define TOLERANCE 1e-14 /* for the share of the stress that a step takes off */
 #define PERFECT_STRESS 1e-9
@@ -210,7 +212,8 @@ static vr_status minimise_stress(vr_context *ctx, scaling *problem, vri_matrix m
     vri_matrix sums;
     VRI_TRY(vri_matrix_new(ctx, &ctx->scratch, map.rows, map.columns, &sums));
 
-    for (int step = 0; step < MAX_STEPS; step++) {
+    const size_t most_steps = vri_max_size(STEPS_ALLOWED, PAIRS_ALLOWED / problem->count);
+    for (size_t step = 0; step < most_steps; step++) {
         majorise(problem, map, sums);
         fit_disparities(problem, map);
 
@@ -223,9 +226,9 @@ static vr_status minimise_stress(vr_context *ctx, scaling *problem, vri_matrix m
     }
 
     return vri_fail(ctx, VR_ERROR_CONVERGENCE,
-                    "the stress was still falling after %d steps; try fewer dimensions, or the "
+                    "the stress was still falling after %zu steps; try fewer dimensions, or the "
                     "method classical",
-                    MAX_STEPS);
+                    most_steps);
 }
 
 vr_status vri_smacof(vr_context *ctx, const double *dissimilarities, const vr_mds_options *options,
