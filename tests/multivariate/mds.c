@@ -90,5 +90,25 @@ TEST(bad_input_and_faults)
                            "dimensions=1");
 }
 
-RUN_TESTS(CASE(classical_scaling_agrees_with_r), CASE(nonmetric_scaling_recovers_a_planted_map),
-          CASE(ties_are_broken_or_kept), CASE(bad_input_and_faults))
+/* Two tight groups far apart, whose stress creeps down without end. */
+TEST(a_stress_that_does_not_settle_is_an_error)
+{
+    const vr_dataset *data = csv("x0,x1,x2,x3,x4,x5\n"
+                                 "8.24,6.34,8.66,9.14,7.55,8.43\n"
+                                 "8.25,7.61,7.14,5.97,9.41,7.95\n"
+                                 "10.52,8.83,8.28,7.34,9.39,7.49\n"
+                                 "9.57,7.6,8.19,6.48,10.34,7.91\n"
+                                 "7.61,8.81,7.11,8.77,6.83,8.55\n"
+                                 "-1.04,-1.84,-0.59,-1.46,0.55,0.02\n"
+                                 "0.51,0.09,-0.35,0.03,1.05,-0.18\n"
+                                 "-0.76,-0.97,-0.22,-0.75,1.88,-1.18\n"
+                                 "-1.08,-0.31,0.65,-0.27,-0.96,-0.81\n"
+                                 "-0.35,0.97,-0.98,-0.09,-0.61,0.32\n");
+
+    assert_refused(attempt("mds", data, ".", "method=nonmetric", "dimensions=3"),
+                   VR_ERROR_CONVERGENCE, "still falling");
+}
+
+RUN_TESTS(CASE(a_stress_that_does_not_settle_is_an_error), CASE(classical_scaling_agrees_with_r),
+          CASE(nonmetric_scaling_recovers_a_planted_map), CASE(ties_are_broken_or_kept),
+          CASE(bad_input_and_faults))

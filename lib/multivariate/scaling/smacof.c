@@ -12,7 +12,7 @@
 
 /* A map of few objects may creep towards a perfect fit, and its steps are cheap. So it is allowed
  * more of them, up to a total count of pairs. */
-enum { STEPS_ALLOWED = 20000, PAIRS_ALLOWED = 100000000 };
+enum { STEPS_ALLOWED = 20000, PAIRS_ALLOWED = 20000000 };
 
 #define TOLERANCE 1e-14 /* for the share of the stress that a step takes off */
 #define PERFECT_STRESS 1e-9
