@@ -12,8 +12,8 @@ typedef struct problem {
     const char *options[5];
 } problem;
 
-/* x1, x2, ... share one factor. With classes, there is also g. A square is a matrix of distances or
- * correlations. */
+/* x1, x2, ... share one factor, and every fifth is reversed. With classes, there is also g. A
+ * square is a matrix of distances or correlations. */
 static vr_dataset *data_of(const problem *p)
 {
     vr_dataset *data = empty_dataset();
@@ -21,8 +21,9 @@ static vr_dataset *data_of(const problem *p)
     double *values = doubles(p->rows);
     for (size_t j = 0; j < p->variables; j++) {
         char name[32];
+        const double loading = j % 5 == 0 ? -0.25 : 0.25;
         for (size_t i = 0; i < p->rows; i++)
-            values[i] = vri_random_uniform(&random) + (double)(i % 6) / 4;
+            values[i] = vri_random_uniform(&random) + loading * (double)(i % 6);
         for (size_t i = 0; p->rows == p->variables && i < p->rows; i++) {
             const double gap = fabs((double)i - (double)j);
             values[i] = strcmp(p->options[0], "distances") ? 1 / (1 + gap) : gap;
