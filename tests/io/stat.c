@@ -19,7 +19,8 @@ static void assert_round_trip(const vr_dataset *data, const char *path)
     const vr_dataset *back = file(path);
     require(back->rows == data->rows && back->count == data->count);
     for (size_t j = 0; j < data->count; j++) {
-        const vri_column *a = data->columns[j], *b = back->columns[j];
+        const vri_column *a = data->columns[j];
+        const vri_column *b = back->columns[j];
         assert_string_equal(first_values(data, a->name, 20), first_values(back, a->name, 20));
         assert_string_equal(dictionary(a), dictionary(b));
         assert_string_equal(a->label ? a->label : "", b->label ? b->label : "");
@@ -44,8 +45,8 @@ static void add_random_dictionary(vri_column *column, vri_random *random)
 
 TEST(random_datasets_survive_spss_and_stata)
 {
-    const char *spss[] = {temporary("data.sav"), temporary("data.zsav")},
-               *stata = temporary("data.dta");
+    const char *spss[] = {temporary("data.sav"), temporary("data.zsav")};
+    const char *stata = temporary("data.dta");
     vri_random random = vri_random_seeded(7);
     for (uint64_t seed = 0; seed < 60; seed++) {
         const vr_dataset *data = random_dataset(seed);
@@ -58,8 +59,10 @@ TEST(random_datasets_survive_spss_and_stata)
 
 TEST(a_weighted_file_is_never_analysed_unweighted_unasked)
 {
-    const char *first = temporary("first.sav"), *path = temporary("second.sav");
-    vr_dataset *data = csv("s,y,w,x\nmore than eight bytes,1,1,2\nb,2,3,1\nc,6,4,7\n"), *plain;
+    const char *first = temporary("first.sav");
+    const char *path = temporary("second.sav");
+    vr_dataset *data = csv("s,y,w,x\nmore than eight bytes,1,1,2\nb,2,3,1\nc,6,4,7\n");
+    vr_dataset *plain;
     data->columns[2]->is_weight = true;
     assert_ok(vr_dataset_write(ctx, data, first, NULL));
     run("convert", file(first), NULL, "rename=n = w", "sort=y", printed("output=%s", path));
@@ -92,7 +95,8 @@ TEST(what_a_format_cannot_hold_is_refused)
                        files[i][1]);
     const vr_dataset *data = csv("x\n1\n2\n");
     vri_column *x = data->columns[0];
-    x->labels = (vri_label[]){{1, printed("%121d", 1)}}, x->label_count = 1;
+    x->labels = (vri_label[]){{1, printed("%121d", 1)}};
+    x->label_count = 1;
     assert_refused(vr_dataset_write(ctx, data, path, NULL), VR_ERROR_DATA, "the limit is 120");
     x->label_count = 0;
     for (int code = 2; code < 6; code++)
@@ -111,7 +115,8 @@ TEST(a_cut_file_is_refused_and_reading_survives_faults)
 {
     const char *path = temporary("data.sav");
     const vr_dataset *data = csv("x,y,g\n1,1,a\n2,5,b\n4,4,a\n");
-    data->columns[2]->labels = (vri_label[]){{0, "first"}}, data->columns[2]->label_count = 1;
+    data->columns[2]->labels = (vri_label[]){{0, "first"}};
+    data->columns[2]->label_count = 1;
     assert_ok(vr_dataset_write(ctx, data, path, NULL));
     assert_survives_faults("lm", data, "y ~ x", printed("newdata=%s", path));
     FILE *whole = fopen(path, "rb");
@@ -245,7 +250,8 @@ TEST(third_party_files_have_their_counts_and_means)
     };
     for (size_t i = 0; i < VRI_COUNT_OF(facts); i++) {
         const vr_dataset *data = file(reference(facts[i].file));
-        size_t j, missing = 0;
+        size_t j;
+        size_t missing = 0;
         assert_ok(vr_dataset_find(ctx, data, facts[i].name, &j));
         for (size_t row = 0; row < data->rows; row++)
             missing += (size_t)vr_dataset_is_missing(data, j, row);
@@ -267,8 +273,8 @@ TEST(long_text_and_other_alphabets_read_rightly)
     }
     assert_string_equal(contents(file(reference("files/spss/german-cp1252.sav"))),
                         "python: 1; programmieren: 2; macht: 3; überhaupt: 4; völlig: 5; spaß: 6");
-    const vr_dataset *russian = file(reference("files/spss/employee-ru.sav")),
-                     *english = file(reference("data/employee.sav"));
+    const vr_dataset *russian = file(reference("files/spss/employee-ru.sav"));
+    const vr_dataset *english = file(reference("data/employee.sav"));
     for (j = 0; j < english->count; j++)
         if (!english->columns[j]->is_text)
             assert_string_equal(first_values(russian, russian->columns[j]->name, 474),
