@@ -55,6 +55,65 @@ TEST(a_header_that_names_too_few_columns_is_no_title)
                             "a: <x> <y>; b: <p> <r>; c: <q> <s>");
 }
 
+TEST(a_repeated_header_stops_the_read)
+{
+    const char *const files[] = {
+        "a,b\nx,y\nz,w\na,b\nq,r\n",
+        "g,x\nu,1\nv,2\ng,x\nw,4\n",
+        "land,2020,2021\nu,1,2\nv,5,3\nland,2020,2021\nw,4,9\n",
+        ",a,a\n1,x,y\n2,z,w\n,a,a\n1,q,r\n",
+        "\"a\",\"b\"\nx,y\nz,w\n\xEF\xBB\xBF\"a\",\"b\"\nq,r\n",
+    };
+    for (size_t i = 0; i < VRI_COUNT_OF(files); i++)
+        assert_unreadable(files[i], "line 4 repeats the header");
+
+    assert_int_equal(read_text(files[0], READING(.header_rows = 1))->rows, 4);
+    assert_int_equal(csv("a,b\nx,y\na,w\nz,b\n")->rows, 3);
+    assert_int_equal(csv("word\nthe\nword\n")->rows, 2);
+}
+
+TEST(a_second_table_stops_the_read)
+{
+    const char *text = "a,b\nx,y\nz,w\n\nname,n\nq,6\nr,8\nt,9\n";
+    assert_unreadable(text, "line 5 looks like the header of another table; say skip=4");
+    assert_unreadable("g,x\nu,1\nv,2\n,\nh,y\nq,6\nr,8\n", "line 5 looks like the header");
+
+    assert_string_equal(contents(read_text(text, READING(.skip = 4))),
+                        "name: <q> <r> <t>; n: 6 8 9");
+    assert_string_equal(contents(read_text(text, READING(.skip_end = 4))),
+                        "a: <x> <z>; b: <y> <w>");
+    assert_int_equal(read_text(text, READING(.empty_rows = VR_NO))->rows, 6);
+    assert_int_equal(csv("a,b\nx,y\nz,w\n\nq,r\ns,t\n")->rows, 4);
+}
+
+TEST(the_advice_on_a_loggers_header_reads_it)
+{
+    const char *text = "TOA5,Hill,CR1000,OS\nday,n,T,RH\nTS,RN,degC,%\n,,Avg,Smp\n"
+                       "2024-01-01,0,1.5,80\n2024-01-02,1,1.6,81\n";
+    assert_unreadable(text, "skip=1 with header_rows=3");
+
+    const vr_dataset *data = read_text(text, READING(.skip = 1, .header_rows = 3));
+    assert_string_equal(first_values(data, "RH", SIZE_MAX), "80 81");
+}
+
+/* The files are laid out as R 4.2's write.table() writes them. */
+TEST(tables_that_r_writes_with_spaces_are_read_or_refused)
+{
+    const vr_dataset *numbered = csv("g h\n1 a u\n2 b v\n3 c u\n");
+    assert_string_equal(contents(numbered), "column1: 1 2 3; g: <a> <b> <c>; h: <u> <v> <u>");
+    assert_contains(said(run("info", numbered, NULL)), "The header is one name short");
+    assert_unreadable("g,x\n1,5,3\n2,4,1\n3,7,2\n", "name every column");
+
+    assert_string_equal(contents(csv("\"h\" \"w\"\n58 115\n59 117\n")), "h: 58 59; w: 115 117");
+    assert_unreadable("\"id\" \"at\"\n\"a\" 2017-01-01 00:00:42\n\"b\" 2017-01-01 00:03:07\n",
+                      "line 2 has 3 cells");
+
+    const char *words = "a b c\nd e f\ng h i\nj k l\nm n o\np q r\ns t u\nv w x\n";
+    assert_int_equal(csv(printed("one two three\n%s", words))->count, 3);
+    assert_unreadable(printed("one two\n%s", words), "line 2 has 3 cells");
+    assert_int_equal(csv(printed("one two three\n%sy z\n", words))->count, 1);
+}
+
 TEST(a_header_of_several_names_and_years_is_found_under_titles)
 {
     const char *text = "\"Data Source\",\"Indicators\",\n\n\"Updated\",\"2024-01-01\",\n\n"
@@ -351,6 +410,9 @@ TEST(each_line_with_a_value_is_a_row_or_the_header_or_is_named_in_a_note)
 RUN_TESTS(CASE(a_row_with_cells_in_the_columns_is_data), CASE(totals_row_leaves_out_one_row),
           CASE(a_header_that_names_too_few_columns_is_no_title),
           CASE(a_header_of_several_names_and_years_is_found_under_titles),
+          CASE(a_repeated_header_stops_the_read), CASE(a_second_table_stops_the_read),
+          CASE(the_advice_on_a_loggers_header_reads_it),
+          CASE(tables_that_r_writes_with_spaces_are_read_or_refused),
           CASE(notes_may_have_the_commas_of_a_sentence),
           CASE(rows_of_survey_labels_are_no_data_though_every_column_is_text),
           CASE(a_row_for_all_of_something_is_a_total_if_it_is_the_sum),

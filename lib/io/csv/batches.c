@@ -71,6 +71,7 @@ static vr_status fill_columns(vri_batches *batches)
 {
     vri_csv *csv = &batches->csv;
     VRI_TRY(vri_csv_parse(csv));
+    VRI_TRY(vri_csv_check_repeated_header(csv));
     VRI_TRY(vri_csv_decide_types(csv));
 
     vri_csv_mark_blank_columns(csv);

@@ -6,6 +6,8 @@
 #include "io/csv/csv.h"
 #include "io/spelling.h"
 
+#define VRI_CSV_BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
 /* The text of a file or of a batch, and how to cut it. */
 typedef struct vri_csv_text {
     const char *start;

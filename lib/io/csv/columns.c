@@ -81,6 +81,7 @@ static vr_status add_column(const vri_csv *csv, size_t j, vri_span heading)
 {
     vr_context *ctx = csv->ctx;
     csv->columns[j].is_unnamed = !heading.length;
+    csv->columns[j].heading_length = heading.length;
 
     const char *name = heading.length ? vri_span_copy(ctx, &ctx->scratch, heading)
                                       : vri_print(ctx, &ctx->scratch, "column%zu", j + 1);

@@ -7,7 +7,8 @@
 /* The empty columns that may stand before a single series. */
 enum { WIDEST_MARGIN = 16 };
 
-static const char byte_order_mark[] = "\xEF\xBB\xBF";
+/* Free text does not have the same number of words, this many or more, in so many rows. */
+enum { FEWEST_REGULAR_CELLS = 3, FEWEST_REGULAR_ROWS = 8 };
 
 /* Takes the sample with this separator. Returns how many records then have the header's number of
  * cells, or 0 if that is one. */
@@ -57,6 +58,18 @@ static spaced_rows survey_spaced_rows(const vri_csv_sample *sample)
     return rows;
 }
 
+/* Whether the rows are too alike in their number of cells to be one column of text. */
+static bool has_regular_rows(const vri_csv_sample *sample, size_t rows)
+{
+    const size_t first = sample->header + 1;
+    const size_t cells = sample->records[first].cells;
+    const bool is_like_header = cells == sample->records[sample->header].cells ||
+                                cells == sample->records[sample->header].cells + 1;
+
+    return is_like_header && cells >= FEWEST_REGULAR_CELLS && rows >= FEWEST_REGULAR_ROWS &&
+           vri_csv_count_alike(sample, first, cells) == rows;
+}
+
 /* Text has spaces too, so they separate cells only on good evidence. `to_beat` is the number of
  * records that fit the separator chosen so far. */
 static vr_status consider_spaces(vri_csv *csv, const char *top, size_t to_beat,
@@ -69,19 +82,20 @@ static vr_status consider_spaces(vri_csv *csv, const char *top, size_t to_beat,
         return VR_OK;
 
     const vri_csv_record *header = &sample->records[sample->header];
-    const bool may_be_one_column = rows.single_amounts == rows.count;
+    const bool may_be_one_column = rows.single_amounts == rows.count && header->quoted < 2;
     if (may_be_one_column && !rows.first_ragged)
         return vri_fail(csv->ctx, VR_ERROR_FILE,
                         "line %zu may be one number or several; say separator=space if spaces "
                         "separate cells, or separator=tab if there is one column",
                         vri_csv_line_number(&csv->text, header[1].start));
 
-    if (!may_be_one_column && rows.fitting > half) {
+    const bool is_regular = !may_be_one_column && has_regular_rows(sample, rows.count);
+    if ((!may_be_one_column && rows.fitting > half) || (is_regular && !rows.first_ragged)) {
         csv->text.separator = ' ';
         return VR_OK;
     }
 
-    if (rows.mostly_values > half && rows.first_ragged)
+    if ((rows.mostly_values > half || is_regular) && rows.first_ragged)
         return vri_fail(csv->ctx, VR_ERROR_FILE,
                         "line %zu has %zu cells between spaces, but the header has %zu; name every "
                         "column and quote text, or say separator=tab if there is one column",
@@ -202,8 +216,8 @@ static vr_status check_first_bytes(vri_csv *csv)
                         "name its encoding, as in encoding=utf-16",
                         vri_csv_line_number(text, zero));
 
-    const size_t mark_bytes = strlen(byte_order_mark);
-    if (bytes >= mark_bytes && !memcmp(text->start, byte_order_mark, mark_bytes))
+    const size_t mark_bytes = strlen(VRI_CSV_BYTE_ORDER_MARK);
+    if (bytes >= mark_bytes && !memcmp(text->start, VRI_CSV_BYTE_ORDER_MARK, mark_bytes))
         text->start += mark_bytes;
     return VR_OK;
 }

@@ -126,10 +126,20 @@ static vr_status drop_units_row(vri_csv *csv)
                          vri_csv_line_number(&csv->text, row.start));
 }
 
-static vr_status refuse_label_rows(const vri_csv *csv, const vri_csv_record *row,
-                                   size_t header_rows)
+static vr_status refuse_label_rows(const vri_csv *csv, const vri_csv_record *row, size_t rows_above,
+                                   size_t label_rows)
 {
     const size_t line = vri_csv_line_number(&csv->text, row->start);
+    const size_t header_rows = rows_above + label_rows;
+
+    if (label_rows > 1)
+        return vri_fail(
+            csv->ctx, VR_ERROR_FILE,
+            "line %zu has words where data are expected; say header_rows=%zu if the "
+            "header has that many rows, skip=%zu with header_rows=%zu if the line holds "
+            "the names, or units_row=no if it is data",
+            line, header_rows, line - 1, label_rows);
+
     return vri_fail(csv->ctx, VR_ERROR_FILE,
                     "line %zu has words where data are expected; say header_rows=%zu if the header "
                     "has that many rows, units_row=yes if the line holds units, skip=%zu if it "
@@ -167,8 +177,11 @@ static vr_status check_first_row(vri_csv *csv, const vri_csv_sample *sample, siz
     if (signs.words_over_values <= words_allowed && !is_survey)
         return VR_OK;
 
-    const size_t label_rows = has_second_row ? 2 : 1;
-    return refuse_label_rows(csv, &rows[0], first_row - sample->header + label_rows);
+    /* Data loggers write a title, names, units and then how each value was taken. */
+    size_t label_rows = has_second_row ? 2 : 1;
+    if (has_second_row && !is_survey && may_be_labels(&rows[2]) && rows[3].values)
+        label_rows++;
+    return refuse_label_rows(csv, &rows[0], first_row - sample->header, label_rows);
 }
 
 /* Moves the body below the rows of labels, which columns.c reads. */
@@ -211,6 +224,11 @@ vr_status vri_csv_take_header(vri_csv *csv, const vri_csv_sample *sample)
                         "line %zu holds numbers where names are expected; say header=no if it is "
                         "data, or header=yes",
                         line);
+
+    if (sample->has_row_names && !first->quoted)
+        VRI_TRY(
+            vri_read_note(csv->ctx, csv->data,
+                          "The header is one name short, so the row numbers became 'column1'."));
 
     const size_t header_rows = vri_max_size((size_t)options->header_rows, 1);
     csv->header = first->start;

@@ -9,6 +9,7 @@ sources += files(
   'parse.c',
   'read.c',
   'sample.c',
+  'stacked.c',
   'totals.c',
   'types.c',
   'write.c',

@@ -44,7 +44,9 @@ vr_status vri_csv_read(vr_context *ctx, vri_span bytes, const vr_read_options *o
     VRI_TRY(vri_csv_check_room(&csv));
     VRI_TRY(vri_csv_add_columns(&csv));
     VRI_TRY(vri_csv_parse(&csv));
+    VRI_TRY(vri_csv_check_repeated_header(&csv));
     VRI_TRY(vri_csv_decide_types(&csv));
+    VRI_TRY(vri_csv_check_second_table(&csv));
 
     vri_csv_mark_blank_columns(&csv);
     VRI_TRY(vri_csv_check_totals(&csv));

@@ -6,6 +6,9 @@
 /* Long records end the sample at VRI_CSV_SAMPLE_BYTES, but not before it has this many. */
 enum { FEWEST_RECORDS = 32 };
 
+/* Fewer rows might begin with 1, 2 and so on by chance. */
+enum { FEWEST_NUMBERED_ROWS = 3 };
+
 static void cut_records(const vri_csv_text *text, const char *top, vri_csv_sample *sample)
 {
     memset(sample, 0, sizeof *sample);
@@ -192,17 +195,60 @@ static size_t pass_wide_titles(const vri_csv_sample *sample, size_t first)
     return first;
 }
 
-/* R's write.table() quotes every name, and puts none over the quoted names of the rows. */
-static bool has_row_names(const vri_csv_sample *sample)
+/* Whether a space cuts a date from its time, which gives the record a cell too many. */
+static bool has_split_date_time(const vri_csv_text *text, const vri_csv_record *record)
+{
+    bool follows_date = false;
+
+    for (vri_csv_cell cell = {.next = record->start}; text->separator == ' ' && !cell.is_last;) {
+        cell = vri_csv_cell_at(text, cell.next);
+
+        vri_spelled spelled;
+        const bool is_value = !cell.is_quoted && vri_read_any_value(cell.text, &spelled);
+        if (follows_date && is_value && spelled.meaning == VRI_TIME)
+            return true;
+        follows_date = is_value && spelled.meaning == VRI_DATE;
+    }
+    return false;
+}
+
+/* Whether the rows begin with 1, 2, 3 and so on. */
+static bool has_numbered_rows(const vri_csv_sample *sample)
+{
+    for (size_t i = 1; i < sample->count; i++) {
+        const vri_csv_record *row = &sample->records[i];
+        double number;
+        if (row->margin || !vri_parse_number(row->first_text, '.', &number) || number != (double)i)
+            return false;
+    }
+    return sample->count > FEWEST_NUMBERED_ROWS;
+}
+
+static bool has_quoted_names(const vri_csv_sample *sample)
+{
+    for (size_t i = 1; i < sample->count; i++)
+        if (*sample->records[i].start != '"')
+            return false;
+    return sample->records[0].quoted == sample->records[0].cells;
+}
+
+/* R's write.table() puts no name over the names of the rows. They are known by their quotes, or by
+ * counting the rows; but not among commas, where "1,5" may be one number. */
+static bool has_row_names(const vri_csv_text *text, const vri_csv_sample *sample)
 {
     const vri_csv_record *header = &sample->records[0];
-    if (sample->count < 2 || header->quoted != header->cells)
+    if (sample->count < 2 || sample->records[1].width <= header->cells)
         return false;
 
-    for (size_t i = 1; i < sample->count; i++)
-        if (*sample->records[i].start != '"' || sample->records[i].cells != header->cells + 1)
+    for (size_t i = 1; i < sample->count; i++) {
+        const vri_csv_record *row = &sample->records[i];
+        if (row->cells != header->cells + 1 || has_split_date_time(text, row))
             return false;
-    return sample->records[1].width > header->cells;
+    }
+
+    const bool is_spaced = text->separator == ' ' || text->separator == '\t';
+    const bool is_names = header->cells > 1 && header->filled == header->cells && !header->values;
+    return has_quoted_names(sample) || (is_spaced && is_names && has_numbered_rows(sample));
 }
 
 void vri_csv_take_sample(const vri_csv_text *text, const char *top, const vr_read_options *options,
@@ -212,7 +258,7 @@ void vri_csv_take_sample(const vri_csv_text *text, const char *top, const vr_rea
     if (options->header == VR_NO)
         return;
 
-    sample->has_row_names = has_row_names(sample);
+    sample->has_row_names = has_row_names(text, sample);
     if (sample->has_row_names) {
         sample->records[0].cells++;
         sample->records[0].width++;

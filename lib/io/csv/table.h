@@ -4,7 +4,8 @@
  *   cells          cells.c cuts text into cells, and chunks.c into runs of rows for the threads
  *   dialect        sample.c, header.c and dialect.c judge the first lines, and footer.c the last
  *   column types   columns.c names the columns, parse.c reads plain numbers straight into them,
- *                  types.c decides what the other columns hold, and totals.c looks for sums
+ *                  types.c decides what the other columns hold, stacked.c looks for further
+ *                  headers, and totals.c for sums
  *
  * read.c takes a whole file through the stages, and batches.c a part of one at a time.
  * docs/files.md lists the rules. */
@@ -60,6 +61,7 @@ enum {
 
 /* The reader's notes on a column. */
 typedef struct vri_csv_column {
+    size_t heading_length;    /* the bytes of its name that are from the file */
     bool is_unnamed;          /* and, so far, empty */
     bool is_literal;          /* its cells are text, just as they are typed */
     bool may_be_literal;      /* its name is quoted, and its cells have yet to tell */
@@ -161,6 +163,15 @@ void vri_csv_forget_batch(const vri_csv *csv, size_t j);
 
 /* Once all its batches are read: whether the whole column, too, would have had the problem. */
 bool vri_csv_problem_stands(const vri_csv_type *type);
+
+/* stacked.c */
+
+/* Refuses a row that repeats all the names. Call it before the types are decided. */
+vr_status vri_csv_check_repeated_header(vri_csv *csv);
+
+/* Refuses a row of words that has an empty line above it and values below. Call it after the types
+ * of a whole file are decided. */
+vr_status vri_csv_check_second_table(const vri_csv *csv);
 
 /* totals.c */
 
