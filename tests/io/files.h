@@ -86,10 +86,13 @@ static inline const char *contents(const vr_dataset *data)
 static inline double mean_of(const vr_dataset *data, const char *name)
 {
     const double *values = column_named(data, name)->values;
-    double sum = 0, count = 0;
+    double sum = 0;
+    double count = 0;
     for (size_t row = 0; row < data->rows; row++)
-        if (!isnan(values[row]))
-            sum += values[row], count++;
+        if (!isnan(values[row])) {
+            sum += values[row];
+            count++;
+        }
     return sum / count;
 }
 

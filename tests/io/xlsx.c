@@ -2,6 +2,7 @@
 #include <zip.h>
 
 #include "files.h"
+#include "io/csv/csv.h"
 
 static void add_part(zipFile zip, const char *name, const char *text)
 {
@@ -126,6 +127,26 @@ TEST(a_comma_in_a_number_typed_as_text_is_not_guessed_at)
     assert_string_equal(contents(read_with_mark(NUMBER("2.125"), VR_DECIMAL_COMMA)), "v: 2.125");
 }
 
+TEST(a_typed_point_is_not_guessed_at_where_commas_mark_decimals)
+{
+    const char *mixed = TEXT("1.200") NUMBER("15");
+    assert_string_equal(column_of(mixed), "v: 1.2 15");
+    assert_contains(read_with_mark(mixed, VR_DECIMAL_COMMA)->columns[0]->read_problem,
+                    "whose point could mark thousands");
+
+    /* A sheet reaches the CSV reader with its text cells in quotes. */
+    const char *const sheets[] = {"\"x\",\"n\"\n\"1,5\",\"1.200\"\n\"2,25\",15\n",
+                                  "\"x\",\"n\"\n\"1,5\",\"1.200\"\n\"2,25\",\"15\"\n"};
+    for (size_t i = 0; i < VRI_COUNT_OF(sheets); i++) {
+        vr_dataset *data;
+        assert_ok(vri_csv_read(ctx, vri_span_of(sheets[i]),
+                               READING(.separator = VR_SEPARATOR_COMMA), true, &data));
+
+        assert_string_equal(first_values(data, "x", SIZE_MAX), "1.5 2.25");
+        assert_contains(data->columns[1]->read_problem, "'1.200'");
+    }
+}
+
 TEST(text_is_trimmed_and_unescaped)
 {
     assert_string_equal(column_of(TEXT("north ") TEXT(" north")), "v: <north> <north>");
@@ -243,6 +264,7 @@ TEST(third_party_workbooks_read_rightly)
 RUN_TESTS(CASE(cells_keep_their_types_in_both_date_systems), CASE(bad_workbooks_are_refused),
           CASE(a_text_cell_is_a_number_only_among_numbers_that_it_does_not_merge_with),
           CASE(a_comma_in_a_number_typed_as_text_is_not_guessed_at),
+          CASE(a_typed_point_is_not_guessed_at_where_commas_mark_decimals),
           CASE(text_is_trimmed_and_unescaped),
           CASE(built_in_formats_of_other_languages_are_dates_and_times),
           CASE(zeros_that_stand_for_uncalculated_formulas_are_refused),

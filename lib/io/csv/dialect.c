@@ -194,7 +194,8 @@ static char vote_on_decimal(const vri_csv *csv, const char *end)
         const bool fits_point = vri_read_amount(cell.text, '.', &spelled);
         const bool fits_comma = vri_read_amount(cell.text, ',', &spelled);
 
-        points += fits_point && !fits_comma;
+        const bool is_stored_number = csv->text.is_sheet && !cell.is_quoted;
+        points += fits_point && !fits_comma && !is_stored_number;
         commas += fits_comma && !fits_point && memchr(cell.text.start, ',', cell.text.length);
         at = cell.next;
     }
@@ -269,6 +270,10 @@ vr_status vri_csv_find_dialect(vri_csv *csv)
         csv->decimal = csv->options->decimal == VR_DECIMAL_COMMA ? ',' : '.';
     else
         csv->decimal = vote_on_decimal(csv, sample->end);
+
+    if (csv->text.is_sheet)
+        csv->has_typed_commas = csv->options->decimal ? csv->options->decimal == VR_DECIMAL_COMMA
+                                                      : vote_on_decimal(csv, sample->end) == ',';
 
     vri_csv_drop_blank_ending(&csv->text, csv->body);
     return VR_OK;

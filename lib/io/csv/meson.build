@@ -10,7 +10,10 @@ sources += files(
   'read.c',
   'sample.c',
   'stacked.c',
+  'strays.c',
+  'text_column.c',
   'totals.c',
   'types.c',
+  'values.c',
   'write.c',
 )

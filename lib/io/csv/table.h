@@ -4,8 +4,8 @@
  *   cells          cells.c cuts text into cells, and chunks.c into runs of rows for the threads
  *   dialect        sample.c, header.c and dialect.c judge the first lines, and footer.c the last
  *   column types   columns.c names the columns, parse.c reads plain numbers straight into them,
- *                  types.c decides what the other columns hold, stacked.c looks for further
- *                  headers, and totals.c for sums
+ *                  types.c decides what the other columns hold (with text_column.c, values.c and
+ *                  strays.c), stacked.c looks for further headers, and totals.c for sums
  *
  * read.c takes a whole file through the stages, and batches.c a part of one at a time.
  * docs/files.md lists the rules. */
@@ -36,7 +36,7 @@ typedef struct vri_csv_type {
     const char *problem;     /* the first reason why the values cannot be trusted, or NULL */
     bool needs_whole_column; /* read in one piece, it might be free of that problem */
 
-    /* Of values. types.c defines the notations, each of which has a bit. */
+    /* Of values. text_column.h defines the notations, each of which has a bit. */
     vri_spelled spelling;
     unsigned ruled_out;      /* the notations that some cell does not fit */
     unsigned would_differ;   /* those that might have read earlier batches otherwise */
@@ -82,6 +82,7 @@ typedef struct vri_csv {
     const char *body;
     size_t column_count;    /* any cells after these must be empty */
     char decimal;           /* 0 if the first lines do not settle it */
+    bool has_typed_commas;  /* a sheet has decimal commas in cells of text, or is said to */
     bool quotes_everything; /* so that quotes do not tell text from a missing value */
     bool has_row_names;     /* in a first column that the header skips, as R's write.table() does */
     bool is_triangle;       /* of a matrix, so that short rows end in missing values */
