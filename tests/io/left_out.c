@@ -110,6 +110,7 @@ TEST(tables_that_r_writes_with_spaces_are_read_or_refused)
 
     const char *words = "a b c\nd e f\ng h i\nj k l\nm n o\np q r\ns t u\nv w x\n";
     assert_int_equal(csv(printed("one two three\n%s", words))->count, 3);
+    assert_int_equal(csv(printed("answer\n%s%s", words, words))->count, 1);
     assert_unreadable(printed("one two\n%s", words), "line 2 has 3 cells");
     assert_int_equal(csv(printed("one two three\n%sy z\n", words))->count, 1);
 }

@@ -61,13 +61,16 @@ static spaced_rows survey_spaced_rows(const vri_csv_sample *sample)
 /* Whether the rows are too alike in their number of cells to be one column of text. */
 static bool has_regular_rows(const vri_csv_sample *sample, size_t rows)
 {
-    const size_t first = sample->header + 1;
-    const size_t cells = sample->records[first].cells;
-    const bool is_like_header = cells == sample->records[sample->header].cells ||
-                                cells == sample->records[sample->header].cells + 1;
+    /* What passes for a title may be the name of that one column. */
+    if (sample->header)
+        return false;
+
+    const size_t names = sample->records[0].cells;
+    const size_t cells = sample->records[1].cells;
+    const bool is_like_header = cells == names || cells == names + 1;
 
     return is_like_header && cells >= FEWEST_REGULAR_CELLS && rows >= FEWEST_REGULAR_ROWS &&
-           vri_csv_count_alike(sample, first, cells) == rows;
+           vri_csv_count_alike(sample, 1, cells) == rows;
 }
 
 /* Text has spaces too, so they separate cells only on good evidence. `to_beat` is the number of

@@ -7,7 +7,7 @@
 enum { VRI_CSV_SAMPLE_RECORDS = 200, VRI_CSV_SAMPLE_BYTES = 1 << 16 };
 
 typedef struct vri_csv_sample {
-    vri_csv_record records[VRI_CSV_SAMPLE_RECORDS + 4]; /* zeroed past the count, to look ahead */
+    vri_csv_record records[VRI_CSV_SAMPLE_RECORDS + 2]; /* zeroed past the count, to look ahead */
     size_t count;
     const char *end;
     size_t header;      /* the first record of the table; those before it are titles */
