@@ -105,11 +105,20 @@ static vri_newton newton_for(vri_glm_problem *q, double tolerance)
     };
 }
 
+/* As the margin shrinks, the objective of a maximum on the edge comes to rest. If no coefficients
+ * keep every mean in range, or a row's deviance is infinite on the edge, it goes on rising. */
+static bool is_coming_to_rest(double objective, double rise, double rise_before)
+{
+    return fabs(rise) <= fabs(rise_before) / 5 || fabs(rise) <= 1e-9 * (1 + fabs(objective));
+}
+
 vr_status vri_glm_climb(const vri_glm_climber *climber, vri_glm_problem *q, vri_glm_peak *peak)
 {
     const vri_newton newton = newton_for(q, climber->tolerance);
     const vri_mark mark = vri_scratch_mark(q->ctx);
     double margin = climber->first_margin;
+    double rise = NAN; /* of the objective, since the margin before */
+    peak->objective = NAN;
     q->wants_curvature = false;
 
     for (;;) {
@@ -120,6 +129,8 @@ vr_status vri_glm_climb(const vri_glm_climber *climber, vri_glm_problem *q, vri_
         if (status != VR_OK && status != VR_ERROR_CONVERGENCE)
             return status;
 
+        const double rise_before = rise;
+        rise = result.end.value - peak->objective;
         peak->objective = result.end.value;
         peak->margin = margin;
         peak->steps += result.steps;
@@ -131,7 +142,7 @@ vr_status vri_glm_climb(const vri_glm_climber *climber, vri_glm_problem *q, vri_
         margin *= MARGIN_SHRINKAGE;
         if (margin >= climber->last_margin / 2)
             continue;
-        if (climber->allows_edge)
+        if (climber->allows_edge && is_coming_to_rest(peak->objective, rise, rise_before))
             return status;
         return vri_fail(q->ctx, VR_ERROR_CONVERGENCE,
                         "the likelihood is greatest on the edge of the mean's range, where "

@@ -8,6 +8,11 @@
 /* Residuals of less than this share of the fitted values are rounding error. Both are squared. */
 #define PERFECT_FIT 1e-30
 
+/* A refit that lowers the objective by this share has found a higher peak, and the fit starts
+ * again. */
+#define CLEAR_GAIN 1e-6
+enum { MAX_RESTARTS = 5 };
+
 typedef struct fitting {
     vr_context *ctx;
     vr_glm *glm;
@@ -15,12 +20,16 @@ typedef struct fitting {
     bool firth;
     vri_glm_maximum maximum;
     double objective;
+
+    /* The best that any refit has done, which shows it if the fit was on a lower peak. */
+    vri_dd *best_refit;
+    double best_refit_objective;
 } fitting;
 
 /* For a vri_refitter, whose places lack the constant if the model does not use it. */
 static vr_status refit(void *user, vri_restriction restriction, vri_restricted_fit *out)
 {
-    const fitting *f = user;
+    fitting *f = user;
     const size_t first = f->glm->core.first;
     const size_t p = f->glm->core.design.p;
     bool *is_held = VRI_SCRATCH(f->ctx, bool, p);
@@ -39,6 +48,11 @@ static vr_status refit(void *user, vri_restriction restriction, vri_restricted_f
     };
     vri_glm_peak peak;
     VRI_TRY(vri_glm_maximise_within(f->ctx, &f->rows, f->firth, by_column, &peak));
+
+    if (peak.objective < f->best_refit_objective) {
+        memcpy(f->best_refit, peak.beta, p * sizeof *peak.beta);
+        f->best_refit_objective = peak.objective;
+    }
 
     if (restriction.coefficients)
         memcpy(restriction.coefficients, peak.beta + first, (p - first) * sizeof *from);
@@ -245,6 +259,22 @@ static vr_status test_and_profile(fitting *f)
     return vri_profile_coefficients(f->ctx, &refitter, f->glm->profiles);
 }
 
+static vr_status fit_from(fitting *f, const vri_dd *start)
+{
+    VRI_TRY(vri_glm_maximise(f->ctx, &f->rows, f->firth, start, &f->maximum));
+    VRI_TRY(refuse_degenerate(f, (double)f->maximum.peak.rank));
+    VRI_TRY(adopt_maximum(f));
+
+    VRI_TRY(summarise(f));
+    return test_and_profile(f);
+}
+
+static bool was_beaten_by_refit(const fitting *f)
+{
+    const double objective = f->maximum.peak.objective;
+    return f->best_refit_objective < objective - CLEAR_GAIN * (1 + fabs(objective));
+}
+
 vr_status vri_glm_fit(vr_context *ctx, const vri_frame *frame, vr_glm *glm)
 {
     const vr_glm_options *options = vri_glm_options(glm);
@@ -257,14 +287,17 @@ vr_status vri_glm_fit(vr_context *ctx, const vri_frame *frame, vr_glm *glm)
     VRI_TRY(vri_design_new(ctx, &m->model.pool, frame, flags, &m->design));
     VRI_TRY(vri_glm_rows_of(ctx, glm, frame, &f.rows));
 
-    VRI_TRY(vri_glm_maximise(ctx, &f.rows, f.firth, &f.maximum));
-    VRI_TRY(refuse_degenerate(&f, (double)f.maximum.peak.rank));
-    VRI_TRY(adopt_maximum(&f));
     VRI_TRY(remember_rows(&f, frame));
 
-    VRI_TRY(summarise(&f));
+    f.best_refit = VRI_SCRATCH(ctx, vri_dd, m->design.p);
+    f.best_refit_objective = INFINITY;
+    VRI_ALLOCATED(f.best_refit);
+    VRI_TRY(fit_from(&f, NULL));
+    for (int restart = 0; restart < MAX_RESTARTS && was_beaten_by_refit(&f); restart++)
+        VRI_TRY(fit_from(&f, f.best_refit));
+
     VRI_TRY(vri_glm_find_outlier(ctx, glm, &f.rows, &glm->outlying_row));
     if (glm->family->is_binomial && options->classification != VR_NO)
         VRI_TRY(vri_glm_classify(ctx, glm, &f.rows));
-    return test_and_profile(&f);
+    return VR_OK;
 }

@@ -116,11 +116,11 @@ static vr_status climb_only_peak(search *s)
     return vri_glm_climb_once(&s->climber, &s->starts, s->best);
 }
 
-static vr_status climb_highest_peak(search *s, bool *has_several_peaks)
+static vr_status climb_highest_peak(search *s, const vri_dd *start, bool *has_several_peaks)
 {
+    const vri_glm_leads leads = {.start = start};
     VRI_TRY(open_starts(s));
-    VRI_TRY(vri_glm_find_highest_peak(&s->climber, &s->starts, (vri_glm_leads){0}, s->best,
-                                      has_several_peaks));
+    VRI_TRY(vri_glm_find_highest_peak(&s->climber, &s->starts, leads, s->best, has_several_peaks));
 
     /* Only the highest needs all its digits. */
     s->climber.first_margin = s->best->margin;
@@ -155,18 +155,18 @@ static vr_status find_information(search *s, vri_glm_maximum *out)
 }
 
 vr_status vri_glm_maximise(vr_context *ctx, const vri_glm_rows *rows, bool firth,
-                           vri_glm_maximum *out)
+                           const vri_dd *start, vri_glm_maximum *out)
 {
     search s;
     *out = (vri_glm_maximum){0};
     VRI_TRY(open_search(ctx, rows, firth, &s, &out->peak));
 
     VRI_TRY(has_one_peak(&s.q) ? climb_only_peak(&s)
-                               : climb_highest_peak(&s, &out->has_several_peaks));
+                               : climb_highest_peak(&s, start, &out->has_several_peaks));
     return find_information(&s, out);
 }
 
-/* Firth's penalty stays the full model's, so it needs to know what that left out. Otherwise a
+/* Firth's penalty stays the full model's, so it needs to know what that left out. But a
  * column that was aliased may have a place again, now that others are held. */
 static void hold_columns(search *s, vri_glm_restriction restriction)
 {
@@ -174,7 +174,7 @@ static void hold_columns(search *s, vri_glm_restriction restriction)
 
     for (size_t j = 0; j < q->p; j++) {
         q->is_aliased[j] |= q->firth && !restriction.full->information.kept[j];
-        q->is_held[j] = restriction.is_held[j] || q->is_aliased[j];
+        q->is_held[j] |= restriction.is_held[j];
         if (restriction.start && q->is_held[j])
             s->held[j] = restriction.start[j];
     }

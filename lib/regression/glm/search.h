@@ -16,9 +16,10 @@ typedef struct vri_glm_maximum {
 } vri_glm_maximum;
 
 /* Fails with VR_ERROR_DATA for separation, and with VR_ERROR_CONVERGENCE if the likelihood is
- * greatest on the edge of the mean's range or no maximum is found. */
+ * greatest on the edge of the mean's range or no maximum is found. Where there may be several
+ * peaks, `start` is one more to climb from; it may be NULL. */
 vr_status vri_glm_maximise(vr_context *ctx, const vri_glm_rows *rows, bool firth,
-                           vri_glm_maximum *out);
+                           const vri_dd *start, vri_glm_maximum *out);
 
 /* Some columns of a model, held at given values. */
 typedef struct vri_glm_restriction {

@@ -136,7 +136,7 @@ vr_status vri_glm_starts_open(vri_glm_problem *q, double centre, const vri_dd *h
     for (size_t j = 1; j < q->p; j++) {
         q->spreads[j] = sqrt(vri_crossprod_centred(products, j, j).hi);
         q->is_aliased[j] |= !q->is_held[j] && !out->factor.kept[j];
-        q->is_held[j] |= q->is_aliased[j];
+        q->is_held[j] |= !out->factor.kept[j];
     }
     return VR_OK;
 }

@@ -227,6 +227,27 @@ TEST(a_term_is_tested_although_the_fit_without_it_is_on_the_edge)
     assert_near(cell(r, "likelihood_ratio", "g", "statistic"), 0.147, 0.0005);
 }
 
+/* With no terms eta is 0, which is an infinite mean under one link and a certain event under the
+ * other.
+ */
+TEST(a_null_model_that_is_impossible_has_no_deviance)
+{
+    const vr_dataset *data = csv("g,y,b\na,1,0\na,2,1\na,4,0\nb,3,1\nb,5,0\nb,9,1\n");
+    const vr_report *r = run("glm", data, "y ~ 0 + g", "family=gamma");
+    require(isnan(cell(r, "fit", NULL, "null_deviance")));
+
+    r = run("glm", data, "b ~ 0 + g", "link=log");
+    require(isnan(cell(r, "fit", NULL, "null_deviance")));
+}
+
+TEST(a_term_that_an_aliased_one_can_replace_has_no_test)
+{
+    const vr_dataset *data = csv("x,y\n1,0\n2,1\n3,0\n4,1\n5,1\n6,1\n");
+    require(cell(run("glm", data, "y ~ x + I(2 * x)"), "likelihood_ratio", "x", "df") == 0);
+    require(cell(run("glm", data, "y ~ x + I(2 * x)", "firth"), "likelihood_ratio", "x", "df") ==
+            0);
+}
+
 TEST(a_maximum_that_exists_is_not_refused)
 {
     const vr_report *r = run("glm", file(DATA "firth_refused.csv"), "y ~ x + g", "firth");
@@ -289,7 +310,9 @@ TEST(a_nearly_collinear_design_gives_the_same_fit)
                       "fit", 1e-8);
 }
 
-RUN_TESTS(CASE(firths_estimates_and_limits_are_on_the_highest_peak),
+RUN_TESTS(CASE(a_null_model_that_is_impossible_has_no_deviance),
+          CASE(a_term_that_an_aliased_one_can_replace_has_no_test),
+          CASE(firths_estimates_and_limits_are_on_the_highest_peak),
           CASE(a_term_is_tested_although_the_fit_without_it_is_on_the_edge),
           CASE(a_miscoded_row_is_fitted_alike_first_in_the_middle_and_last),
           CASE(the_highest_of_several_peaks_is_found), CASE(a_maximum_that_exists_is_not_refused),
