@@ -56,12 +56,12 @@ static vri_power_sums sum_about(vri_run_of_values run, double centre, double siz
             const vec x = load(run.values + stream * run.stride + i);
             const vec d = x - centres;
             const vec square = d * d;
-            const dd_vec next = fast_two_sum(sums[stream % CHAINS], x);
+            const vec next_sum = sums[stream % CHAINS] + x;
 
             least = lesser(least, x);
             greatest = greater(greatest, x);
-            sum_lost += next.lo;
-            sums[stream % CHAINS] = next.hi;
+            sum_lost += x - (next_sum - sums[stream % CHAINS]);
+            sums[stream % CHAINS] = next_sum;
 
             const bool is_first = stream == 0;
             squares = is_first ? square : multiply_add(d, d, squares);

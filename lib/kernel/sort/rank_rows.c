@@ -126,9 +126,16 @@ vr_status vri_rank_rows(vr_context *ctx, const double *values, size_t n, vri_ran
         size_t end = start + 1;
         while (end < n && rows[end].rank == rows[start].rank)
             end++;
-        if (end - start > 1)
-            VRI_TRY(sort_exactly(ctx, values, rows + start, end - start, spare));
 
+        /* Most keys belong to one row. */
+        if (end - start == 1) {
+            rows[start].rank = rank;
+            rank++;
+            start = end;
+            continue;
+        }
+
+        VRI_TRY(sort_exactly(ctx, values, rows + start, end - start, spare));
         rows[start].rank = rank;
         for (size_t i = start + 1; i < end; i++) {
             const bool is_new_value = values[rows[i].row] != values[rows[i - 1].row];

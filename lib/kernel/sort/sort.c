@@ -26,13 +26,12 @@ typedef struct entry {
  * of a negative one fall. */
 static uint64_t key_of(double x)
 {
-    if (isnan(x))
-        return UINT64_MAX;
-
     const double value = x + 0.0; /* -0 becomes 0 */
     uint64_t bits;
     memcpy(&bits, &value, sizeof bits);
-    return (bits & SIGN_BIT) ? ~bits : bits | SIGN_BIT;
+
+    const uint64_t key = (bits & SIGN_BIT) ? ~bits : bits | SIGN_BIT;
+    return isnan(value) ? UINT64_MAX : key;
 }
 
 static void insertion_sort(entry *items, size_t n)
