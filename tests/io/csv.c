@@ -447,7 +447,15 @@ TEST(teaching_data_read_rightly)
     }
 }
 
-RUN_TESTS(CASE(spaces_separate_cells_only_where_they_can_mean_nothing_else),
+TEST(rows_that_begin_with_a_hash_under_the_header_are_data)
+{
+    const vr_dataset *data = csv("tag,team\n#a,x\n#b,y\nnone,y\n2,x\n");
+    assert_int_equal(vr_dataset_rows(data), 4);
+    assert_string_equal(vr_dataset_name(data, 0), "tag");
+}
+
+RUN_TESTS(CASE(rows_that_begin_with_a_hash_under_the_header_are_data),
+          CASE(spaces_separate_cells_only_where_they_can_mean_nothing_else),
           CASE(files_as_people_save_them_give_the_same_data),
           CASE(a_lower_triangle_needs_no_empty_cells), CASE(columns_get_their_types),
           CASE(faults_and_ambiguities_name_their_line_and_remedy),

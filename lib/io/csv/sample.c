@@ -189,7 +189,13 @@ static size_t pass_wide_titles(const vri_csv_sample *sample, size_t first)
 
         const bool is_double_spaced = sample->records[i + 1].follows_blank_line;
         const bool stands_apart = i == first + 1 && record->follows_blank_line && !is_double_spaced;
-        if ((stands_apart || is_comment(record - 1)) && names_row_below(record))
+
+        /* Under a line that names every column, rows that begin with # are data. */
+        const vri_csv_record *top = &sample->records[first];
+        const bool top_may_be_header = !is_comment(top) && top->filled >= record->filled;
+        const bool follows_comments = is_comment(record - 1) && !top_may_be_header;
+
+        if ((stands_apart || follows_comments) && names_row_below(record))
             return i;
     }
     return first;
