@@ -8,7 +8,9 @@
  *
  * A model does not point into its data. Many threads may read one that nobody changes.
  * The _load functions read what vr_model_save() wrote. A loaded model does all that the original
- * did, from where its updates had reached, except give cases.
+ * did, from where its updates had reached, except give cases and an ARIMA model's covariance.
+ * A model's _predict gives a forecast for each row of newdata. Its rows are the next steps, or are
+ * placed by the `time` variable if it has that.
  * Free reports with vr_report_free(), and cases and predictions with vr_dataset_free(). */
 #ifndef VARIATE_TIMESERIES_H
 #define VARIATE_TIMESERIES_H
@@ -112,6 +114,8 @@ typedef struct vr_trend_options {
     int32_t sen;     /* a vr_switch: Sen's slope; by default, up to 20000 values */
 } vr_trend_options;
 
+/** Its coefficients, covariance and likelihood are read with the vr_model_ getters. Those of an
+ *  exponential trend are of the logarithms, so its AIC cannot be set beside a polynomial's. */
 typedef struct vr_trend vr_trend;
 
 /** Fits powers of t = 1..n and seasonal terms by least squares, and tests for a monotonic trend. */
@@ -127,8 +131,7 @@ VR_API vr_status vr_trend_report(vr_context *ctx, const vr_trend *model, vr_repo
 VR_API vr_status vr_trend_cases(vr_context *ctx, const vr_trend *model, const vr_dataset *data,
                                 vr_dataset **cases);
 
-/** A forecast for each row of newdata. Its rows are the next steps, or are placed by the `time`
- *  variable if it has that. */
+/** The trend's forecast for each row of newdata. */
 VR_API vr_status vr_trend_predict(vr_context *ctx, const vr_trend *model, const vr_dataset *newdata,
                                   vr_dataset **predictions);
 
@@ -200,6 +203,7 @@ typedef struct vr_holt_winters_options {
     int32_t reserved;
 } vr_holt_winters_options;
 
+/** vr_model_get_coefficient() gives the smoothing weights, which have no standard errors. */
 typedef struct vr_holt_winters vr_holt_winters;
 
 /** With seasons, the first two periods must have no gap. O(n) time. Fails with
@@ -219,8 +223,7 @@ VR_API vr_status vr_holt_winters_report(vr_context *ctx, const vr_holt_winters *
 VR_API vr_status vr_holt_winters_cases(vr_context *ctx, const vr_holt_winters *model,
                                        const vr_dataset *data, vr_dataset **cases);
 
-/** A forecast for each row of newdata. Its rows are the next steps, or are placed by the `time`
- *  variable if it has that. */
+/** The smoother's forecast for each row of newdata, from where its updates have reached. */
 VR_API vr_status vr_holt_winters_predict(vr_context *ctx, const vr_holt_winters *model,
                                          const vr_dataset *newdata, vr_dataset **predictions);
 
@@ -273,7 +276,8 @@ VR_API vr_status vr_arima_cases(vr_context *ctx, const vr_arima *model, const vr
 VR_API vr_status vr_arima_get_summary(vr_context *ctx, const vr_arima *model,
                                       vr_arima_summary *summary);
 
-/** Coefficients are in the report's order: ar, ma, sar, sma, the mean, regressors and drift. */
+/** Coefficients are in the report's order: ar, ma, sar, sma, the mean, regressors and drift.
+ *  vr_model_get_covariance() gives their covariance, but a loaded model has only their SEs. */
 VR_API size_t vr_arima_coefficient_count(const vr_arima *model);
 VR_API const char *vr_arima_coefficient_name(const vr_arima *model, size_t place);
 VR_API vr_status vr_arima_get_coefficient(vr_context *ctx, const vr_arima *model, size_t place,

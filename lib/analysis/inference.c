@@ -101,32 +101,6 @@ vr_coefficient vri_wald_test(double estimate, double std_error, double df, doubl
     };
 }
 
-/* clang-format off */
-static const vri_table coefficient_table = VRI_TABLE(
-    "coefficients", "Coefficients",
-    VRI_COLUMN(vr_coefficient, estimate, "Estimate", VRI_REAL),
-    VRI_COLUMN(vr_coefficient, std_error, "SE", VRI_REAL),
-    VRI_COLUMN(vr_coefficient, statistic, "t", VRI_STATISTIC),
-    VRI_COLUMN(vr_coefficient, p_value, "p", VRI_PROBABILITY),
-    VRI_COLUMN(vr_coefficient, conf_low, "Lower", VRI_REAL),
-    VRI_COLUMN(vr_coefficient, conf_high, "Upper", VRI_REAL));
-/* clang-format on */
-
-void vri_report_coefficient(vr_report *report, const char *name, vr_coefficient row, double df,
-                            double conf_level)
-{
-    const char *table = coefficient_table.name;
-    const bool is_first = !vri_report_find(report, table);
-
-    vri_report_add_row(report, &coefficient_table, name, &row);
-    if (!is_first)
-        return;
-
-    vri_report_interval_level(report, table, conf_level);
-    if (isinf(df))
-        vri_report_retitle(report, table, "statistic", "z");
-}
-
 vr_status vri_check_place(vr_context *ctx, size_t place, size_t count)
 {
     if (place >= count)

@@ -49,10 +49,6 @@ void vri_report_interval_level(vr_report *report, const char *table, double conf
  * estimate +- critical std_error. */
 vr_coefficient vri_wald_test(double estimate, double std_error, double df, double critical);
 
-/* Adds a row to the table `coefficients`. Its first row's df and level choose the headings. */
-void vri_report_coefficient(vr_report *report, const char *name, vr_coefficient row, double df,
-                            double conf_level);
-
 /* Refuses a place that is past the last of a model's `count` coefficients. */
 vr_status vri_check_place(vr_context *ctx, size_t place, size_t count);
 

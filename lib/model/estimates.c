@@ -106,7 +106,13 @@ void vri_report_part_estimates(vr_report *report, const vr_model *part,
         };
 
         vri_report_add_row(report, &layout, label, &row);
-        if (isnan(row.wald.estimate))
+        if (!isnan(row.wald.estimate))
+            continue;
+
+        if (estimates->why_aliased)
+            vri_report_note(report, "aliased", "%s is left out: %s.", label,
+                            estimates->why_aliased);
+        else
             vri_report_aliased(report, label);
     }
 

@@ -27,6 +27,9 @@ typedef struct vri_estimates {
     /* Optional: the likelihood-ratio test of zero that goes with such an interval. */
     double (*profile_p_value)(const vr_model *model, size_t place);
 
+    /* Optional: why a coefficient may be aliased, where more than earlier terms can cause it. */
+    const char *why_aliased;
+
     const vri_design *design; /* NULL unless the coefficients are those of a formula's terms */
 
     /* Each is NaN where the model has none. */

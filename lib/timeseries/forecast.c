@@ -1,3 +1,4 @@
+/* Forecasts in reports and for the rows of new data, for any model that can make them. */
 #include "timeseries/forecast.h"
 
 vr_status vri_forecaster_start(vr_context *ctx, vri_forecaster *model, const vri_series *x,
@@ -5,6 +6,7 @@ vr_status vri_forecaster_start(vr_context *ctx, vri_forecaster *model, const vri
 {
     model->steps = x->n;
     model->conf_level = conf_level;
+    model->df = df;
     model->critical = vri_t_critical(df, conf_level, VR_TWO_SIDED);
     return vri_series_model_start(ctx, &model->series, x);
 }
@@ -24,6 +26,7 @@ vr_status vri_check_forecast(vr_context *ctx, const void *model, size_t horizon,
         return VR_ERROR_ARGUMENT;
     VRI_REQUIRE(ctx, model);
     VRI_REQUIRE(ctx, forecasts);
+
     if (horizon > VRI_MAX_HORIZON)
         return vri_fail(ctx, VR_ERROR_LIMIT, "a forecast reaches at most %d steps",
                         VRI_MAX_HORIZON);
@@ -50,14 +53,24 @@ vr_status vri_report_forecasts(vr_context *ctx, const vri_forecaster *model, siz
     const vri_clock *clock = &model->series.extent.clock;
     vr_forecast *forecasts;
     VRI_TRY(forecast_in_scratch(ctx, model, horizon, &forecasts));
-    if (model->steps > model->series.extent.n)
-        vri_report_lead(report, "updates", "Steps taken since the fit: %.0f",
-                        (double)(model->steps - model->series.extent.n));
+
+    vri_forecasts *results = VRI_NEW(ctx, &report->pool, vri_forecasts, 1);
+    VRI_ALLOCATED(results);
+    results->steps = VRI_COPY(ctx, &report->pool, forecasts, horizon);
+    VRI_ALLOCATED(results->steps);
+    results->count = horizon;
+    report->results = results;
+
+    const uint64_t updates = model->steps - model->series.extent.n;
+    if (updates)
+        vri_report_lead(report, "updates", "Steps taken since the fit: %.0f", (double)updates);
+
     for (size_t h = 0; h < horizon; h++) {
         const vri_number_text label = clock->timed ? vri_clock_label(clock, NULL, model->steps + h)
                                                    : vri_number_exact((double)h + 1);
         vri_report_add_row(report, &forecast_table, label.text, &forecasts[h]);
     }
+
     vri_report_retitle(report, "forecasts", NULL, "Forecasts, with %.10g%% prediction intervals",
                        100 * model->conf_level);
     return VR_OK;

@@ -1,5 +1,5 @@
-/* Models that forecast: their coefficients, and their forecasts in reports and for the rows of new
- * data. */
+/* Models that forecast, and their forecasts in reports and for the rows of new data. */
+
 #ifndef VRI_FORECAST_H
 #define VRI_FORECAST_H
 
@@ -16,7 +16,9 @@ typedef vr_status vri_forecasting(vr_context *ctx, const vri_forecaster *self, s
 struct vri_forecaster {
     vri_series_model series;
     uint64_t steps; /* taken so far, in the fit and since */
-    double conf_level, critical;
+    double conf_level;
+    double critical; /* the multiple of a standard error that gives an interval at that level */
+    double df;       /* of the t that it comes from; it is for charts, and is not saved */
     vri_forecasting *forecast;
 };
 
@@ -30,7 +32,12 @@ static inline vr_forecast vri_forecast_of(const vri_forecaster *model, double me
                                           double std_error)
 {
     const double margin = model->critical * std_error;
-    return (vr_forecast){mean, std_error, mean - margin, mean + margin};
+    return (vr_forecast){
+        .forecast = mean,
+        .std_error = std_error,
+        .pred_low = mean - margin,
+        .pred_high = mean + margin,
+    };
 }
 
 /* These check the arguments of public functions. */
@@ -38,6 +45,13 @@ vr_status vri_check_update(vr_context *ctx, const void *model, double value);
 vr_status vri_check_forecast(vr_context *ctx, const void *model, size_t horizon,
                              const vr_forecast *forecasts);
 
+/* A report's forecasts, as its charts read them. They live in its pool. */
+typedef struct vri_forecasts {
+    vr_forecast *steps;
+    size_t count;
+} vri_forecasts;
+
+/* Adds the table `forecasts`, and leaves a vri_forecasts as the report's results. */
 vr_status vri_report_forecasts(vr_context *ctx, const vri_forecaster *model, size_t horizon,
                                vr_report *report);
 

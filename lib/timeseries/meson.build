@@ -2,6 +2,7 @@ sources += files(
   'correlation.c',
   'detrend.c',
   'forecast.c',
+  'forecast_charts.c',
   'lag_charts.c',
   'products.c',
   'series.c',
@@ -12,6 +13,7 @@ sources += files(
   'spectrum.c',
   'stationarity.c',
   'steps.c',
+  'unit_root.c',
 )
 subdir('smoothing')
 subdir('control')

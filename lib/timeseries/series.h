@@ -19,13 +19,19 @@ enum { VRI_MAX_HORIZON = 10000, VRI_MAX_PERIOD = 1000000 };
 #define VRI_HORIZON(T)                                                                             \
     VRI_INTEGER(T, horizon, 0, VRI_BETWEEN(0, VRI_MAX_HORIZON), "how many steps to forecast")
 
-extern const vri_procedure vri_acf_procedure, vri_trend_procedure, vri_decompose_procedure,
-    vri_holt_winters_procedure, vri_arima_procedure, vri_stationarity_procedure,
-    vri_spectrum_procedure, vri_control_chart_procedure;
+extern const vri_procedure vri_acf_procedure;
+extern const vri_procedure vri_arima_procedure;
+extern const vri_procedure vri_control_chart_procedure;
+extern const vri_procedure vri_decompose_procedure;
+extern const vri_procedure vri_holt_winters_procedure;
+extern const vri_procedure vri_spectrum_procedure;
+extern const vri_procedure vri_stationarity_procedure;
+extern const vri_procedure vri_trend_procedure;
 
 typedef struct vri_extent {
     vri_clock clock;
-    size_t n, gaps; /* steps from the first value to the last, and those with no value */
+    size_t n;    /* steps from the first value to the last */
+    size_t gaps; /* those with no value */
 } vri_extent;
 
 /* It lives in scratch. */
@@ -35,7 +41,8 @@ typedef struct vri_series {
     vri_extent extent;
     size_t n;
     double *values; /* NaN in gaps */
-    double least, greatest;
+    double least;
+    double greatest;
 } vri_series;
 
 /* Puts one of the formula's variables on its steps. */
@@ -84,14 +91,21 @@ vr_status vri_regress_columns(vr_context *ctx, const double *const *columns, siz
 
 /* series_model.c */
 
+/* A result for each step, such as the fitted value. */
+typedef struct vri_track {
+    const char *name;
+    const char *label;
+    double *values;
+} vri_track;
+
+enum { VRI_MOST_TRACKS = 8 };
+
 /* The first member of a model of a series. */
 typedef struct vri_series_model {
     vr_model model;
     vri_extent extent;
-    struct {
-        const char *name, *label;
-        double *values;
-    } tracks[8];
+    vri_track tracks[VRI_MOST_TRACKS];
+
     size_t track_count;
 } vri_series_model;
 
@@ -131,11 +145,19 @@ vr_status vri_lagged_products(vr_context *ctx, const double *x, const double *y,
 vr_status vri_moving_moments(vr_context *ctx, const double *x, size_t n, size_t window,
                              double *mean, double *sd);
 
-/* decompose.c and stl.c. The series has no gaps and at least two periods; for STL, more. */
+/* components.c and stl.c. The series has no gaps and at least two periods; for STL, more. */
+
+enum { VRI_USUAL_STL_WINDOW = 11 };
 
 typedef struct vri_components {
-    double *trend, *seasonal;
+    double *trend;
+    double *seasonal;
 } vri_components;
+
+static inline double vri_without_component(double value, double component, bool multiplicative)
+{
+    return multiplicative ? value / component : value - component;
+}
 
 vr_status vri_classical_components(vr_context *ctx, const double *x, size_t n, size_t period,
                                    bool multiplicative, vri_components out);
@@ -145,15 +167,34 @@ vr_status vri_stl(vr_context *ctx, const double *x, size_t n, size_t period, siz
 /* How much of the variance of part + remainder is the part's, from 0 to 1. */
 double vri_strength(const double *part, const double *remainder, size_t n);
 
-/* stationarity.c. NaN for a series that is constant, or a line if `about_line`. */
+/* unit_root.c */
+
+/* The augmented Dickey-Fuller statistic. `deterministic` is a vr_deterministic. */
+vr_status vri_dickey_fuller(vr_context *ctx, const vri_series *x, size_t lags,
+                            int32_t deterministic, double *tau);
+double vri_dickey_fuller_p(double tau, int32_t deterministic);
+
+/* NaN for a series that is constant, or a line if `about_line`. */
 vr_status vri_kpss(vr_context *ctx, const double *x, size_t n, size_t lags, bool about_line,
                    double *statistic);
+
+double vri_kpss_p(double statistic, int32_t deterministic);
 
 /* monotonic.c */
 
 typedef struct vri_monotonic {
-    double s, tau, statistic, p_value, critical; /* Mann and Kendall's */
-    double slope, conf_low, conf_high;           /* Sen's; NaN unless asked for */
+    /* Mann and Kendall's test */
+    double s; /* the pairs that rise, less those that fall */
+    double tau;
+    double statistic;
+    double p_value;
+    double critical;
+
+    /* Sen's slope; NaN unless asked for */
+    double slope;
+    double conf_low;
+    double conf_high;
+
 } vri_monotonic;
 
 vr_status vri_monotonic_trend(vr_context *ctx, const vri_series *x, bool with_slope,

@@ -6,6 +6,7 @@
 vr_status vri_series_model_start(vr_context *ctx, vri_series_model *model, const vri_series *x)
 {
     model->extent = x->extent;
+
     double *observed = vri_add_track(ctx, model, "observed", "Observed");
     VRI_ALLOCATED(observed);
     memcpy(observed, x->values, x->n * sizeof *observed);
@@ -15,11 +16,15 @@ vr_status vri_series_model_start(vr_context *ctx, vri_series_model *model, const
 double *vri_add_track(vr_context *ctx, vri_series_model *model, const char *name, const char *label)
 {
     double *values = VRI_NEW(ctx, &model->model.pool, double, model->extent.n);
-    for (size_t t = 0; values && t < model->extent.n; t++)
+    if (!values)
+        return NULL;
+
+    for (size_t t = 0; t < model->extent.n; t++)
         values[t] = NAN;
-    model->tracks[model->track_count].name = name;
-    model->tracks[model->track_count].label = label;
-    return model->tracks[model->track_count++].values = values;
+
+    model->tracks[model->track_count++] =
+        (vri_track){.name = name, .label = label, .values = values};
+    return values;
 }
 
 vr_status vri_new_times(vr_context *ctx, const vr_model *model, const vr_dataset *data,
@@ -45,14 +50,18 @@ vr_status vri_new_times(vr_context *ctx, const vr_model *model, const vr_dataset
 vr_status vri_add_times(vr_context *ctx, const vri_clock *clock, const double *steps,
                         vr_dataset *out)
 {
-    vri_column *column;
     if (!clock->timed)
         return VR_OK;
+
+    vri_column *column;
     VRI_TRY(vri_dataset_add(ctx, out, "time", "Time", &column));
     column->is_text = true;
+
     for (size_t i = 0; i < out->rows; i++) {
-        const vri_number_text label =
-            steps[i] < 0 ? (vri_number_text){""} : vri_clock_label(clock, NULL, (uint64_t)steps[i]);
+        vri_number_text label = {.text = ""};
+        if (steps[i] >= 0)
+            label = vri_clock_label(clock, NULL, (uint64_t)steps[i]);
+
         VRI_TRY(vri_column_set_text(ctx, column, i, vri_span_of(label.text)));
     }
     return VR_OK;
@@ -61,16 +70,22 @@ vr_status vri_add_times(vr_context *ctx, const vri_clock *clock, const double *s
 vr_status vri_series_cases(vr_context *ctx, const vr_model *model, const vri_frame *frame,
                            vr_dataset *out)
 {
-    const vri_series_model *m = (const vri_series_model *)model;
+    const vri_series_model *series = (const vri_series_model *)model;
+
     double *steps;
-    VRI_TRY(vri_clock_steps(ctx, &m->extent.clock, frame, &steps));
-    VRI_TRY(vri_add_times(ctx, &m->extent.clock, steps, out));
-    for (size_t j = 0; j < m->track_count; j++) {
-        double *column = vri_dataset_add_result(ctx, out, m->tracks[j].name, m->tracks[j].label);
+    VRI_TRY(vri_clock_steps(ctx, &series->extent.clock, frame, &steps));
+    VRI_TRY(vri_add_times(ctx, &series->extent.clock, steps, out));
+
+    for (size_t j = 0; j < series->track_count; j++) {
+        const vri_track *track = &series->tracks[j];
+        double *column = vri_dataset_add_result(ctx, out, track->name, track->label);
         VRI_ALLOCATED(column);
-        for (size_t i = 0; i < frame->n; i++)
-            if (steps[i] >= 0 && steps[i] < (double)m->extent.n)
-                column[i] = m->tracks[j].values[(size_t)steps[i]];
+
+        for (size_t i = 0; i < frame->n; i++) {
+            const bool is_in_series = steps[i] >= 0 && steps[i] < (double)series->extent.n;
+            if (is_in_series)
+                column[i] = track->values[(size_t)steps[i]];
+        }
     }
     return VR_OK;
 }

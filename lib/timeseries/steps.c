@@ -1,3 +1,4 @@
+/* The step in time of each of a frame's rows: by its time variable, or else by its place. */
 #include "timeseries/steps.h"
 
 #include <math.h>

@@ -60,7 +60,8 @@ TEST(a_short_buffer_is_not_overrun)
 /* R 4.2.2: predict(lm(dist ~ speed, cars), cars)[1] */
 TEST(a_model_saved_by_name_predicts_by_name)
 {
-    char folder[] = "/tmp/variate-XXXXXX", save[64];
+    char folder[] = "/tmp/variate-XXXXXX";
+    char save[64];
     require(mkdtemp(folder));
     snprintf(save, sizeof save, "save=%s/m.variate", folder);
     const char *path = save + strlen("save=");

@@ -71,9 +71,11 @@ static inline void assert_same_rows(const vr_dataset *got, const vr_dataset *wan
     for (size_t j = 0; j < wanted->count; j++) {
         size_t k;
         assert_ok(vr_dataset_find(ctx, got, wanted->columns[j]->name, &k));
-        const vri_column *a = got->columns[k], *b = wanted->columns[j];
+        const vri_column *a = got->columns[k];
+        const vri_column *b = wanted->columns[j];
         for (size_t i = 0; i < wanted->rows; i++) {
-            vri_number_text x, y;
+            vri_number_text x;
+            vri_number_text y;
             require(isnan(a->values[i]) == isnan(b->values[i]));
             if (!isnan(b->values[i]) && (a->is_text || b->is_text))
                 assert_string_equal(vri_value_text(a, a->values[i], &x),
@@ -113,7 +115,8 @@ static inline void assert_survives_forgery(saved_bytes s, const char *newdata)
  * test with VARIATE_NEW_FIXTURES set; one that exists is never replaced. */
 static inline vr_model *loaded_fixture(const saved_case *c, const vr_model *original)
 {
-    char path[256], predictions[256];
+    char path[256];
+    char predictions[256];
     vr_model *model;
     snprintf(path, sizeof path, "tests/saved/v1/%s.variate", c->fixture);
     snprintf(predictions, sizeof predictions, "tests/saved/v1/%s.csv", c->fixture);

@@ -133,11 +133,13 @@ TEST(each_chart_judges_new_readings)
     assert_text(rows, "signal", 1, "above the upper limit");
     assert_text(rows, "signal", 3, "");
 
-    c.fixture = "ewma", c.options[2] = "chart=ewma";
+    c.fixture = "ewma";
+    c.options[2] = "chart=ewma";
     assert_relative(value_of(predicted(assert_saves(&c), NEW_FLOWS), "statistic", 0),
                     905.64286475478241, 1e-13);
 
-    c.fixture = "cusum", c.options[2] = "chart=cusum";
+    c.fixture = "cusum";
+    c.options[2] = "chart=cusum";
     assert_relative(value_of(predicted(assert_saves(&c), NEW_FLOWS), "lower_sum", 0),
                     -102.78472894439015, 1e-13);
 }
@@ -298,7 +300,8 @@ TEST(updates_carry_on_bit_for_bit)
         for (size_t t = 50; t < 144; t++) {
             const streams next = reloaded_streams(copy);
             const double value = t == 52 || t == 53 || t == 140 ? NAN : x[t];
-            results wanted, got;
+            results wanted;
+            results got;
             free_streams(copy);
             take(copy = next, value, &got);
             take(original, value, &wanted);

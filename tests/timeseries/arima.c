@@ -13,9 +13,12 @@ TEST(the_airline_model_agrees_with_r) /* on the differenced series */
 
 TEST(regressors_with_gaps_and_differences_agree_with_r) /* with kappa = 1e9 */
 {
-    double *x = values_of(airline()), step[144];
-    for (size_t t = 0; t < 144; t++)
-        x[t] = log(x[t]), step[t] = t >= 60;
+    double *x = values_of(airline());
+    double step[144];
+    for (size_t t = 0; t < 144; t++) {
+        x[t] = log(x[t]);
+        step[t] = t >= 60;
+    }
     x[4] = x[70] = x[71] = x[142] = NAN;
     vr_dataset *data = series_of(x, 144);
     assert_ok(vr_dataset_add_numbers(ctx, data, "step", step, 144));
@@ -39,6 +42,61 @@ TEST(regressors_with_gaps_and_differences_agree_with_r) /* with kappa = 1e9 */
     assert_relative(b.std_error, 0.0318864134, 1e-6);
     assert_relative(f[1].forecast, 6.0942711909687937, 1e-6);
     assert_relative(f[1].std_error, 0.044710926454282506, 1e-5);
+}
+
+/* arima(flow, c(2, 0, 0), xreg = year >= 1899): var.coef, logLik, AIC and BIC. R's Hessian is by
+ * differences with a step of 1e-3. */
+TEST(the_generic_getters_agree_with_r)
+{
+    enum { AR1, AR2, INTERCEPT, STEP, COUNT };
+    vr_arima *arima;
+    assert_ok(vr_arima_fit(ctx, nile(), "flow ~ I((year >= 1899) * 1)",
+                           VR_OPTIONS(vr_arima_options, .order = NUMBERS(2, 0, 0)), &arima));
+    const vr_model *model = VR_MODEL(arima);
+
+    vr_coefficient step = {.size = sizeof step};
+    vr_likelihood likelihood = {.size = sizeof likelihood};
+    double covariance[COUNT * COUNT];
+    assert_int_equal(vr_model_coefficient_count(model), COUNT);
+    assert_string_equal(vr_model_coefficient_name(model, AR2), "ar2");
+    assert_ok(vr_model_get_coefficient(ctx, model, STEP, &step));
+    assert_ok(vr_model_get_covariance(ctx, model, covariance));
+    assert_ok(vr_model_get_likelihood(ctx, model, &likelihood));
+    vr_arima_free(arima);
+
+    assert_relative(step.estimate, -248.798786376, 1e-6);
+    assert_relative(covariance[AR1 * COUNT + AR2], -0.00151508226023, 1e-3);
+    assert_relative(covariance[AR1 * COUNT + STEP], -0.0839168860362, 1e-3);
+    assert_relative(covariance[INTERCEPT * COUNT + STEP], -730.008462623, 1e-4);
+    assert_relative(covariance[STEP * COUNT + STEP], 1014.97049154, 1e-4);
+
+    assert_near(likelihood.log_likelihood, -624.486314454, 1e-7);
+    assert_near(likelihood.aic, 1258.97262891, 1e-6);
+    assert_near(likelihood.bic, 1271.99847984, 1e-6);
+}
+
+TEST(a_loaded_model_has_standard_errors_but_no_covariance)
+{
+    vr_arima *fitted;
+    assert_ok(vr_arima_fit(ctx, nile(), "flow",
+                           VR_OPTIONS(vr_arima_options, .order = NUMBERS(0, 1, 1)), &fitted));
+
+    static char bytes[1 << 15];
+    size_t size;
+    vr_arima *loaded;
+    assert_ok(vr_model_save_bytes(ctx, VR_MODEL(fitted), bytes, sizeof bytes, &size));
+    assert_ok(vr_arima_load_bytes(ctx, bytes, size, &loaded));
+
+    double variance;
+    vr_coefficient ma = {.size = sizeof ma};
+    assert_ok(vr_model_get_covariance(ctx, VR_MODEL(fitted), &variance));
+    assert_ok(vr_model_get_coefficient(ctx, VR_MODEL(loaded), 0, &ma));
+    assert_relative(ma.std_error, sqrt(variance), 1e-15);
+    assert_refused(vr_model_get_covariance(ctx, VR_MODEL(loaded), &variance), VR_ERROR_ARGUMENT,
+                   "no covariance");
+
+    vr_arima_free(fitted);
+    vr_arima_free(loaded);
 }
 
 TEST(a_random_walk_has_its_closed_form)
@@ -84,8 +142,10 @@ TEST(the_automatic_order_is_that_of_auto_arima) /* forecast 8.20 */
 TEST(updates_follow_the_closed_form_of_an_autoregression)
 {
     vr_arima *model;
-    vr_coefficient ar = {.size = sizeof ar}, mean = {.size = sizeof mean};
-    vr_forecast before, after;
+    vr_coefficient ar = {.size = sizeof ar};
+    vr_coefficient mean = {.size = sizeof mean};
+    vr_forecast before;
+    vr_forecast after;
     assert_ok(vr_arima_fit_array(ctx, values_of(nile()), 100,
                                  VR_OPTIONS(vr_arima_options, .order = NUMBERS(1, 0, 0)), &model));
     assert_ok(vr_arima_get_coefficient(ctx, model, 0, &ar));
@@ -155,6 +215,8 @@ TEST(faults_are_survived)
 
 RUN_TESTS(CASE(the_airline_model_agrees_with_r),
           CASE(regressors_with_gaps_and_differences_agree_with_r),
+          CASE(the_generic_getters_agree_with_r),
+          CASE(a_loaded_model_has_standard_errors_but_no_covariance),
           CASE(a_random_walk_has_its_closed_form), CASE(shift_and_scale_leave_the_arma_terms_alone),
           CASE(too_much_differencing_stays_invertible_and_is_noted),
           CASE(a_regressor_that_differencing_removes_is_named),

@@ -60,8 +60,10 @@ TEST(unit_root_tests_keep_gaps_in_place) /* R: lm on the complete rows, and sums
 
 TEST(many_lags_by_fourier_match_few_by_direct_sums)
 {
-    const double *x = simulate(1, 1009, 0.8, 0), *y = simulate(2, 1009, 0.3, 0);
-    double *few = doubles(201), *many = doubles(2017);
+    const double *x = simulate(1, 1009, 0.8, 0);
+    const double *y = simulate(2, 1009, 0.3, 0);
+    double *few = doubles(201);
+    double *many = doubles(2017);
     assert_ok(vr_ccf_array(ctx, x, y, 1009, 100, few));
     assert_ok(vr_ccf_array(ctx, x, y, 1009, 1008, many));
     for (size_t k = 0; k <= 200; k++)
@@ -129,7 +131,8 @@ TEST(sens_slope_is_the_median_of_every_slope)
     enum { N = 200 };
     double *slopes = doubles(N * N / 2);
     for (uint64_t seed = 0; seed < 8; seed++) {
-        double *x = simulate(seed, N, 0.5, 0), s = 0;
+        double *x = simulate(seed, N, 0.5, 0);
+        double s = 0;
         for (size_t t = 0; t < N; t++) /* odd seeds are full of ties */
             x[t] = seed % 2 ? round(x[t] + (seed > 4 ? (double)t : 0)) : x[t] + 1e9;
         x[7 + seed] = NAN;
@@ -150,10 +153,13 @@ TEST(sens_slope_is_the_median_of_every_slope)
 
 TEST(moving_moments_forget_a_spike_and_a_gap)
 {
-    double x[40], mean[40], sd[40];
+    double x[40];
+    double mean[40];
+    double sd[40];
     for (size_t t = 0; t < 40; t++)
         x[t] = 1e9 + (double)t;
-    x[10] = 1e90, x[11] = NAN;
+    x[10] = 1e90;
+    x[11] = NAN;
     assert_ok(vr_moving_moments(ctx, x, 40, 5, mean, sd));
     require(isnan(mean[1]) && isnan(mean[13]) && isnan(sd[38]));
     assert_relative(mean[8], 2e89, 1e-15);
@@ -165,16 +171,20 @@ TEST(moving_moments_forget_a_spike_and_a_gap)
 
 TEST(decompositions_agree_with_r) /* decompose, and stl with s.window = 7 and 40 */
 {
-    double trend[144], seasonal[144], remainder[144];
+    double trend[144];
+    double seasonal[144];
+    double remainder[144];
     const double *x = values_of(airline());
     vr_decompose_options opt = {sizeof opt, .period = 12, .method = VR_DECOMPOSE_MULTIPLICATIVE};
     assert_ok(vr_decompose_array(ctx, x, 144, &opt, NULL, NULL, remainder));
     assert_relative(remainder[50], 1.0604644361877404, 1e-14);
-    opt.method = VR_DECOMPOSE_STL, opt.window = 7;
+    opt.method = VR_DECOMPOSE_STL;
+    opt.window = 7;
     assert_ok(vr_decompose_array(ctx, x, 144, &opt, trend, seasonal, NULL));
     assert_relative(trend[143], 495.99209682648132, 1e-12);
     assert_relative(seasonal[1], -8.7800835420245953, 1e-12);
-    opt.period = 7, opt.window = 40;
+    opt.period = 7;
+    opt.window = 40;
     assert_ok(vr_decompose_array(ctx, x, 144, &opt, NULL, NULL, remainder));
     assert_relative(remainder[139], 89.805167571213588, 1e-12);
 }

@@ -23,13 +23,17 @@ static void assert_multiplicative_coverage(bool growing)
     vri_random random = vri_random_seeded(1);
     double covered[HORIZON] = {0};
     for (int i = 0; i < RUNS; i++) {
-        double x[N + HORIZON], seasons[] = {0.5, 1, 1.6, 0.9}, level = 100, slope = 0.5;
+        double x[N + HORIZON];
+        double seasons[] = {0.5, 1, 1.6, 0.9};
+        double level = 100;
+        double slope = 0.5;
         for (size_t t = 0; t < N + HORIZON; t++) {
             double *season = &seasons[t % PERIOD];
             const double mean = (level + slope) * *season;
             x[t] = mean + vri_random_normal(&random) * (growing ? 0.02 * mean : 2);
             const double change = 0.3 * (x[t] - mean) / *season;
-            level += slope + change, slope += 0.02 * change;
+            level += slope + change;
+            slope += 0.02 * change;
             *season += 0.3 * (x[t] / level - *season);
         }
         vr_holt_winters *model;
@@ -57,8 +61,10 @@ TEST(updates_give_what_fitting_the_whole_series_gives)
     const vr_holt_winters_options *opt = VR_OPTIONS(
         vr_holt_winters_options, .alpha = NUMBERS(0.3), .beta = NUMBERS(0), .gamma = NUMBERS(0.5),
         .trend = 1, .period = 12, .seasonal = VR_SEASONALITY_MULTIPLICATIVE);
-    vr_holt_winters *whole, *part;
-    vr_forecast a[3], b[3];
+    vr_holt_winters *whole;
+    vr_holt_winters *part;
+    vr_forecast a[3];
+    vr_forecast b[3];
     assert_ok(vr_holt_winters_fit_array(ctx, x, 144, opt, &whole));
     assert_ok(vr_holt_winters_fit_array(ctx, x, 101, opt, &part));
     assert_refused(vr_holt_winters_update(ctx, part, 0), VR_ERROR_DATA, "positive");

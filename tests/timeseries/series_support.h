@@ -35,7 +35,9 @@ static inline vr_dataset *series_of(const double *x, size_t n)
 static inline double *simulate(uint64_t seed, size_t n, double ar, double ma)
 {
     vri_random random = vri_random_seeded(seed);
-    double *x = doubles(n), value = 0, error = 0;
+    double *x = doubles(n);
+    double value = 0;
+    double error = 0;
     for (size_t t = 0; t < n + 100; t++) {
         value = ar * value + ma * error;
         value += error = vri_random_normal(&random);

@@ -6,7 +6,8 @@
 /* The values 1, 4, 9 and so on, at these times. */
 static vr_dataset *dated(const char *list, vri_meaning meaning)
 {
-    double times[16], x[16];
+    double times[16];
+    double x[16];
     size_t n = 0;
     for (vri_span rest = vri_span_of(list), item; vri_next_item(&rest, ' ', &item); n++) {
         require(vri_parse_iso_moment(item, meaning, &times[n]));

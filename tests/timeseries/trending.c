@@ -145,7 +145,47 @@ TEST(default_intervals_cover_with_and_without_a_drift)
     assert_default_intervals_cover("arima", 1);
 }
 
-RUN_TESTS(CASE(a_drift_is_a_change_per_step), CASE(a_drift_needs_at_most_one_difference),
+/* R 4.2.2: vcov, logLik and AIC of lm(flow ~ t), for t = 1:100. */
+TEST(the_generic_getters_of_a_trend_agree_with_r)
+{
+    vr_trend *trend;
+    assert_ok(vr_trend_fit(ctx, nile(), "flow", NULL, &trend));
+
+    double covariance[4];
+    vr_likelihood likelihood = {.size = sizeof likelihood};
+    assert_int_equal(vr_model_coefficient_count(VR_MODEL(trend)), 2);
+    assert_ok(vr_model_get_covariance(ctx, VR_MODEL(trend), covariance));
+    assert_ok(vr_model_get_likelihood(ctx, VR_MODEL(trend), &likelihood));
+    vr_trend_free(trend);
+
+    assert_relative(covariance[0], 920.3751664261, 1e-11);
+    assert_relative(covariance[1], -13.73694278248, 1e-11);
+    assert_near(likelihood.log_likelihood, -642.314684155, 1e-8);
+    assert_near(likelihood.aic, 1290.629368311, 1e-8);
+}
+
+TEST(the_coefficients_of_a_smoother_are_the_weights_in_use)
+{
+    vr_holt_winters *smoother;
+    assert_ok(vr_holt_winters_fit(ctx, airline(), "passengers",
+                                  VR_OPTIONS(vr_holt_winters_options, .alpha = NUMBERS(0.5),
+                                             .gamma = NUMBERS(0.25), .use_trend = VR_NO,
+                                             .seasonal = VR_SEASONALITY_ADDITIVE, .period = 12),
+                                  &smoother));
+
+    vr_coefficient weight = {.size = sizeof weight};
+    assert_int_equal(vr_model_coefficient_count(VR_MODEL(smoother)), 2);
+    assert_string_equal(vr_model_coefficient_name(VR_MODEL(smoother), 1), "gamma");
+    assert_ok(vr_model_get_coefficient(ctx, VR_MODEL(smoother), 1, &weight));
+    vr_holt_winters_free(smoother);
+
+    assert_true(weight.estimate == 0.25);
+    assert_true(isnan(weight.std_error) && isnan(weight.p_value));
+}
+
+RUN_TESTS(CASE(the_generic_getters_of_a_trend_agree_with_r),
+          CASE(the_coefficients_of_a_smoother_are_the_weights_in_use),
+          CASE(a_drift_is_a_change_per_step), CASE(a_drift_needs_at_most_one_difference),
           CASE(the_search_chooses_a_drift_unless_told),
           CASE(the_search_adds_no_drift_to_a_regressor_that_counts_steps),
           CASE(a_loaded_drift_carries_on), CASE(smoothing_chooses_a_trend_unless_told),

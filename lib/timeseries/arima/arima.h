@@ -3,6 +3,7 @@
 #define VRI_ARIMA_H
 
 #include "formula/design.h"
+#include "model/estimates.h"
 #include "timeseries/arima/arma.h"
 #include "timeseries/forecast.h"
 
@@ -17,9 +18,16 @@ enum {
 
 typedef struct vri_orders {
     size_t of[VRI_POLYNOMIALS];
-    size_t d, seasonal_d, period; /* the period is 1 if there is none */
-    bool drift;                   /* t = 1..n is one more regressor, after the others */
+    size_t d;
+    size_t seasonal_d;
+    size_t period; /* 1 if there is none */
+    bool drift;    /* t = 1..n is one more regressor, after the others */
 } vri_orders;
+
+static inline bool vri_is_moving_average(size_t polynomial)
+{
+    return polynomial == VRI_MA || polynomial == VRI_SMA;
+}
 
 static inline size_t vri_term_count(const vri_orders *orders)
 {
@@ -63,10 +71,11 @@ typedef struct vri_arima_data {
  * and the series is replaced by its residuals over their SD, so nothing later loses digits. */
 typedef struct vri_arima_problem {
     const vri_arima_data *data;
-    vri_series_table raw;   /* the data's table, with any drift before the series */
-    vri_series_table table; /* differenced already, unless there are gaps */
-    const double *sums;     /* as the Kalman filter wants them */
-    size_t lags, used;
+    vri_series_table raw;    /* the data's table, with any drift before the series */
+    vri_series_table table;  /* differenced already, unless there are gaps */
+    const double *sums;      /* as the Kalman filter wants them */
+    size_t lags;             /* the steps that differencing spends */
+    size_t used;             /* the values that are left for the likelihood */
     vri_least_squares start; /* column 0 is the mean */
     double scale;
 } vri_arima_problem;
@@ -80,7 +89,7 @@ const double *vri_arima_sums(vr_context *ctx, vri_pool *pool, const vri_orders *
 /* vri_arma_whiten() for a table with gaps; `errors` gets a row for each value that is used. */
 double vri_whiten_with_gaps(vri_kalman *filter, vri_series_table table, double *errors);
 
-/* likelihood.c */
+/* maximum.c, polynomials.c and information.c */
 
 /* The search runs over partial autocorrelations, those of an autoregression as inverse hyperbolic
  * tangents, so every point is stationary and invertible. */
@@ -89,7 +98,8 @@ typedef struct vri_arima_estimate {
     double point[VRI_MOST_TERMS];
     bool found;  /* the point has passed vri_is_optimum() */
     bool rising; /* towards a unit root, so this is no maximum */
-    double log_likelihood, aicc;
+    double log_likelihood;
+    double aicc;
 } vri_arima_estimate;
 
 typedef enum vri_effort {
@@ -103,6 +113,10 @@ typedef enum vri_effort {
 vr_status vri_arima_climb(vr_context *ctx, const vri_arima_problem *problem, unsigned effort,
                           vri_arima_estimate *estimate);
 
+/* Each turns two of a point's polynomials into coefficients, in place. */
+void vri_unfold_autoregressions(const vri_orders *orders, double *point);
+void vri_unfold_moving_averages(const vri_orders *orders, double *point);
+
 void vri_arima_coefficients(const vri_arima_estimate *estimate, double *coefficients);
 
 /* Multiplies the seasonal factors in. */
@@ -113,15 +127,17 @@ bool vri_roots_beyond(const vri_arima_estimate *estimate, double radius);
 
 /* The ARMA coefficients, each column of the design, and any drift. */
 typedef struct vri_arima_inference {
-    double *estimates, *std_errors; /* NaN for a column that is not used */
+    double *estimates; /* NaN for a column that is not used */
+    double *std_errors;
+    double *covariance; /* the lower triangle of a square, by rows; NULL in a loaded model */
     double sigma2;
     bool curved; /* false if the likelihood is flat, which leaves no standard errors */
 } vri_arima_inference;
 
-vr_status vri_arima_infer(vr_context *ctx, const vri_arima_problem *problem,
+vr_status vri_arima_infer(vr_context *ctx, vri_pool *pool, const vri_arima_problem *problem,
                           const vri_arima_estimate *estimate, vri_arima_inference *out);
 
-/* arima.c, search.c, report.c and store.c */
+/* The fitted model */
 
 typedef struct vri_arima_trial {
     vri_orders orders;
@@ -133,9 +149,10 @@ struct vr_arima {
     vri_forecaster base;
     vri_design design;
     vri_orders orders;
-    bool has_mean, at_edge;
+    bool has_mean;
+    bool at_edge; /* a root is at the unit circle */
     vri_arima_inference inference;
-    const char **names; /* of the coefficients */
+    const char **names; /* of the coefficients, which leave out a mean that the model lacks */
     vr_arima_summary summary;
     vri_test ljung_box;
     size_t ljung_box_lags;
@@ -159,7 +176,22 @@ vr_status vri_arima_search(vr_context *ctx, const vri_arima_data *data, vr_arima
  * summary's orders, and a filter that has not started. */
 vr_status vri_arima_assemble(vr_context *ctx, vr_arima *model);
 
+/* Writes the regressors of the frame's row i to row places[i] of the table. */
+vr_status vri_arima_read_regressors(vr_context *ctx, const vri_design *design,
+                                    const vri_frame *frame, const double *places,
+                                    vri_series_table table);
+
+/* Runs the fitted model over the series, which leaves its filter ready for the next value, and
+ * tests the residuals. */
+vr_status vri_arima_run_filter(vr_context *ctx, const vri_arima_problem *problem, vr_arima *model);
+
 vri_forecasting vri_arima_forecast;
+
+/* The hooks of its vri_model_type. */
+vr_status vri_arima_predict(vr_context *ctx, const vr_model *base, const vr_dataset *data,
+                            vr_dataset *out);
+void vri_arima_estimates(const vr_model *base, vri_estimates *out);
+
 vr_status vri_arima_store(vri_store *store, vr_model *base);
 vr_status vri_arima_report(vr_context *ctx, const vr_model *base, vr_report *report);
 

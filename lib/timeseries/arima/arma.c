@@ -1,3 +1,5 @@
+/* The moments of a stationary ARMA process, and its one-step errors in a series with no gaps.
+ * Brockwell and Davis (1991), "Time Series: Theory and Methods", chapters 3 and 5. */
 #include "timeseries/arima/arma.h"
 
 #include <math.h>
@@ -5,22 +7,39 @@
 
 vr_status vri_arma_new(vr_context *ctx, vri_pool *pool, size_t p, size_t q, vri_arma *out)
 {
-    const size_t r = vri_max_size(p, q + 1), each = r + 1;
-    double *room = VRI_NEW(ctx, pool, double, 7 * each);
+    const size_t r = vri_max_size(p, q + 1);
+    const size_t length = r + 1;
+
+    /* Four arrays of that length, and three more to work in. */
+    double *room = VRI_NEW(ctx, pool, double, 7 * length);
     vri_tap *taps = VRI_NEW(ctx, pool, vri_tap, p + q);
     VRI_ALLOCATED(room && taps);
+
     *out = (vri_arma){
-        p, q, r, room, room + each, room + 2 * each, room + 3 * each, room + 4 * each, taps};
+        .p = p,
+        .q = q,
+        .r = r,
+        .ar = room,
+        .ma = room + length,
+        .psi = room + 2 * length,
+        .covariance = room + 3 * length,
+        .work = room + 4 * length,
+        .taps = taps,
+    };
     out->ma[0] = 1;
     return VR_OK;
 }
 
-/* Levinson's (1947) step from order k to k + 1. */
+/* Levinson's (1947) step from order k to k + 1: a[j] -= a[k] a[k - 1 - j], where a[k] is the new
+ * partial autocorrelation. */
 static void step_up(double *a, size_t k)
 {
     for (size_t j = 0; 2 * j < k; j++) {
-        const double near = a[j], far = a[k - 1 - j];
-        a[j] = near - a[k] * far, a[k - 1 - j] = far - a[k] * near;
+        const double near = a[j];
+        const double far = a[k - 1 - j];
+
+        a[j] = near - a[k] * far;
+        a[k - 1 - j] = far - a[k] * near;
     }
 }
 
@@ -35,10 +54,15 @@ bool vri_to_partials(double *a, size_t count)
     for (size_t k = count; k-- > 0;) {
         if (!(fabs(a[k]) < 1))
             return false;
+
+        /* Undoes step_up(). */
         const double scale = 1 / ((1 - a[k]) * (1 + a[k]));
         for (size_t j = 0; 2 * j < k; j++) {
-            const double near = a[j], far = a[k - 1 - j];
-            a[j] = (near + a[k] * far) * scale, a[k - 1 - j] = (far + a[k] * near) * scale;
+            const double near = a[j];
+            const double far = a[k - 1 - j];
+
+            a[j] = (near + a[k] * far) * scale;
+            a[k - 1 - j] = (far + a[k] * near) * scale;
         }
     }
     return true;
@@ -53,33 +77,56 @@ void vri_arma_respond(vri_arma *arma)
     }
 }
 
-/* The covariances are those of the autoregression alone, smoothed by those of the moving average.
- */
-bool vri_arma_prepare(vri_arma *arma)
+/* Fills g[0..r + q] with the autocovariances of the autoregression alone. Its variance is
+ * 1 / prod(1 - partial^2), and the Yule-Walker equations of each order give the next lag. */
+static bool autoregression_covariances(const vri_arma *arma, double *a, double *g)
 {
-    const size_t p = arma->p, q = arma->q, r = arma->r;
-    double *a = arma->work, *alone = arma->work + r;
+    const size_t p = arma->p;
+
     memcpy(a, arma->ar + 1, p * sizeof *a);
     if (!vri_to_partials(a, p))
         return false;
-    alone[0] = 1;
+
+    g[0] = 1;
     for (size_t k = 0; k < p; k++)
-        alone[0] /= (1 - a[k]) * (1 + a[k]);
-    for (size_t k = 1; k <= r + q; k++) {
+        g[0] /= (1 - a[k]) * (1 + a[k]);
+
+    for (size_t k = 1; k <= arma->r + arma->q; k++) {
         if (k <= p)
             step_up(a, k - 1);
-        alone[k] = 0;
+
+        g[k] = 0;
         for (size_t j = 0; j < vri_min_size(k, p); j++)
-            alone[k] += a[j] * alone[k - 1 - j];
+            g[k] += a[j] * g[k - 1 - j];
     }
+    return true;
+}
+
+/* covariance[k] = sum c[j] g[k + j] for j from -q to q, where c and g are the autocovariances of
+ * the moving average and of the autoregression, each alone. */
+bool vri_arma_prepare(vri_arma *arma)
+{
+    const size_t q = arma->q;
+    const size_t r = arma->r;
+
+    double *g = arma->work + r;
+    if (!autoregression_covariances(arma, arma->work, g))
+        return false;
     vri_arma_respond(arma);
+
     memset(arma->covariance, 0, (r + 1) * sizeof *arma->covariance);
     for (size_t j = 0; j <= q; j++) {
-        double weight = 0;
+        double c = 0;
         for (size_t i = j; i <= q; i++)
-            weight += arma->ma[i] * arma->ma[i - j];
-        for (size_t k = 0; weight && k <= r; k++)
-            arma->covariance[k] += weight * (alone[k + j] + (j ? alone[k > j ? k - j : j - k] : 0));
+            c += arma->ma[i] * arma->ma[i - j];
+        if (c == 0)
+            continue;
+
+        for (size_t k = 0; k <= r; k++) {
+            const size_t distance = k > j ? k - j : j - k;
+            const double mirrored = j ? g[distance] : 0;
+            arma->covariance[k] += c * (g[k + j] + mirrored);
+        }
     }
     return true;
 }
@@ -91,34 +138,53 @@ static size_t list_taps(const double *coefficients, size_t from, size_t to, size
     size_t count = 0;
     for (size_t j = from; j <= to; j++)
         if (coefficients[j] != 0)
-            taps[count++] = (vri_tap){coefficients[j], j * width};
+            taps[count++] = (vri_tap){.weight = coefficients[j], .back = j * width};
     return count;
 }
 
-/* Each error waits for the one before it, so two series are run at once. */
+/* e[t] = x[t] - sum ar[j] x[t - j] - sum ma[j] e[t - j]. Each error waits for the one before it, so
+ * two series are run at once: x with errors e, and y with errors f. An odd one is run twice. */
 void vri_arma_recurse(const vri_arma *arma, vri_series_table table, size_t first, double *errors)
 {
-    const size_t width = table.width, end = table.rows * width;
-    const vri_tap *ar = arma->taps, *ma = ar + list_taps(arma->ar, 1, arma->p, width, arma->taps);
-    const vri_tap *all = ma + list_taps(arma->ma, 2, arma->q, width, arma->taps + (ma - ar));
-    const double nearest = arma->ma[1];
+    const size_t width = table.width;
+    const size_t end = table.rows * width;
+
+    /* Lag 1 of the moving average has no tap, so that the last error can stay in a register. */
+    vri_tap *ar_taps = arma->taps;
+    vri_tap *ma_taps = ar_taps + list_taps(arma->ar, 1, arma->p, width, ar_taps);
+    const vri_tap *taps_end = ma_taps + list_taps(arma->ma, 2, arma->q, width, ma_taps);
+    const double ma1 = arma->ma[1];
+
     for (size_t c = 0; c < width; c += 2) {
-        const size_t beside = c + 1 < width;
-        const double *x = table.values + c, *y = x + beside;
-        double *e = errors + c, *f = e + beside;
-        const vri_tap *reached = ma;
-        double last_e = first ? e[(first - 1) * width] : 0,
-               last_f = first ? f[(first - 1) * width] : 0;
+        const size_t partner = c + 1 < width ? c + 1 : c;
+        const double *x = table.values + c;
+        const double *y = table.values + partner;
+        double *e = errors + c;
+        double *f = errors + partner;
+
+        const vri_tap *reached = ma_taps; /* taps from here on reach before row 0 */
+        double last_e = first ? e[(first - 1) * width] : 0;
+        double last_f = first ? f[(first - 1) * width] : 0;
+
         for (size_t i = first * width; i < end; i += width) {
-            double a = x[i], b = y[i];
-            for (const vri_tap *tap = ar; tap < ma; tap++)
-                a -= tap->weight * x[i - tap->back], b -= tap->weight * y[i - tap->back];
-            while (reached < all && reached->back <= i)
+            double rest_of_x = x[i];
+            double rest_of_y = y[i];
+            for (const vri_tap *tap = ar_taps; tap < ma_taps; tap++) {
+                rest_of_x -= tap->weight * x[i - tap->back];
+                rest_of_y -= tap->weight * y[i - tap->back];
+            }
+
+            while (reached < taps_end && reached->back <= i)
                 reached++;
-            for (const vri_tap *tap = ma; tap < reached; tap++)
-                a -= tap->weight * e[i - tap->back], b -= tap->weight * f[i - tap->back];
-            e[i] = last_e = a - nearest * last_e;
-            f[i] = last_f = b - nearest * last_f;
+            for (const vri_tap *tap = ma_taps; tap < reached; tap++) {
+                rest_of_x -= tap->weight * e[i - tap->back];
+                rest_of_y -= tap->weight * f[i - tap->back];
+            }
+
+            last_e = rest_of_x - ma1 * last_e;
+            last_f = rest_of_y - ma1 * last_f;
+            e[i] = last_e;
+            f[i] = last_f;
         }
     }
 }
@@ -142,45 +208,77 @@ static bool has_faded(const double *change, size_t r)
 
 /* Morf, Sidhu and Kailath (1974), "Some new algorithms for recursive estimation in constant,
  * linear, discrete-time systems". From a stationary start the state's variance changes by a matrix
- * of rank 1, so one vector stands for it. When that fades, the model's own recursion takes over. */
+ * of rank 1, so one vector L stands for it. With the gain K, the one-step variance v, the
+ * transition T and the ratio a = L[0] / v, a step is
+ *
+ *     K' = K - a T L,    L' = T L - a K,    v' = v (1 - a^2)
+ *
+ * When L fades, the model's own recursion takes over. */
 double vri_arma_whiten(const vri_arma *arma, vri_series_table table, double *errors, double *work)
 {
-    const size_t r = arma->r, width = table.width, length = table.rows + r + 1;
-    double *restrict gain = work, *change = work + r, *states = change + length;
-    double variance = arma->covariance[0], product = 1, log_determinant = 0;
+    const double steady_tolerance = 1e-7;
+    const double largest_product = 1e100;
+
+    const size_t r = arma->r;
+    const size_t width = table.width;
+    const size_t length = table.rows + r + 1; /* of an array that a state slides along */
+
+    double *restrict gain = work;
+    double *change = work + r;
+    double *states = change + length;
     memcpy(gain, arma->covariance + 1, r * sizeof *gain);
     memcpy(change, gain, r * sizeof *gain);
     for (size_t c = 0; c < width; c++)
         memset(states + c * length, 0, r * sizeof *states);
 
-    size_t t = 0, settled = 0;
-    for (; t < table.rows && (settled <= r || fabs(variance - 1) > 1e-7); t++) {
-        if (!(variance > 1 - 1e-4))
+    double variance = arma->covariance[0];
+    double log_determinant = 0;
+    double product = 1; /* of the variances that are not yet in it, which saves logarithms */
+    size_t settled = 0; /* steps since the change faded */
+
+    size_t t = 0;
+    for (; t < table.rows; t++) {
+        const bool is_changing = settled <= r || fabs(variance - 1) > steady_tolerance;
+        if (!is_changing)
+            break;
+        if (vri_is_spoilt_variance(variance))
             return NAN;
-        const double precision = 1 / variance, root = sqrt(precision);
+
+        const double precision = 1 / variance;
+        const double root_precision = sqrt(precision);
         for (size_t c = 0; c < width; c++) {
             double *restrict state = states + c * length + t;
-            const double error = table.values[t * width + c] - state[0], pull = error * precision;
-            errors[t * width + c] = error * root;
+            const double error = table.values[t * width + c] - state[0];
+            const double weighted_error = error * precision;
+            errors[t * width + c] = error * root_precision;
+
             extend(arma, state);
             for (size_t i = 0; i < r; i++)
-                state[i + 1] += gain[i] * pull;
+                state[i + 1] += gain[i] * weighted_error;
         }
-        if ((product *= variance) > 1e100)
-            log_determinant += log(product), product = 1;
+
+        product *= variance;
+        if (product > largest_product) {
+            log_determinant += log(product);
+            product = 1;
+        }
+
         if (settled || has_faded(change, r)) {
             settled++;
             continue;
         }
+
         const double ratio = change[0] * precision;
-        extend(arma, change++);
+        extend(arma, change);
+        change++;
         for (size_t i = 0; i < r; i++) {
-            const double old = gain[i];
+            const double old_gain = gain[i];
             gain[i] -= ratio * change[i];
-            change[i] -= ratio * old;
+            change[i] -= ratio * old_gain;
         }
         variance *= (1 - ratio) * (1 + ratio);
     }
+
     if (t < table.rows)
         vri_arma_recurse(arma, table, t, errors);
     return log_determinant + log(product);

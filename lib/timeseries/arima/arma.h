@@ -6,14 +6,21 @@
 
 #include "core/context.h"
 
+/* A term of a lag polynomial whose coefficient is not 0. */
 typedef struct vri_tap {
     double weight;
-    size_t back;
+    size_t back; /* how far back in a table's values it reaches */
 } vri_tap;
 
 typedef struct vri_arma {
-    size_t p, q, r;     /* r, the size of the state, is the greater of p and q + 1 */
-    double *ar, *ma;    /* x[t] = ar[1] x[t - 1] + ... + ma[0] e[t] + ma[1] e[t - 1] + ... */
+    size_t p;
+    size_t q;
+    size_t r; /* the size of the state: the greater of p and q + 1 */
+
+    /* x[t] = ar[1] x[t - 1] + ... + ma[0] e[t] + ma[1] e[t - 1] + ... */
+    double *ar;
+    double *ma;
+
     double *psi;        /* the response to one innovation, for lags 0 to r */
     double *covariance; /* for lags 0 to r */
     double *work;
@@ -36,8 +43,15 @@ bool vri_to_partials(double *a, size_t count);
 
 typedef struct vri_series_table {
     double *values;
-    size_t rows, width;
+    size_t rows;
+    size_t width;
 } vri_series_table;
+
+/* No one-step error varies less than the innovation, unless rounding has spoilt the filter. */
+static inline bool vri_is_spoilt_variance(double variance)
+{
+    return !(variance > 1 - 1e-4);
+}
 
 /* Fills `errors` with the standardised one-step errors of a table with no gaps, in O(r) time a
  * value. Returns the log-determinant of their covariance, or NaN if rounding has spoilt it.
@@ -51,9 +65,15 @@ void vri_arma_recurse(const vri_arma *arma, vri_series_table table, size_t first
  * step. The state ends with the last `lags` values, which are unknown to begin with. */
 typedef struct vri_kalman {
     const vri_arma *arma;
-    size_t lags, size, width;
+    size_t lags;
+    size_t size;        /* of the state */
+    size_t width;       /* the series that are filtered side by side */
     const double *sums; /* x[t] = its difference + sums[0] x[t - 1] + ... */
-    double *state, *variance, *diffuse, *gain, *work;
+    double *state;      /* size by width */
+    double *variance;   /* of the state: the part that is finite */
+    double *diffuse;    /* and the part that is infinite */
+    double *gain;
+    double *work;
     size_t unknown; /* values still to be spent on the start */
     size_t settled; /* steps for which the gain has not changed */
     double error_variance;
@@ -74,7 +94,9 @@ double vri_kalman_step(vri_kalman *filter, const double *row, double *errors);
 typedef struct vri_outlook {
     double *weights;
     size_t steps;
-    double unforeseen, mean, variance;
+    double unforeseen; /* the variance that innovations to come add */
+    double mean;
+    double variance;
 } vri_outlook;
 
 void vri_kalman_look_further(const vri_kalman *filter, vri_outlook *outlook);

@@ -1,21 +1,48 @@
-/* Differencing and scaling, which are done once for all the models that are then tried. */
+/* The data of an ARIMA model, differenced and scaled once for all the orders that are then tried.
+ */
 #include <string.h>
 
 #include "timeseries/arima/arima.h"
+
+vr_status vri_arima_read_regressors(vr_context *ctx, const vri_design *design,
+                                    const vri_frame *frame, const double *places,
+                                    vri_series_table table)
+{
+    if (design->p == 1)
+        return VR_OK;
+
+    vri_design_rows rows;
+    vri_block block;
+    VRI_TRY(vri_design_rows_open(ctx, design, frame, &rows));
+    VRI_TRY(vri_block_new(ctx, &rows.source, &block));
+
+    for (size_t first = 0; vri_block_read(&rows.source, first, &block); first += block.rows) {
+        for (size_t i = 0; i < block.rows; i++) {
+            double *row = table.values + (size_t)places[first + i] * table.width;
+
+            for (size_t j = 1; j < design->p; j++)
+                row[j - 1] = block.columns[j].hi[i];
+        }
+    }
+    return VR_OK;
+}
 
 double vri_whiten_with_gaps(vri_kalman *filter, vri_series_table table, double *errors)
 {
     double log_determinant = 0;
     vri_kalman_start(filter);
+
     for (size_t t = 0; t < table.rows; t++) {
         const double variance = vri_kalman_step(filter, table.values + t * table.width, errors);
         if (variance == 0)
-            continue;
-        if (!(variance > 1 - 1e-4))
+            continue; /* a gap, or a row that is spent on the start */
+        if (vri_is_spoilt_variance(variance))
             return NAN;
+
         log_determinant += log(variance);
         for (size_t c = 0; c < table.width; c++)
-            *errors++ /= sqrt(variance);
+            errors[c] /= sqrt(variance);
+        errors += table.width;
     }
     return log_determinant;
 }
@@ -36,8 +63,12 @@ const double *vri_arima_sums(vr_context *ctx, vri_pool *pool, const vri_orders *
     double *sums = VRI_NEW(ctx, pool, double, lags + 1);
     if (!sums)
         return NULL;
+
+    /* Differencing an impulse gives the polynomial's coefficients; here, with their signs turned.
+     */
     sums[0] = -1;
-    difference(orders, (vri_series_table){sums, lags + 1, 1});
+    difference(orders, (vri_series_table){.values = sums, .rows = lags + 1, .width = 1});
+
     return sums + 1;
 }
 
@@ -45,16 +76,23 @@ const double *vri_arima_sums(vr_context *ctx, vri_pool *pool, const vri_orders *
 static vr_status difference_with_gaps(vr_context *ctx, const vri_arima_problem *p, double **out)
 {
     const vri_series_table table = p->table;
-    vri_arma noise;
-    vri_kalman filter;
-    for (size_t i = table.rows * table.width; p->lags && i-- > 0;)
-        table.values[i] -= table.values[i % table.width];
+
+    /* Differences ignore the level, and taking out the first row keeps their digits. */
+    if (p->lags)
+        for (size_t i = table.rows * table.width; i-- > 0;)
+            table.values[i] -= table.values[i % table.width];
+
     *out = VRI_SCRATCH(ctx, double, table.rows *table.width);
     VRI_ALLOCATED(*out);
+
+    vri_arma noise;
+    vri_kalman filter;
     VRI_TRY(vri_arma_new(ctx, &ctx->scratch, 0, 0, &noise));
     VRI_TRY(vri_kalman_new(ctx, &ctx->scratch, &noise, p->sums, p->lags, table.width, &filter));
     vri_arma_prepare(&noise);
-    if (isnan(vri_whiten_with_gaps(&filter, table, *out)) || filter.unknown)
+
+    const double log_determinant = vri_whiten_with_gaps(&filter, table, *out);
+    if (isnan(log_determinant) || filter.unknown)
         return vri_fail(ctx, VR_ERROR_DATA,
                         "the gaps in '%.120s' leave its differences undetermined, as when a season "
                         "is missing in every cycle",
@@ -74,39 +112,57 @@ static double rounding_of(const vri_arima_problem *p, size_t column)
     return 1e-14 * largest;
 }
 
+/* Copies out column c of the differences, as zeros if it is only rounding. Says if it varies. */
+static bool extract_column(const vri_arima_problem *p, const double *differences, size_t c,
+                           double *column)
+{
+    const double rounding = rounding_of(p, c);
+    bool vanishes = true;
+    bool varies = false;
+
+    for (size_t t = 0; t < p->used; t++) {
+        column[t] = differences[t * p->table.width + c];
+        vanishes = vanishes && fabs(column[t]) <= rounding;
+        varies = varies || fabs(column[t] - column[0]) > rounding;
+    }
+
+    if (vanishes)
+        memset(column, 0, p->used * sizeof *column);
+    return varies;
+}
+
+/* Ordinary least squares on the differences, which sets the problem's start and scale. */
 static vr_status regress(vr_context *ctx, const double *differences, vri_arima_problem *p)
 {
-    const size_t width = p->table.width, n = p->used;
+    const size_t width = p->table.width;
+    const size_t series = width - 1;
+    const size_t n = p->used;
+
     const double **columns = VRI_SCRATCH(ctx, const double *, width);
-    double *column = VRI_SCRATCH(ctx, double, width *n);
-    VRI_ALLOCATED(columns && column);
-    bool varies = false;
-    for (size_t c = 0; c < width; c++, column += n) {
-        const double rounding = rounding_of(p, c);
-        bool vanishes = true;
-        varies = false;
-        for (size_t t = 0; t < n; t++) {
-            column[t] = differences[t * width + c];
-            vanishes = vanishes && fabs(column[t]) <= rounding;
-            varies = varies || fabs(column[t] - column[0]) > rounding;
-        }
-        if (vanishes)
-            memset(column, 0, n * sizeof *column);
-        columns[c] = column;
+    double *values = VRI_SCRATCH(ctx, double, width *n);
+    VRI_ALLOCATED(columns && values);
+
+    for (size_t c = 0; c < width; c++) {
+        const bool varies = extract_column(p, differences, c, values + c * n);
+        if (c == series && !varies)
+            return vri_fail(ctx, VR_ERROR_DATA,
+                            "'%.120s' is constant after differencing, so it has no noise to model",
+                            p->data->y.name);
+        columns[c] = values + c * n;
     }
-    if (!varies)
-        return vri_fail(ctx, VR_ERROR_DATA,
-                        "'%.120s' is constant after differencing, so it has no noise to model",
-                        p->data->y.name);
-    VRI_TRY(vri_regress_columns(ctx, columns, width, n, p->data->intercept && !p->lags, &p->start));
+
+    const bool has_mean = p->data->intercept && !p->lags;
+    VRI_TRY(vri_regress_columns(ctx, columns, width, n, has_mean, &p->start));
+
     p->scale = sqrt(p->start.rss / (double)n);
-    if (p->scale <= rounding_of(p, width - 1) / 10)
+    if (p->scale <= rounding_of(p, series) / 10)
         return vri_fail(ctx, VR_ERROR_DATA,
                         "the regressors give '%.120s' exactly, so it has no noise to model",
                         p->data->y.name);
     return VR_OK;
 }
 
+/* weights[0] + weights[1] regressors[0] + ... */
 static vri_dd combine(const vri_dd *weights, size_t count, const double *regressors)
 {
     vri_dd sum = weights[0];
@@ -115,21 +171,28 @@ static vri_dd combine(const vri_dd *weights, size_t count, const double *regress
     return sum;
 }
 
+/* Replaces the table by orthogonal regressors and the series' residuals, all of mean square 1. */
 static vr_status standardise(vr_context *ctx, vri_arima_problem *p)
 {
     const vri_series_table from = p->table;
     const vri_least_squares *fit = &p->start;
+    const double root_n = sqrt((double)p->used);
+
     p->table.width = fit->rank + 1;
-    double *out = p->table.values = VRI_SCRATCH(ctx, double, from.rows * p->table.width);
-    VRI_ALLOCATED(out);
+    p->table.values = VRI_SCRATCH(ctx, double, from.rows * p->table.width);
+    VRI_ALLOCATED(p->table.values);
+
+    double *out = p->table.values;
     for (size_t t = 0; t < from.rows; t++) {
         const double *row = from.values + t * from.width;
+
         for (size_t j = 0; j < fit->p; j++)
             if (fit->kept[j])
-                *out++ =
-                    combine(fit->basis + vri_upper(0, j), j + 1, row).hi * sqrt((double)p->used);
+                *out++ = combine(fit->basis + vri_upper(0, j), j + 1, row).hi * root_n;
+
+        const vri_dd observed = vri_dd_of(row[from.width - 1]);
         const vri_dd fitted = combine(fit->coefficients, fit->p, row);
-        *out++ = vri_dd_sub(vri_dd_of(row[from.width - 1]), fitted).hi / p->scale;
+        *out++ = vri_dd_sub(observed, fitted).hi / p->scale;
     }
     return VR_OK;
 }

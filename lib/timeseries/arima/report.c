@@ -1,44 +1,5 @@
-/* What can be read from a fitted ARIMA model. */
+/* The report of a fitted ARIMA model. */
 #include "timeseries/arima/arima.h"
-
-size_t vr_arima_coefficient_count(const vr_arima *model)
-{
-    return model ? vri_estimate_count(model) - !model->has_mean : 0;
-}
-
-/* The model's arrays keep a place for the mean even if there is none. */
-static size_t index_of(const vr_arima *model, size_t place)
-{
-    return place + (place >= vri_term_count(&model->orders) && !model->has_mean);
-}
-
-const char *vr_arima_coefficient_name(const vr_arima *model, size_t place)
-{
-    return place < vr_arima_coefficient_count(model) ? model->names[index_of(model, place)] : NULL;
-}
-
-static vr_coefficient coefficient_at(const vr_arima *model, size_t place)
-{
-    const size_t j = index_of(model, place);
-    return vri_wald_test(model->inference.estimates[j], model->inference.std_errors[j], INFINITY,
-                         model->base.critical);
-}
-
-vr_status vr_arima_get_coefficient(vr_context *ctx, const vr_arima *model, size_t place,
-                                   vr_coefficient *coefficient)
-{
-    VRI_USE_DEFAULT_FLOATING_POINT();
-    VRI_REQUIRE(ctx, model);
-    VRI_TRY(vri_check_place(ctx, place, vr_arima_coefficient_count(model)));
-    const vr_coefficient full = coefficient_at(model, place);
-    return vri_result_store(ctx, coefficient, &full, sizeof full);
-}
-
-vr_status vr_arima_get_summary(vr_context *ctx, const vr_arima *model, vr_arima_summary *summary)
-{
-    VRI_REQUIRE(ctx, model);
-    return vri_result_store(ctx, summary, &model->summary, sizeof model->summary);
-}
 
 static const char *name_of(vr_report *report, const vri_orders *o)
 {
@@ -80,29 +41,8 @@ static void report_orders(const vr_arima *model, vr_report *report)
                     name_of(report, &model->orders), model->has_mean ? constant : "");
 }
 
-vr_status vri_arima_report(vr_context *ctx, const vr_model *base, vr_report *report)
+static void report_cautions(const vr_arima *model, vr_report *report)
 {
-    const vr_arima *model = (const vr_arima *)base;
-    const vr_arima_options *opt = base->options;
-    vri_report_extent(report, &model->base.series.extent);
-    report_orders(model, report);
-    for (size_t place = 0; place < vr_arima_coefficient_count(model); place++) {
-        const char *name = vr_arima_coefficient_name(model, place);
-        const vr_coefficient row = coefficient_at(model, place);
-        vri_report_coefficient(report, name, row, INFINITY, model->base.conf_level);
-        if (isnan(row.estimate))
-            vri_report_note(
-                report, "aliased",
-                "%s is left out: earlier terms determine it, or differencing removes it.", name);
-    }
-    vri_report_add_row(report, &fit_table, "", &model->summary);
-    vri_report_test(report, "residuals",
-                    vri_report_text(report, "Autocorrelation of the residuals, to lag %zu",
-                                    model->ljung_box_lags),
-                    "Ljung-Box", model->ljung_box);
-    for (size_t i = 0; i < model->trial_count; i++)
-        vri_report_add_row(report, &trial_table, name_of(report, &model->trials[i].orders),
-                           &model->trials[i]);
     if (model->at_edge)
         vri_report_note(report, "unit_root",
                         "A root is at the unit circle, so the standard errors are unreliable. The "
@@ -114,6 +54,31 @@ vr_status vri_arima_report(vr_context *ctx, const vr_model *base, vr_report *rep
     if (model->ljung_box.statistic > model->ljung_box.critical)
         vri_report_note(report, "autocorrelated",
                         "The residuals are autocorrelated, so the model misses some structure.");
-    return vri_report_forecasts(ctx, &model->base, model->design.p > 1 ? 0 : (size_t)opt->horizon,
-                                report);
+}
+
+vr_status vri_arima_report(vr_context *ctx, const vr_model *base, vr_report *report)
+{
+    const vr_arima *model = (const vr_arima *)base;
+    const vr_arima_options *opt = base->options;
+
+    vri_report_extent(report, &model->base.series.extent);
+    report_orders(model, report);
+    vri_report_estimates(report, base);
+    vri_report_add_row(report, &fit_table, "", &model->summary);
+
+    const char *title = vri_report_text(report, "Autocorrelation of the residuals, to lag %zu",
+                                        model->ljung_box_lags);
+    vri_report_test(report, "residuals", title, "Ljung-Box", model->ljung_box);
+
+    for (size_t i = 0; i < model->trial_count; i++) {
+        const vri_arima_trial *trial = &model->trials[i];
+        vri_report_add_row(report, &trial_table, name_of(report, &trial->orders), trial);
+    }
+
+    report_cautions(model, report);
+
+    /* Regressors have future values only in new data. */
+    const bool has_regressors = model->design.p > 1;
+    const size_t horizon = has_regressors ? 0 : (size_t)opt->horizon;
+    return vri_report_forecasts(ctx, &model->base, horizon, report);
 }

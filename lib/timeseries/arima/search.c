@@ -1,42 +1,59 @@
-/* Hyndman and Khandakar (2008), "Automatic time series forecasting: the forecast package for R". */
+/* The automatic order: differences by the strength of the season and by KPSS tests, and then a
+ * stepwise search of the ARMA orders and the drift for the least AICc. Hyndman and Khandakar
+ * (2008), "Automatic time series forecasting: the forecast package for R". */
 #include <string.h>
 
 #include "timeseries/arima/arima.h"
 
 enum { MOST_TRIALS = 100 };
 
-static const double least_root = 1.01, strong_season = 0.64, kpss_critical = 0.463;
+static const double least_root = 1.01;     /* the modulus that a chosen model's roots must pass */
+static const double strong_season = 0.64;  /* the strength that calls for a seasonal difference */
+static const double kpss_critical = 0.463; /* at the 5% level */
 
 /* The residuals from the regressors. Lines bridge the gaps, only for choosing the differences. */
 static vr_status unbroken_residuals(vr_context *ctx, const vri_arima_data *data, double **out)
 {
     vri_arima_problem plain;
     VRI_TRY(vri_arima_problem_of(ctx, data, &(vri_orders){.period = 1}, &plain));
-    double *x = *out = VRI_SCRATCH(ctx, double, data->y.n);
+
+    double *x = VRI_SCRATCH(ctx, double, data->y.n);
     VRI_ALLOCATED(x);
-    for (size_t t = 0, last = 0; t < data->y.n; t++) {
+
+    size_t last = 0; /* step that had a value */
+    for (size_t t = 0; t < data->y.n; t++) {
         x[t] = plain.table.values[(t + 1) * plain.table.width - 1];
         if (isnan(x[t]))
             continue;
+
         for (size_t gap = last + 1; gap < t; gap++)
             x[gap] = x[last] + (x[t] - x[last]) * (double)(gap - last) / (double)(t - last);
         last = t;
     }
+
+    *out = x;
     return VR_OK;
 }
 
 static vr_status season_is_strong(vr_context *ctx, const double *x, size_t n, size_t period,
                                   bool *strong)
 {
-    double *remainder = VRI_SCRATCH(ctx, double, n), *seasonal = VRI_SCRATCH(ctx, double, n);
-    VRI_ALLOCATED(remainder && seasonal);
-    VRI_TRY(vri_stl(ctx, x, n, period, 11, (vri_components){remainder, seasonal}));
+    const vri_components parts = {
+        .trend = VRI_SCRATCH(ctx, double, n),
+        .seasonal = VRI_SCRATCH(ctx, double, n),
+    };
+    VRI_ALLOCATED(parts.trend && parts.seasonal);
+    VRI_TRY(vri_stl(ctx, x, n, period, VRI_USUAL_STL_WINDOW, parts));
+
+    double *remainder = parts.trend; /* which is not needed again */
     for (size_t t = 0; t < n; t++)
-        remainder[t] = x[t] - remainder[t] - seasonal[t];
-    *strong = vri_strength(seasonal, remainder, n) > strong_season;
+        remainder[t] = x[t] - parts.trend[t] - parts.seasonal[t];
+
+    *strong = vri_strength(parts.seasonal, remainder, n) > strong_season;
     return VR_OK;
 }
 
+/* In place. Returns the new length. */
 static size_t difference(double *x, size_t n, size_t lag)
 {
     for (size_t t = 0; t + lag < n; t++)
@@ -47,21 +64,32 @@ static size_t difference(double *x, size_t n, size_t lag)
 static vr_status choose_differences(vr_context *ctx, const vri_arima_data *data, bool seasonal_too,
                                     vri_orders *orders)
 {
-    double *x, statistic;
+    enum { MOST_CHOSEN_DIFFERENCES = 2, LEAST_TO_TEST = 5 };
+
+    double *x;
     size_t n = data->y.n;
     VRI_TRY(unbroken_residuals(ctx, data, &x));
+
     if (seasonal_too) {
-        bool strong;
+        bool is_strong;
         VRI_TRY(vri_series_varies(ctx, &data->y, 2 * orders->period + 1, "this period"));
-        VRI_TRY(season_is_strong(ctx, x, n, orders->period, &strong));
-        orders->seasonal_d = strong;
+        VRI_TRY(season_is_strong(ctx, x, n, orders->period, &is_strong));
+        orders->seasonal_d = is_strong ? 1 : 0;
     }
     for (size_t k = 0; k < orders->seasonal_d; k++)
         n = difference(x, n, orders->period);
-    for (; orders->d < 2 && n > 4; orders->d++, n = difference(x, n, 1)) {
-        VRI_TRY(vri_kpss(ctx, x, n, (size_t)(3 * sqrt((double)n) / 13), false, &statistic));
-        if (!(statistic > kpss_critical))
+
+    while (orders->d < MOST_CHOSEN_DIFFERENCES && n >= LEAST_TO_TEST) {
+        const size_t lags = (size_t)(3 * sqrt((double)n) / 13);
+        double statistic;
+        VRI_TRY(vri_kpss(ctx, x, n, lags, false, &statistic));
+
+        const bool rejects_stationarity = statistic > kpss_critical;
+        if (!rejects_stationarity)
             break;
+
+        orders->d++;
+        n = difference(x, n, 1);
     }
     return VR_OK;
 }

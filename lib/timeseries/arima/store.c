@@ -1,21 +1,22 @@
+/* The records of a saved ARIMA model. They hold its standard errors, but not its covariance. */
 #include "analysis/saving.h"
 #include "timeseries/arima/arima.h"
 
-static vr_status store_orders(vri_store *store, const vr_arima *model, vri_orders *o)
+static vr_status store_orders(vri_store *store, const vr_arima *model, vri_orders *orders)
 {
-    VRI_TRY(vri_store_count(store, "p", &o->of[VRI_AR], 0, VRI_MOST_ORDER));
-    VRI_TRY(vri_store_count(store, "d", &o->d, 0, VRI_MOST_DIFFERENCES));
-    VRI_TRY(vri_store_count(store, "q", &o->of[VRI_MA], 0, VRI_MOST_ORDER));
-    VRI_TRY(vri_store_count(store, "seasonal_p", &o->of[VRI_SAR], 0, VRI_MOST_SEASONAL_ORDER));
-    VRI_TRY(vri_store_count(store, "seasonal_d", &o->seasonal_d, 0, VRI_MOST_DIFFERENCES));
-    VRI_TRY(vri_store_count(store, "seasonal_q", &o->of[VRI_SMA], 0, VRI_MOST_SEASONAL_ORDER));
-    VRI_TRY(vri_store_count(store, "period", &o->period, 1, VRI_MOST_STATE));
+    VRI_TRY(vri_store_count(store, "p", &orders->of[VRI_AR], 0, VRI_MOST_ORDER));
+    VRI_TRY(vri_store_count(store, "d", &orders->d, 0, VRI_MOST_DIFFERENCES));
+    VRI_TRY(vri_store_count(store, "q", &orders->of[VRI_MA], 0, VRI_MOST_ORDER));
+    VRI_TRY(vri_store_count(store, "seasonal_p", &orders->of[VRI_SAR], 0, VRI_MOST_SEASONAL_ORDER));
+    VRI_TRY(vri_store_count(store, "seasonal_d", &orders->seasonal_d, 0, VRI_MOST_DIFFERENCES));
+    VRI_TRY(vri_store_count(store, "seasonal_q", &orders->of[VRI_SMA], 0, VRI_MOST_SEASONAL_ORDER));
+    VRI_TRY(vri_store_count(store, "period", &orders->period, 1, VRI_MOST_STATE));
 
     const vr_arima_options *opt = model->base.series.model.options;
     if (opt->drift != VR_AUTO)
-        VRI_TRY(vri_store_flag(store, "has_drift", &o->drift));
+        VRI_TRY(vri_store_flag(store, "has_drift", &orders->drift));
 
-    return vri_store_require(store, "period", vri_state_size(o) <= VRI_MOST_STATE);
+    return vri_store_require(store, "period", vri_state_size(orders) <= VRI_MOST_STATE);
 }
 
 static vr_status store_estimates(vri_store *store, vr_arima *model)
@@ -36,6 +37,7 @@ static vr_status store_diagnostics(vri_store *store, vr_arima *model)
     VRI_TRY(VRI_STORE_FIELDS(store, "summary", vr_arima_summary, &model->summary, n, bic));
     VRI_TRY(VRI_STORE_FIELDS(store, "ljung_box", vri_test, &model->ljung_box, statistic, critical));
     VRI_TRY(vri_store_count(store, "ljung_box_lags", &model->ljung_box_lags, 0, SIZE_MAX));
+
     VRI_TRY(VRI_STORE_LIST(store, "trials", model->trials, model->trial_count));
     for (size_t i = 0; i < model->trial_count; i++) {
         VRI_TRY(store_orders(store, model, &model->trials[i].orders));
@@ -66,12 +68,12 @@ vr_status vri_arima_store(vri_store *store, vr_model *base)
     VRI_TRY(store_orders(store, model, &model->orders));
     VRI_TRY(store_estimates(store, model));
     VRI_TRY(store_diagnostics(store, model));
+
     if (store->loading) {
+        /* A damaged file must not ask for more memory than it could fill. */
         const size_t m = vri_state_size(&model->orders);
         VRI_TRY(vri_store_require(store, "state_variance", m * m * sizeof(double) < store->size));
         VRI_TRY(vri_arima_assemble(store->ctx, model));
     }
     return store_filter(store, &model->filter);
 }
-
-VRI_DEFINE_LOADING(arima, &vri_arima_procedure)

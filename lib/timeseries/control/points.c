@@ -1,3 +1,4 @@
+/* The points of a control chart: single values on their steps, or subgroups in order. */
 #include "timeseries/control/points.h"
 
 #include "kernel/sort/sort.h"
@@ -6,6 +7,7 @@ void vri_subgroup_add(vri_subgroup *group, double value)
 {
     if (isnan(value))
         return;
+
     group->least = group->n ? fmin(group->least, value) : value;
     group->greatest = group->n ? fmax(group->greatest, value) : value;
     group->sum = vri_dd_add(group->sum, vri_dd_of(value));
@@ -16,12 +18,18 @@ void vri_subgroup_add(vri_subgroup *group, double value)
  * and even, so the trapezium rule is exact to rounding. */
 double vri_expected_range(double n)
 {
+    enum { NODES = 160 }; /* on each side of 0, which reach to 10 */
     const double step = 1.0 / 16;
+
     double sum = 0;
-    for (int k = 160; k >= 0; k--) {
+    for (int k = NODES; k >= 0; k--) {
         const double above = vri_normal_tails(k * step).upper;
-        sum += (k ? 2 : 1) * (-expm1(n * log1p(-above)) - pow(above, n));
+        const double any_above = -expm1(n * log1p(-above));
+        const double all_above = pow(above, n);
+
+        sum += (k ? 2 : 1) * (any_above - all_above);
     }
+
     return sum * step;
 }
 
@@ -62,6 +70,7 @@ static vr_status place_values(vr_context *ctx, const vri_frame *frame, vri_contr
     vri_series x;
     VRI_TRY(vri_series_read(ctx, frame, 0, &x));
     out->extent = x.extent;
+
     out->groups = VRI_SCRATCH(ctx, vri_subgroup, x.n);
     VRI_ALLOCATED(out->groups);
     return vri_clock_steps(ctx, &x.extent.clock, frame, &out->places);
@@ -105,24 +114,32 @@ static vr_status place_later_values(vr_context *ctx, const vri_frame *frame, con
 /* Adds each row to the point where it was placed. */
 static vr_status gather(vr_context *ctx, const vri_frame *frame, vri_control_points *out)
 {
-    const vri_variable *condition = vri_frame_extra(frame, "baseline_when");
-    vri_sample x, chosen = {0};
+    vri_sample x;
     VRI_TRY(vri_frame_sample(ctx, frame, &frame->formula.variables[0], &x));
+    out->name = x.name;
+
+    const vri_variable *condition = vri_frame_extra(frame, "baseline_when");
+    vri_sample chosen = {0};
     if (condition)
         VRI_TRY(vri_frame_sample(ctx, frame, condition, &chosen));
-    out->name = x.name;
+
     for (size_t i = 0; i < x.n; i++) {
         if (isnan(x.values[i]) || out->places[i] < 0)
             continue;
         VRI_TRY(vri_check_observation(ctx, x.values[i]));
-        vri_subgroup *group = &out->groups[(size_t)out->places[i]];
-        group->row = group->n ? group->row : vri_frame_row_number(frame, i);
-        vri_subgroup_add(group, x.values[i]);
-        if (chosen.values && chosen.values[i] != 0 && chosen.values[i] != 1)
+
+        const double in_baseline = chosen.values ? chosen.values[i] : 1;
+        if (in_baseline != 0 && in_baseline != 1)
             return vri_fail(ctx, VR_ERROR_DATA,
                             "'baseline_when' must be true or false, but is %g in row %zu",
-                            chosen.values[i], vri_frame_row_number(frame, i));
-        group->past_baseline = group->past_baseline || (chosen.values && chosen.values[i] == 0);
+                            in_baseline, vri_frame_row_number(frame, i));
+
+        vri_subgroup *group = &out->groups[(size_t)out->places[i]];
+        if (!group->n)
+            group->row = vri_frame_row_number(frame, i);
+        if (in_baseline == 0)
+            group->past_baseline = true;
+        vri_subgroup_add(group, x.values[i]);
     }
     return VR_OK;
 }
@@ -130,7 +147,8 @@ static vr_status gather(vr_context *ctx, const vri_frame *frame, vri_control_poi
 vr_status vri_control_points_of(vr_context *ctx, const vri_frame *frame, vri_control_points *out)
 {
     *out = (vri_control_points){0};
-    VRI_TRY((frame->shape == VRI_ONE ? place_values : place_subgroups)(ctx, frame, out));
+    VRI_TRY(frame->shape == VRI_ONE ? place_values(ctx, frame, out)
+                                    : place_subgroups(ctx, frame, out));
     return gather(ctx, frame, out);
 }
 

@@ -6,7 +6,9 @@
 
 /* A single value is a subgroup of one, and a gap is a subgroup of none. */
 typedef struct vri_subgroup {
-    double n, least, greatest;
+    double n;
+    double least;
+    double greatest;
     vri_dd sum;
     size_t row;         /* the number of its first row that has a value */
     const char *name;   /* NULL for a single value */

@@ -1,71 +1,69 @@
-/* Trend, season and remainder: Kendall and Stuart (1983), "The Advanced Theory of Statistics",
- * volume 3, chapter 46. */
+/* The procedure `decompose`: a series as trend, season and remainder, by components.c or stl.c. */
 #include <string.h>
 
 #include "timeseries/series.h"
-
-enum { DEFAULT_WINDOW = 11 };
 
 struct vr_decompose {
     vri_series_model series;
     vri_components parts;
     double *remainder;
-    double n, trend_strength, seasonal_strength;
+    double n;
+    double trend_strength;
+    double seasonal_strength;
 };
 
-vr_status vri_classical_components(vr_context *ctx, const double *x, size_t n, size_t period,
-                                   bool multiplicative, vri_components out)
+/* In scratch; NULL if memory is short. */
+static const double *logarithms_of(vr_context *ctx, const double *x, size_t n)
 {
-    VRI_TRY(vri_moving_moments(ctx, x, n, period, out.trend, NULL));
-    double mean = 0;
-    for (size_t season = 0; season < period; season++) {
-        double sum = 0, count = 0;
-        for (size_t t = season; t < n; t += period)
-            if (!isnan(out.trend[t]))
-                sum += multiplicative ? x[t] / out.trend[t] : x[t] - out.trend[t], count++;
-        out.seasonal[season] = sum / count;
-        mean += sum / count / (double)period;
-    }
-    for (size_t t = 0; t < period; t++)
-        out.seasonal[t] = multiplicative ? out.seasonal[t] / mean : out.seasonal[t] - mean;
-    for (size_t t = period; t < n; t++)
-        out.seasonal[t] = out.seasonal[t - period];
-    return VR_OK;
-}
+    double *logs = VRI_SCRATCH(ctx, double, n);
+    if (!logs)
+        return NULL;
 
-/* Wang, Smith and Hyndman (2006), "Characteristic-based clustering for time series data". */
-double vri_strength(const double *part, const double *remainder, size_t n)
-{
-    double count = 0, means[2] = {0}, squares[2] = {0};
-    for (size_t t = 0; t < n; t++) {
-        const double values[] = {remainder[t], remainder[t] + part[t]};
-        if (isnan(values[1]))
-            continue;
-        count++;
-        for (size_t j = 0; j < 2; j++) {
-            const double deviation = values[j] - means[j];
-            means[j] += deviation / count;
-            squares[j] += deviation * (values[j] - means[j]);
-        }
-    }
-    return fmax(0, 1 - squares[0] / squares[1]);
+    for (size_t t = 0; t < n; t++)
+        logs[t] = log(x[t]);
+    return logs;
 }
 
 /* A product's strengths are those of its logarithms, which add. */
 static vr_status find_strengths(vr_context *ctx, vr_decompose *d, bool multiplicative)
 {
     const size_t n = d->series.extent.n;
-    const double *parts[] = {d->parts.trend, d->parts.seasonal, d->remainder};
-    for (size_t j = 0; multiplicative && j < VRI_COUNT_OF(parts); j++) {
-        double *logs = VRI_SCRATCH(ctx, double, n);
-        VRI_ALLOCATED(logs);
-        for (size_t t = 0; t < n; t++)
-            logs[t] = log(parts[j][t]);
-        parts[j] = logs;
+    const double *trend = d->parts.trend;
+    const double *seasonal = d->parts.seasonal;
+    const double *remainder = d->remainder;
+
+    if (multiplicative) {
+        trend = logarithms_of(ctx, trend, n);
+        seasonal = logarithms_of(ctx, seasonal, n);
+        remainder = logarithms_of(ctx, remainder, n);
+        VRI_ALLOCATED(trend && seasonal && remainder);
     }
+
     d->n = (double)n;
-    d->trend_strength = vri_strength(parts[0], parts[2], n);
-    d->seasonal_strength = vri_strength(parts[1], parts[2], n);
+    d->trend_strength = vri_strength(trend, remainder, n);
+    d->seasonal_strength = vri_strength(seasonal, remainder, n);
+    return VR_OK;
+}
+
+static vr_status read_series(vr_context *ctx, const vri_frame *frame,
+                             const vr_decompose_options *opt, vri_series *x)
+{
+    const size_t period = (size_t)opt->period;
+    const bool is_stl = opt->method == VR_DECOMPOSE_STL;
+
+    if (!period)
+        return vri_fail(ctx, VR_ERROR_ARGUMENT,
+                        "decompose needs the option 'period', such as 12 for monthly data");
+    if (opt->window && !is_stl)
+        return vri_fail(ctx, VR_ERROR_ARGUMENT, "the option 'window' needs method=stl");
+
+    VRI_TRY(vri_series_read(ctx, frame, 0, x));
+    VRI_TRY(vri_clock_check_period(ctx, &x->extent.clock, period));
+    VRI_TRY(vri_series_unbroken(ctx, x, "decompose"));
+    VRI_TRY(vri_series_varies(ctx, x, 2 * period + (is_stl ? 1 : 0), "this period"));
+
+    if (opt->method == VR_DECOMPOSE_MULTIPLICATIVE)
+        VRI_TRY(vri_series_positive(ctx, x, "a multiplicative model"));
     return VR_OK;
 }
 
@@ -74,33 +72,28 @@ static vr_status fit(vr_context *ctx, const vri_frame *frame, vr_model *model)
     vr_decompose *d = (vr_decompose *)model;
     const vr_decompose_options *opt = model->options;
     const size_t period = (size_t)opt->period;
-    const bool stl = opt->method == VR_DECOMPOSE_STL;
     const bool multiplicative = opt->method == VR_DECOMPOSE_MULTIPLICATIVE;
-    if (!period)
-        return vri_fail(ctx, VR_ERROR_ARGUMENT,
-                        "decompose needs the option 'period', such as 12 for monthly data");
-    if (opt->window && !stl)
-        return vri_fail(ctx, VR_ERROR_ARGUMENT, "the option 'window' needs method=stl");
-    vri_series x;
-    VRI_TRY(vri_series_read(ctx, frame, 0, &x));
-    VRI_TRY(vri_clock_check_period(ctx, &x.extent.clock, (size_t)opt->period));
-    VRI_TRY(vri_series_unbroken(ctx, &x, "decompose"));
-    VRI_TRY(vri_series_varies(ctx, &x, 2 * period + stl, "this period"));
-    if (multiplicative)
-        VRI_TRY(vri_series_positive(ctx, &x, "a multiplicative model"));
 
+    vri_series x = {0};
+    VRI_TRY(read_series(ctx, frame, opt, &x));
     VRI_TRY(vri_series_model_start(ctx, &d->series, &x));
-    double *trend = d->parts.trend = vri_add_track(ctx, &d->series, "trend", "Trend");
-    double *seasonal = d->parts.seasonal = vri_add_track(ctx, &d->series, "seasonal", "Seasonal");
+
+    d->parts.trend = vri_add_track(ctx, &d->series, "trend", "Trend");
+    d->parts.seasonal = vri_add_track(ctx, &d->series, "seasonal", "Seasonal");
     d->remainder = vri_add_track(ctx, &d->series, "remainder", "Remainder");
     double *adjusted = vri_add_track(ctx, &d->series, "adjusted", "Seasonally adjusted");
-    VRI_ALLOCATED(trend && seasonal && d->remainder && adjusted);
-    VRI_TRY(stl ? vri_stl(ctx, x.values, x.n, period,
-                          opt->window ? (size_t)opt->window : DEFAULT_WINDOW, d->parts)
-                : vri_classical_components(ctx, x.values, x.n, period, multiplicative, d->parts));
+    VRI_ALLOCATED(d->parts.trend && d->parts.seasonal && d->remainder && adjusted);
+
+    if (opt->method == VR_DECOMPOSE_STL) {
+        const size_t window = opt->window ? (size_t)opt->window : VRI_USUAL_STL_WINDOW;
+        VRI_TRY(vri_stl(ctx, x.values, x.n, period, window, d->parts));
+    } else {
+        VRI_TRY(vri_classical_components(ctx, x.values, x.n, period, multiplicative, d->parts));
+    }
+
     for (size_t t = 0; t < x.n; t++) {
-        adjusted[t] = multiplicative ? x.values[t] / seasonal[t] : x.values[t] - seasonal[t];
-        d->remainder[t] = multiplicative ? adjusted[t] / trend[t] : adjusted[t] - trend[t];
+        adjusted[t] = vri_without_component(x.values[t], d->parts.seasonal[t], multiplicative);
+        d->remainder[t] = vri_without_component(adjusted[t], d->parts.trend[t], multiplicative);
     }
     return find_strengths(ctx, d, multiplicative);
 }
@@ -114,6 +107,18 @@ static const vri_table season_table =
     VRI_TABLE("seasons", "Mean seasonal component, from the first step",
               {"estimate", "Estimate", VRI_REAL, 0});
 
+static double mean_of_season(const vr_decompose *d, size_t season, size_t period)
+{
+    double mean = 0;
+    double count = 0;
+
+    for (size_t t = season; t < d->series.extent.n; t += period) {
+        count++;
+        mean += (d->parts.seasonal[t] - mean) / count;
+    }
+    return mean;
+}
+
 static vr_status describe(vr_context *ctx, const vr_model *model, vr_report *report)
 {
     (void)ctx;
@@ -121,14 +126,16 @@ static vr_status describe(vr_context *ctx, const vr_model *model, vr_report *rep
     const vr_decompose_options *opt = model->options;
     const char *const forms[] = {"trend + seasonal + remainder", "trend * seasonal * remainder",
                                  "trend + seasonal + remainder, by STL"};
+
     vri_report_extent(report, &d->series.extent);
     vri_report_lead(report, "model", "Model: %s", forms[opt->method]);
-    for (size_t season = 0; season < (size_t)opt->period; season++) {
-        double mean = 0, count = 0;
-        for (size_t t = season; t < d->series.extent.n; t += (size_t)opt->period)
-            mean += (d->parts.seasonal[t] - mean) / ++count;
+
+    const size_t period = (size_t)opt->period;
+    for (size_t season = 0; season < period; season++) {
+        const double mean = mean_of_season(d, season, period);
         vri_report_add_row(report, &season_table, vri_number_exact((double)season + 1).text, &mean);
     }
+
     vri_report_add_row(report, &fit_table, "", d);
     vri_report_note(report, "components", "The components of each row are among the cases.");
     return VR_OK;
@@ -143,32 +150,44 @@ static const vri_options option_rows =
                     VRI_TIME_ROW(vr_decompose_options), VRI_FILTER(vr_decompose_options));
 
 static const vri_model_type model_type = {
-    .size = sizeof(vr_decompose), .fit = fit, .report = describe, .cases = vri_series_cases};
+    .size = sizeof(vr_decompose),
+    .fit = fit,
+    .report = describe,
+    .cases = vri_series_cases,
+};
 
-const vri_procedure vri_decompose_procedure = {.name = "decompose",
-                                               .title = "Seasonal decomposition",
-                                               .summary = "trend, seasonal and remainder",
-                                               .usage = "'x'",
-                                               .options = &option_rows,
-                                               .shapes = VRI_ONE,
-                                               .keeps_missing = true,
-                                               .model = &model_type};
+const vri_procedure vri_decompose_procedure = {
+    .name = "decompose",
+    .title = "Seasonal decomposition",
+    .summary = "trend, seasonal and remainder",
+    .usage = "'x'",
+    .options = &option_rows,
+    .shapes = VRI_ONE,
+    .keeps_missing = true,
+    .model = &model_type,
+};
 
 static vr_status decompose_array(vr_context *ctx, const double *x, size_t n, const void *options,
                                  double *const results[3])
 {
     const char *const names[] = {"trend", "seasonal", "remainder"};
+
     vri_frame frame;
-    vr_model *model;
-    vr_dataset *cases;
+
     VRI_TRY(vri_series_frame(ctx, &vri_decompose_procedure, x, NULL, n, &options, &frame));
     if (frame.n < n)
         return vri_fail(ctx, VR_ERROR_ARGUMENT,
                         "an array cannot be filtered; pass only its values");
+
+    vr_model *model;
     VRI_TRY(vri_model_new(ctx, &vri_decompose_procedure, &frame, options, &model));
     VRI_TRY(fit(ctx, &frame, model));
+
+    /* The cases put each component back among any gaps at the ends of the array. */
+    vr_dataset *cases;
     VRI_TRY(vri_dataset_new(ctx, n, &cases));
     VRI_TRY(vri_series_cases(ctx, model, &frame, cases));
+
     for (size_t j = 0; j < VRI_COUNT_OF(names); j++) {
         const vri_column *column;
         VRI_TRY(vri_dataset_column(ctx, cases, names[j], &column));
