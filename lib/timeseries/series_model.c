@@ -67,6 +67,27 @@ vr_status vri_add_times(vr_context *ctx, const vri_clock *clock, const double *s
     return VR_OK;
 }
 
+/* The results are kept with the model, so they belong only beside the values that it saw. A frame
+ * that stands for plain arrays has no variable to compare. */
+static vr_status require_same_series(vr_context *ctx, const vri_series_model *series,
+                                     const vri_frame *frame, const double *steps)
+{
+    if (!frame->formula.variable_count)
+        return VR_OK;
+
+    vri_sample x;
+    VRI_TRY(vri_frame_sample(ctx, frame, frame->formula.variables, &x));
+    const double *observed = series->tracks[0].values;
+
+    for (size_t i = 0; i < frame->n; i++) {
+        const bool is_in_series = steps[i] >= 0 && steps[i] < (double)series->extent.n;
+        const double seen = is_in_series ? observed[(size_t)steps[i]] : NAN;
+        if (!isnan(seen) && x.values[i] != seen)
+            return vri_refuse_other_data(ctx);
+    }
+    return VR_OK;
+}
+
 vr_status vri_series_cases(vr_context *ctx, const vr_model *model, const vri_frame *frame,
                            vr_dataset *out)
 {
@@ -74,6 +95,7 @@ vr_status vri_series_cases(vr_context *ctx, const vr_model *model, const vri_fra
 
     double *steps;
     VRI_TRY(vri_clock_steps(ctx, &series->extent.clock, frame, &steps));
+    VRI_TRY(require_same_series(ctx, series, frame, steps));
     VRI_TRY(vri_add_times(ctx, &series->extent.clock, steps, out));
 
     for (size_t j = 0; j < series->track_count; j++) {

@@ -213,7 +213,33 @@ TEST(faults_are_survived)
     assert_survives_faults("arima", csv("x\n3\n5\n4\n9\n2\n"), "x", "horizon=1");
 }
 
-RUN_TESTS(CASE(the_airline_model_agrees_with_r),
+/* The series is made up. Its maximum is from Nelder and Mead's search on the exact likelihood,
+ * written apart from the library in quadruple precision. The MA nearly cancels a unit root there.
+ */
+TEST(a_maximum_beside_a_cancelled_unit_root_is_found)
+{
+    const vr_dataset *data = file("tests/timeseries/cancelled_root.csv");
+    const vr_report *r = run("arima", data, "y", "order=3,0,2");
+    assert_near(cell(r, "fit", NULL, "log_likelihood"), -294.63080, 1e-5);
+}
+
+TEST(the_cases_of_another_series_are_refused)
+{
+    const vr_dataset *fitted = csv("x\n1\n4\n2\n8\n5\n7\n6\n9\n");
+    const vr_dataset *other = csv("x\n1\n4\n2\n8\n5\n7\n6\n3\n");
+    const char *const procedures[] = {"arima", "trend", "holt-winters"};
+
+    for (size_t k = 0; k < VRI_COUNT_OF(procedures); k++) {
+        vr_model *model;
+        vr_dataset *cases;
+        assert_ok(vr_fit(ctx, procedures[k], fitted, "x", NULL, &model));
+        assert_refused(vr_model_cases(ctx, model, other, &cases), VR_ERROR_DATA, "not the data");
+        vr_model_free(model);
+    }
+}
+
+RUN_TESTS(CASE(a_maximum_beside_a_cancelled_unit_root_is_found),
+          CASE(the_cases_of_another_series_are_refused), CASE(the_airline_model_agrees_with_r),
           CASE(regressors_with_gaps_and_differences_agree_with_r),
           CASE(the_generic_getters_agree_with_r),
           CASE(a_loaded_model_has_standard_errors_but_no_covariance),

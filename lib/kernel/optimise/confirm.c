@@ -12,7 +12,7 @@
 #include "kernel/optimise/optimum.h"
 
 enum {
-    MAX_ROUNDS = 100,
+    MAX_ROUNDS = 300, /* a narrow, curved ridge can take over 100 */
     SMOOTH_ROUNDS = 2,
     MAX_RESIZINGS = 8,
     MAX_DAMPINGS = 20,

@@ -13,7 +13,8 @@ vr_status vri_arma_new(vr_context *ctx, vri_pool *pool, size_t p, size_t q, vri_
     /* Four arrays of that length, and three more to work in. */
     double *room = VRI_NEW(ctx, pool, double, 7 * length);
     vri_tap *taps = VRI_NEW(ctx, pool, vri_tap, p + q);
-    VRI_ALLOCATED(room && taps);
+    vri_dd *precise_work = VRI_NEW(ctx, pool, vri_dd, 3 * length);
+    VRI_ALLOCATED(room && taps && precise_work);
 
     *out = (vri_arma){
         .p = p,
@@ -25,6 +26,7 @@ vr_status vri_arma_new(vr_context *ctx, vri_pool *pool, size_t p, size_t q, vri_
         .covariance = room + 3 * length,
         .work = room + 4 * length,
         .taps = taps,
+        .precise_work = precise_work,
     };
     out->ma[0] = 1;
     return VR_OK;
@@ -102,6 +104,80 @@ static bool autoregression_covariances(const vri_arma *arma, double *a, double *
     return true;
 }
 
+/* Near a unit root the autoregression's covariances are huge, and a moving average that nearly
+ * cancels the root leaves only their last digits. So past this variance the same sums are taken in
+ * double-double; in doubles the likelihood would be too noisy to climb. */
+static const double most_plain_variance = 100;
+
+/* a[j] = (a[j] + weight a[k - 1 - j]) / divisor for j < k: Levinson's step, up or down. */
+static void precise_step(vri_dd *a, size_t k, vri_dd weight, vri_dd divisor)
+{
+    for (size_t j = 0; 2 * j < k; j++) {
+        const vri_dd near = a[j];
+        const vri_dd far = a[k - 1 - j];
+
+        a[j] = vri_dd_div(vri_dd_add(near, vri_dd_mul(weight, far)), divisor);
+        a[k - 1 - j] = vri_dd_div(vri_dd_add(far, vri_dd_mul(weight, near)), divisor);
+    }
+}
+
+/* As autoregression_covariances(). */
+static bool precise_autoregression_covariances(const vri_arma *arma, vri_dd *a, vri_dd *g)
+{
+    const vri_dd one = vri_dd_of(1);
+    const size_t p = arma->p;
+
+    for (size_t k = 0; k < p; k++)
+        a[k] = vri_dd_of(arma->ar[k + 1]);
+
+    g[0] = one;
+    for (size_t k = p; k-- > 0;) {
+        const vri_dd unexplained = vri_dd_sub(one, vri_dd_mul(a[k], a[k]));
+        if (!(unexplained.hi > 0))
+            return false;
+
+        precise_step(a, k, a[k], unexplained);
+        g[0] = vri_dd_div(g[0], unexplained);
+    }
+
+    for (size_t k = 1; k <= arma->r + arma->q; k++) {
+        if (k <= p)
+            precise_step(a, k - 1, vri_dd_negate(a[k - 1]), one);
+
+        g[k] = vri_dd_of(0);
+        for (size_t j = 0; j < vri_min_size(k, p); j++)
+            g[k] = vri_dd_add(g[k], vri_dd_mul(a[j], g[k - 1 - j]));
+    }
+    return true;
+}
+
+/* The sums of vri_arma_prepare(). */
+static bool precise_covariances(vri_arma *arma)
+{
+    const size_t q = arma->q;
+
+    vri_dd *g = arma->precise_work + arma->r;
+    if (!precise_autoregression_covariances(arma, arma->precise_work, g))
+        return false;
+
+    vri_dd *c = arma->precise_work;
+    for (size_t j = 0; j <= q; j++) {
+        c[j] = vri_dd_of(0);
+        for (size_t i = j; i <= q; i++)
+            c[j] = vri_dd_add(c[j], vri_two_product(arma->ma[i], arma->ma[i - j]));
+    }
+
+    for (size_t k = 0; k <= arma->r; k++) {
+        vri_dd sum = vri_dd_mul(c[0], g[k]);
+        for (size_t j = 1; j <= q; j++) {
+            const size_t distance = k > j ? k - j : j - k;
+            sum = vri_dd_add(sum, vri_dd_mul(c[j], vri_dd_add(g[k + j], g[distance])));
+        }
+        arma->covariance[k] = sum.hi;
+    }
+    return true;
+}
+
 /* covariance[k] = sum c[j] g[k + j] for j from -q to q, where c and g are the autocovariances of
  * the moving average and of the autoregression, each alone. */
 bool vri_arma_prepare(vri_arma *arma)
@@ -113,6 +189,9 @@ bool vri_arma_prepare(vri_arma *arma)
     if (!autoregression_covariances(arma, arma->work, g))
         return false;
     vri_arma_respond(arma);
+
+    if (q > 0 && g[0] > most_plain_variance)
+        return precise_covariances(arma);
 
     memset(arma->covariance, 0, (r + 1) * sizeof *arma->covariance);
     for (size_t j = 0; j <= q; j++) {

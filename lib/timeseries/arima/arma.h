@@ -5,6 +5,7 @@
 #define VRI_ARMA_H
 
 #include "core/context.h"
+#include "core/dd.h"
 
 /* A term of a lag polynomial whose coefficient is not 0. */
 typedef struct vri_tap {
@@ -25,6 +26,7 @@ typedef struct vri_arma {
     double *covariance; /* for lags 0 to r */
     double *work;
     vri_tap *taps; /* more room to work in */
+    vri_dd *precise_work;
 } vri_arma;
 
 /* White noise, with room for these orders. */
