@@ -68,8 +68,10 @@ VR_API vr_status vr_accumulator_merge(vr_context *ctx, vr_accumulator *total, vr
 /* Reading. Each fails with VR_ERROR_ARGUMENT for a kind that lacks what it gives. */
 
 typedef struct vr_accumulator_rows {
-    uint64_t size;                    /* set this to sizeof the struct first */
-    double used, missing, unweighted; /* the last had a weight of 0 */
+    uint64_t size; /* set this to sizeof the struct first */
+    double used;
+    double missing;
+    double unweighted; /* they had a weight of 0 */
 } vr_accumulator_rows;
 
 /** How many rows it has been given, for any kind. */
@@ -116,7 +118,8 @@ VR_API vr_status vr_accumulator_correlate(vr_context *ctx, vr_accumulator *accum
 VR_API vr_status vr_accumulator_crosstab(vr_context *ctx, vr_accumulator *accumulator,
                                          const vr_crosstab_options *options, vr_report **report);
 
-/** vr_run() on an accumulator: those analyses by name, and also subsets and factor. */
+/** vr_run() on an accumulator: those analyses by name, and all others that run from sums. A
+ *  contingency accumulator serves as rows with frequencies. */
 VR_API vr_status vr_run_accumulator(vr_context *ctx, const char *procedure,
                                     vr_accumulator *accumulator, const char *formula,
                                     const char *const *options, vr_report **report);

@@ -1,10 +1,10 @@
+/* An accumulator: the sums of the rows that it has been given, and a block of rows that wait. */
 #ifndef VRI_ACCUMULATOR_H
 #define VRI_ACCUMULATOR_H
 
 #include <variate/accumulators.h>
 
-#include "formula/sums.h"
-#include "kernel/linalg/least_squares.h"
+#include "formula/products.h"
 #include "kernel/moments.h"
 
 typedef enum vri_accumulator_kind {
@@ -16,6 +16,9 @@ typedef enum vri_accumulator_kind {
 } vri_accumulator_kind;
 
 enum { VRI_MAX_ACCUMULATED = VRI_MAX_DESIGN_COLUMNS, VRI_MAX_ACCUMULATED_CELLS = 1000000 };
+
+/* From here on, a double cannot hold every whole number. */
+#define VRI_COUNT_LIMIT 0x1p53
 
 struct vr_accumulator {
     vri_pool pool;
@@ -37,6 +40,7 @@ struct vr_accumulator {
     vri_block block;
     vri_packing packing;
 
+    /* Made beforehand, so that a regression allocates nothing. */
     vri_least_squares fit;
     vri_solver_room room;
 };
@@ -54,13 +58,20 @@ static inline size_t vri_accumulator_cells(const vr_accumulator *a)
     return a->levels[0] * a->levels[1];
 }
 
+/* All the rows that it has been given, whether or not they were used. */
 static inline double vri_accumulator_seen(const vr_accumulator *a)
 {
     return a->sums.counts.used + a->sums.counts.missing + a->sums.counts.unweighted;
 }
 
 /* Refuses so many more rows that a double could not count them. */
-vr_status vri_accumulator_check_room(vr_context *ctx, const vr_accumulator *a, double more);
+static inline vr_status vri_accumulator_check_room(vr_context *ctx, const vr_accumulator *a,
+                                                   double more)
+{
+    if (vri_accumulator_seen(a) + more >= VRI_COUNT_LIMIT)
+        return vri_fail(ctx, VR_ERROR_LIMIT, "an accumulator counts fewer than 2^53 rows");
+    return VR_OK;
+}
 
 /* Refuses a number of variables or of levels that the kind cannot have. */
 vr_status vri_accumulator_check_shape(vr_context *ctx, const vr_accumulator *a);
@@ -76,9 +87,12 @@ void vri_accumulator_flush(const vr_context *ctx, vr_accumulator *a);
 vr_status vri_accumulator_open(vr_context *ctx, vr_accumulator *accumulator,
                                vri_accumulator_kind kind);
 
-/* Datasets in scratch that stand for an accumulator. One carries its sums. The other has a row for
- * each cell and one for the missing, with their frequencies in its third column. */
-vr_status vri_products_as_data(vr_context *ctx, vr_accumulator *a, const vr_dataset **out);
-vr_status vri_table_as_data(vr_context *ctx, vr_accumulator *a, vr_dataset **out);
+/* The input, in scratch, that is the sums of a covariance or regression accumulator. */
+vr_status vri_input_of_products(vr_context *ctx, vr_accumulator *a, vri_analysis_input *out);
+
+/* A contingency accumulator as rows, in scratch: one for each cell, and one for the missing.
+ * `frequencies` gets the name of the column that counts them. */
+vr_status vri_rows_of_table(vr_context *ctx, vr_accumulator *a, vr_dataset **out,
+                            const char **frequencies);
 
 #endif

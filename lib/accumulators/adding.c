@@ -8,15 +8,34 @@
 static const double largest_factor = 1e100;
 
 /* Rows from `columns`; or, if that is NULL, the one in `row`. */
-typedef struct batch {
+typedef struct given_rows {
     const double *const *columns;
-    const double *row, *weights, *frequencies;
+    const double *row;
+    const double *weights;     /* NULL if all are 1 */
+    const double *frequencies; /* likewise */
     size_t n;
-} batch;
+} given_rows;
 
-static double value_at(const batch *b, size_t i, size_t j)
+static double value_at(const given_rows *rows, size_t i, size_t j)
 {
-    return b->columns ? b->columns[j][i] : b->row[j];
+    return rows->columns ? rows->columns[j][i] : rows->row[j];
+}
+
+static double weight_at(const given_rows *rows, size_t i)
+{
+    return rows->weights ? rows->weights[i] : 1;
+}
+
+static double frequency_at(const given_rows *rows, size_t i)
+{
+    return rows->frequencies ? rows->frequencies[i] : 1;
+}
+
+/* A row whose frequency is missing counts once, as missing. */
+static double count_at(const given_rows *rows, size_t i)
+{
+    const double frequency = frequency_at(rows, i);
+    return isnan(frequency) ? 1 : frequency;
 }
 
 static double largest_value(const vr_accumulator *a)
@@ -24,106 +43,125 @@ static double largest_value(const vr_accumulator *a)
     return a->kind == VRI_MOMENTS ? DBL_MAX : largest_factor;
 }
 
-void vri_accumulator_flush(const vr_context *ctx, vr_accumulator *a)
-{
-    if (!a->waiting)
-        return;
+/* Checking */
 
-    VRI_USE_DEFAULT_FLOATING_POINT();
-    const double *weights = a->waiting_are_weighted ? a->strips : NULL;
-    if (a->kind == VRI_MOMENTS) {
-        const vri_sample run = {NULL, vri_strip_at(a->strips, 1), weights, a->waiting};
-        vri_moment_sums_merge(&a->moments, vri_moment_sums_of(ctx, run));
-    } else {
-        a->block.rows = a->waiting, a->block.weights = weights;
-        vri_crossprod_add(&a->sums.products, &a->block, &a->packing);
-    }
-    a->waiting = 0, a->waiting_are_weighted = false;
-}
-
-vr_status vri_accumulator_check_room(vr_context *ctx, const vr_accumulator *a, double more)
-{
-    if (vri_accumulator_seen(a) + more >= 0x1p53)
-        return vri_fail(ctx, VR_ERROR_LIMIT, "an accumulator counts fewer than 2^53 rows");
-    return VR_OK;
-}
-
-static vr_status refuse_value(vr_context *ctx, const batch *b, size_t i, const char *name,
+static vr_status refuse_value(vr_context *ctx, const given_rows *rows, size_t i, const char *name,
                               double value, const char *rule)
 {
     char where[48] = "";
-    if (b->columns)
+    if (rows->columns)
         vri_format(where, sizeof where, " in row %zu of the block", i + 1);
+
     return vri_fail(ctx, VR_ERROR_DATA, "'%.120s' is %g%s, but must be %s; nothing was added", name,
                     value, where, rule);
 }
 
-static vr_status check_row(vr_context *ctx, const vr_accumulator *a, const batch *b, size_t i)
+static vr_status check_value(vr_context *ctx, const vr_accumulator *a, const given_rows *rows,
+                             size_t i, size_t j)
 {
-    for (size_t j = 0; j < a->count; j++) {
-        const double x = value_at(b, i, j);
-        if (a->cells && !isnan(x) && !(x >= 0 && x < (double)a->levels[j] && x == floor(x))) {
-            char rule[48];
-            vri_format(rule, sizeof rule, "a whole number from 0 to %zu", a->levels[j] - 1);
-            return refuse_value(ctx, b, i, a->names[j + 1], x, rule);
-        }
-        if (fabs(x) > largest_value(a))
-            return refuse_value(ctx, b, i, a->names[j + 1], x,
-                                isinf(x) ? "finite" : "between -1e100 and 1e100");
+    const double x = value_at(rows, i, j);
+    const char *name = a->names[j + 1];
+    if (isnan(x))
+        return VR_OK;
+
+    if (a->kind == VRI_CONTINGENCY) {
+        const bool is_level = x >= 0 && x < (double)a->levels[j] && x == floor(x);
+        if (is_level)
+            return VR_OK;
+
+        char rule[48];
+        vri_format(rule, sizeof rule, "a whole number from 0 to %zu", a->levels[j] - 1);
+        return refuse_value(ctx, rows, i, name, x, rule);
     }
-    const double weight = b->weights ? b->weights[i] : 1;
-    const double frequency = b->frequencies ? b->frequencies[i] : 1;
+
+    if (fabs(x) > largest_value(a))
+        return refuse_value(ctx, rows, i, name, x,
+                            isinf(x) ? "finite" : "between -1e100 and 1e100");
+    return VR_OK;
+}
+
+/* A NaN passes each test here, and makes the row missing. */
+static vr_status check_row(vr_context *ctx, const vr_accumulator *a, const given_rows *rows,
+                           size_t i)
+{
+    for (size_t j = 0; j < a->count; j++)
+        VRI_TRY(check_value(ctx, a, rows, i, j));
+
+    const double weight = weight_at(rows, i);
     if (weight != 1 && a->kind != VRI_REGRESSION)
         return vri_fail(ctx, VR_ERROR_ARGUMENT,
                         "a %s accumulator takes frequencies, but no weights",
                         vri_accumulator_kind_name(a->kind));
     if (weight < 0 || weight > largest_factor)
-        return refuse_value(ctx, b, i, "weight", weight, "between 0 and 1e100");
+        return refuse_value(ctx, rows, i, "weight", weight, "between 0 and 1e100");
+
+    const double frequency = frequency_at(rows, i);
     if (frequency < 0 || isinf(frequency) || frequency > floor(frequency))
-        return refuse_value(ctx, b, i, "frequency", frequency, "a whole number, and not negative");
+        return refuse_value(ctx, rows, i, "frequency", frequency,
+                            "a whole number, and not negative");
     return VR_OK;
 }
 
-static double frequency_at(const batch *b, size_t i)
-{
-    return b->frequencies && !isnan(b->frequencies[i]) ? b->frequencies[i] : 1;
-}
+/* Adding any row */
 
 /* Counts the rows that have just been written after those that wait. */
-static void admit(const vr_context *ctx, vr_accumulator *a, size_t rows, double weight,
+static void admit(const vr_context *ctx, vr_accumulator *a, size_t count, double weight,
                   double frequency)
 {
-    for (size_t i = 0; i < rows; i++)
-        a->strips[a->waiting + i] = weight * frequency;
-    a->waiting_are_weighted |= weight * frequency != 1;
-    a->sums.counts.used += (double)rows * frequency;
-    a->waiting += rows;
+    const double total_weight = weight * frequency;
+    for (size_t i = 0; i < count; i++)
+        a->strips[a->waiting + i] = total_weight;
+    if (total_weight != 1)
+        a->waiting_are_weighted = true;
+
+    a->sums.counts.used += (double)count * frequency;
+    a->waiting += count;
     if (a->waiting == VRI_BLOCK)
         vri_accumulator_flush(ctx, a);
 }
 
-static void add_row(const vr_context *ctx, vr_accumulator *a, const batch *b, size_t i)
+static bool has_missing_value(const vr_accumulator *a, const given_rows *rows, size_t i)
+{
+    for (size_t j = 0; j < a->count; j++)
+        if (isnan(value_at(rows, i, j)))
+            return true;
+    return isnan(weight_at(rows, i)) || isnan(frequency_at(rows, i));
+}
+
+static void add_row(const vr_context *ctx, vr_accumulator *a, const given_rows *rows, size_t i)
 {
     vri_sums *sums = &a->sums;
-    const double weight = b->weights ? b->weights[i] : 1, frequency = frequency_at(b, i);
-    bool missing = isnan(weight) || (b->frequencies && isnan(b->frequencies[i]));
-    for (size_t j = 0; j < a->count; j++)
-        missing |= isnan(value_at(b, i, j));
-    if (missing) {
+    const double weight = weight_at(rows, i);
+    const double frequency = count_at(rows, i);
+
+    if (has_missing_value(a, rows, i)) {
         sums->counts.missing += frequency;
-    } else if (weight == 0 || frequency == 0) {
-        sums->counts.unweighted += frequency;
-    } else if (a->cells) {
-        a->cells[(size_t)value_at(b, i, 1) * a->levels[0] + (size_t)value_at(b, i, 0)] += frequency;
-        sums->counts.used += frequency;
-    } else {
-        for (size_t j = 0; j < a->count; j++)
-            vri_strip_at(a->strips, j + 1)[a->waiting] = value_at(b, i, j);
-        if (weight != 1)
-            sums->weighted = true, sums->sum_log_weights += frequency * log(weight);
-        admit(ctx, a, 1, weight, frequency);
+        return;
     }
+    if (weight == 0 || frequency == 0) {
+        sums->counts.unweighted += frequency;
+        return;
+    }
+
+    if (a->kind == VRI_CONTINGENCY) {
+        const size_t first_level = (size_t)value_at(rows, i, 0);
+        const size_t second_level = (size_t)value_at(rows, i, 1);
+        a->cells[second_level * a->levels[0] + first_level] += frequency;
+        sums->counts.used += frequency;
+        return;
+    }
+
+    if (weight != 1) {
+        sums->weighted = true;
+        sums->sum_log_weights += frequency * log(weight);
+    }
+
+    for (size_t j = 0; j < a->count; j++)
+        vri_strip_at(a->strips, j + 1)[a->waiting] = value_at(rows, i, j);
+    admit(ctx, a, 1, weight, frequency);
 }
+
+/* Adding plain rows */
 
 /* It orders doubles by their size, with NaN last, and raises no floating-point exception. */
 static uint64_t magnitude_bits(double x)
@@ -142,53 +180,61 @@ static bool are_within(const double *values, size_t count, double limit)
 }
 
 /* Whether the rows can simply be copied: the usual case, and the fast one. */
-static bool is_plain(const vr_accumulator *a, const batch *b)
+static bool is_plain(const vr_accumulator *a, const given_rows *rows)
 {
-    if (a->cells || b->weights || b->frequencies)
+    if (a->cells || rows->weights || rows->frequencies)
         return false;
-    if (!b->columns)
-        return are_within(b->row, a->count, largest_value(a));
+    if (!rows->columns)
+        return are_within(rows->row, a->count, largest_value(a));
+
     for (size_t j = 0; j < a->count; j++)
-        if (!are_within(b->columns[j], b->n, largest_value(a)))
+        if (!are_within(rows->columns[j], rows->n, largest_value(a)))
             return false;
     return true;
 }
 
-static void copy_rows(const vr_context *ctx, vr_accumulator *a, const batch *b)
+static void copy_rows(const vr_context *ctx, vr_accumulator *a, const given_rows *rows)
 {
-    for (size_t first = 0, rows; first < b->n; first += rows) {
-        rows = vri_min_size(b->n - first, VRI_BLOCK - a->waiting);
+    size_t first = 0;
+    while (first < rows->n) {
+        const size_t count = vri_min_size(rows->n - first, VRI_BLOCK - a->waiting);
+
         for (size_t j = 0; j < a->count; j++) {
             double *to = vri_strip_at(a->strips, j + 1) + a->waiting;
-            if (b->columns)
-                memcpy(to, b->columns[j] + first, rows * sizeof *to);
+            if (rows->columns)
+                memcpy(to, rows->columns[j] + first, count * sizeof *to);
             else
-                *to = b->row[j];
+                *to = rows->row[j];
         }
-        admit(ctx, a, rows, 1, 1);
+
+        admit(ctx, a, count, 1, 1);
+        first += count;
     }
 }
 
-static vr_status add_plain(vr_context *ctx, vr_accumulator *a, const batch *b)
+static vr_status add_plain(vr_context *ctx, vr_accumulator *a, const given_rows *rows)
 {
-    VRI_TRY(vri_accumulator_check_room(ctx, a, (double)b->n));
-    copy_rows(ctx, a, b);
+    VRI_TRY(vri_accumulator_check_room(ctx, a, (double)rows->n));
+    copy_rows(ctx, a, rows);
     return VR_OK;
 }
 
-static vr_status add(vr_context *ctx, vr_accumulator *a, const batch *b)
+/* The public calls */
+
+static vr_status add(vr_context *ctx, vr_accumulator *a, const given_rows *rows)
 {
-    if (is_plain(a, b))
-        return add_plain(ctx, a, b);
+    if (is_plain(a, rows))
+        return add_plain(ctx, a, rows);
 
     double more = 0;
-    for (size_t i = 0; i < b->n; i++) {
-        VRI_TRY(check_row(ctx, a, b, i));
-        more += frequency_at(b, i);
+    for (size_t i = 0; i < rows->n; i++) {
+        VRI_TRY(check_row(ctx, a, rows, i));
+        more += count_at(rows, i);
     }
     VRI_TRY(vri_accumulator_check_room(ctx, a, more));
-    for (size_t i = 0; i < b->n; i++)
-        add_row(ctx, a, b, i);
+
+    for (size_t i = 0; i < rows->n; i++)
+        add_row(ctx, a, rows, i);
     return VR_OK;
 }
 
@@ -196,7 +242,7 @@ vr_status vr_accumulator_add(vr_context *ctx, vr_accumulator *accumulator, const
 {
     /* A plain row is only copied and counted, which is exact in any floating-point environment.
      * Setting the host's aside would take three times as long as that. */
-    const batch one = {.row = row, .n = 1};
+    const given_rows one = {.row = row, .n = 1};
     if (ctx && accumulator && row && is_plain(accumulator, &one))
         return add_plain(ctx, accumulator, &one);
 
@@ -211,8 +257,13 @@ vr_status vr_accumulator_add_weighted(vr_context *ctx, vr_accumulator *accumulat
         return VR_ERROR_ARGUMENT;
     VRI_REQUIRE(ctx, accumulator);
     VRI_REQUIRE(ctx, row);
-    const batch one = {NULL, row, weight == 1 ? NULL : &weight, frequency == 1 ? NULL : &frequency,
-                       1};
+
+    const given_rows one = {
+        .row = row,
+        .weights = weight == 1 ? NULL : &weight,
+        .frequencies = frequency == 1 ? NULL : &frequency,
+        .n = 1,
+    };
     return add(ctx, accumulator, &one);
 }
 
@@ -225,9 +276,17 @@ vr_status vr_accumulator_add_block(vr_context *ctx, vr_accumulator *accumulator,
         return VR_ERROR_ARGUMENT;
     VRI_REQUIRE(ctx, accumulator);
     VRI_REQUIRE(ctx, columns);
+
     for (size_t j = 0; n && j < accumulator->count; j++)
         if (!columns[j])
             return vri_fail(ctx, VR_ERROR_ARGUMENT, "the column for '%.120s' is NULL",
                             accumulator->names[j + 1]);
-    return add(ctx, accumulator, &(batch){columns, NULL, weights, frequencies, n});
+
+    const given_rows rows = {
+        .columns = columns,
+        .weights = weights,
+        .frequencies = frequencies,
+        .n = n,
+    };
+    return add(ctx, accumulator, &rows);
 }

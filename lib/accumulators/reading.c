@@ -1,4 +1,4 @@
-/* Results that need no allocation. */
+/* Reads results straight from the sums, with no allocation. */
 #include <string.h>
 
 #include "accumulators/accumulator.h"
@@ -17,8 +17,14 @@ static vr_status get_rows(vr_context *ctx, const vr_accumulator *accumulator,
                           vr_accumulator_rows *rows)
 {
     VRI_REQUIRE(ctx, accumulator);
-    const vri_row_counts *c = &accumulator->sums.counts;
-    const vr_accumulator_rows full = {sizeof full, c->used, c->missing, c->unweighted};
+
+    const vri_row_counts *counts = &accumulator->sums.counts;
+    const vr_accumulator_rows full = {
+        .size = sizeof full,
+        .used = counts->used,
+        .missing = counts->missing,
+        .unweighted = counts->unweighted,
+    };
     return vri_result_store(ctx, rows, &full, sizeof full);
 }
 
@@ -26,8 +32,9 @@ static vr_status get_moments(vr_context *ctx, vr_accumulator *a, vr_moments_resu
 {
     VRI_TRY(vri_accumulator_open(ctx, a, VRI_MOMENTS));
     VRI_TRY(require_rows(ctx, a, 1));
-    const vri_moments m = vri_moments_from(a->moments);
-    const vr_moments_result full = vri_moments_result(&m, a->sums.counts.missing);
+
+    const vri_moments moments = vri_moments_from(a->moments);
+    const vr_moments_result full = vri_moments_result(&moments, a->sums.counts.missing);
     return vri_result_store(ctx, result, &full, sizeof full);
 }
 
@@ -39,14 +46,20 @@ static vr_status get_covariance(vr_context *ctx, vr_accumulator *a, double *mean
         return vri_fail(ctx, VR_ERROR_ARGUMENT,
                         "covariances take no weights, but these rows had them");
     VRI_TRY(require_rows(ctx, a, covariances ? 2 : 1));
+
     const vri_crossprod *products = &a->sums.products;
     VRI_TRY(vri_crossprod_check(ctx, products, a->names));
-    for (size_t j = 0; j < a->count; j++) {
-        if (means)
-            means[j] = vri_crossprod_mean(products, j + 1).hi;
-        for (size_t i = 0; covariances && i <= j; i++)
-            covariances[j * a->count + i] = covariances[i * a->count + j] =
-                vri_crossprod_centred(products, i + 1, j + 1).hi / (a->sums.counts.used - 1);
+
+    for (size_t j = 0; means && j < a->count; j++)
+        means[j] = vri_crossprod_mean(products, j + 1).hi;
+
+    const double df = a->sums.counts.used - 1;
+    for (size_t j = 0; covariances && j < a->count; j++) {
+        for (size_t i = 0; i <= j; i++) {
+            const double covariance = vri_crossprod_centred(products, i + 1, j + 1).hi / df;
+            covariances[j * a->count + i] = covariance;
+            covariances[i * a->count + j] = covariance;
+        }
     }
     return VR_OK;
 }
@@ -57,13 +70,17 @@ static vr_status get_regression(vr_context *ctx, vr_accumulator *a, double *esti
     VRI_TRY(vri_accumulator_open(ctx, a, VRI_REGRESSION));
     VRI_REQUIRE(ctx, estimates);
     VRI_TRY(require_rows(ctx, a, 2));
+
     const double n = a->sums.counts.used;
     const vri_regression problem = {.sums = &a->sums.products, .intercept = true};
     vri_least_squares *fit = &a->fit;
     VRI_TRY(vri_crossprod_check(ctx, problem.sums, a->names));
     VRI_TRY(vri_least_squares_solve_in(ctx, &problem, &a->room, fit));
-    if (fit->unsettled == fit->p && !std_errors && !summary)
-        fit->unsettled = 0; /* only the residuals are in doubt */
+
+    /* If only the residuals are in doubt, the estimates can still be given. */
+    const bool wants_only_estimates = !std_errors && !summary;
+    if (fit->unsettled == fit->p && wants_only_estimates)
+        fit->unsettled = 0;
     VRI_TRY(vri_lm_check_fit(ctx, &problem, a->names, n, fit));
 
     const vr_lm_summary full = vri_lm_summarise(fit, n, a->sums.sum_log_weights);
@@ -77,6 +94,7 @@ static vr_status get_counts(vr_context *ctx, vr_accumulator *a, double *counts)
 {
     VRI_TRY(vri_accumulator_open(ctx, a, VRI_CONTINGENCY));
     VRI_REQUIRE(ctx, counts);
+
     memcpy(counts, a->cells, vri_accumulator_cells(a) * sizeof *counts);
     return VR_OK;
 }

@@ -6,33 +6,60 @@
 #include "kernel/linalg/stored.h"
 
 static const char *const saved_kinds[VRI_ACCUMULATOR_KINDS] = {
-    "moments accumulator", "covariance accumulator", "regression accumulator",
-    "contingency accumulator"};
+    [VRI_MOMENTS] = "moments accumulator",
+    [VRI_COVARIANCE] = "covariance accumulator",
+    [VRI_REGRESSION] = "regression accumulator",
+    [VRI_CONTINGENCY] = "contingency accumulator",
+};
 
-static bool is_count(double x)
+/* The records. These functions both save and load; see core/store.h. */
+
+static vr_status store_variable_count(vri_store *store, vr_accumulator *a)
 {
-    return x >= 0 && x < 0x1p53 && x == floor(x);
+    if (vri_accumulates_products(a))
+        return vri_store_count(store, "variables", &a->count, 0, SIZE_MAX);
+
+    const size_t fixed = a->kind == VRI_CONTINGENCY ? 2 : 1;
+    return vri_store_count(store, "variables", &a->count, fixed, fixed);
 }
 
 static vr_status store_shape(vri_store *store, vr_accumulator *a)
 {
-    const size_t fixed = a->kind == VRI_MOMENTS ? 1 : a->kind == VRI_CONTINGENCY ? 2 : 0;
+    VRI_TRY(store_variable_count(store, a));
+
     const char **names = store->loading ? NULL : a->names + 1;
-    VRI_TRY(vri_store_count(store, "variables", &a->count, fixed, fixed ? fixed : SIZE_MAX));
     VRI_TRY(vri_store_texts(store, "names", &names, a->count));
-    for (size_t j = 0; a->kind == VRI_CONTINGENCY && j < 2; j++)
-        VRI_TRY(vri_store_count(store, "levels", &a->levels[j], 0, SIZE_MAX));
     if (store->loading)
         a->names = names; /* until vri_accumulator_equip() numbers them from 1 */
-    return vri_store_require(store, "variables", !vri_accumulator_check_shape(store->ctx, a));
+
+    for (size_t j = 0; a->kind == VRI_CONTINGENCY && j < VRI_COUNT_OF(a->levels); j++)
+        VRI_TRY(vri_store_count(store, "levels", &a->levels[j], 0, SIZE_MAX));
+
+    const bool is_possible = vri_accumulator_check_shape(store->ctx, a) == VR_OK;
+    return vri_store_require(store, "variables", is_possible);
+}
+
+static bool is_count(double x)
+{
+    return x >= 0 && x < VRI_COUNT_LIMIT && x == floor(x);
+}
+
+static vr_status store_row_counts(vri_store *store, vri_row_counts *counts)
+{
+    VRI_TRY(VRI_STORE_FIELDS(store, "rows", vri_row_counts, counts, used, unweighted));
+
+    const bool are_counts =
+        is_count(counts->used) && is_count(counts->missing) && is_count(counts->unweighted);
+    return vri_store_require(store, "rows", are_counts && counts->filtered == 0);
 }
 
 static vr_status store_moments(vri_store *store, vr_accumulator *a)
 {
-    vri_moment_sums *m = &a->moments;
-    VRI_TRY(VRI_STORE_FIELDS(store, "moments", vri_moment_sums, m, n, s4));
-    return vri_store_require(store, "moments",
-                             m->n == a->sums.counts.used && isfinite(m->min) && isfinite(m->max));
+    vri_moment_sums *moments = &a->moments;
+    VRI_TRY(VRI_STORE_FIELDS(store, "moments", vri_moment_sums, moments, n, s4));
+
+    const bool has_range = isfinite(moments->min) && isfinite(moments->max);
+    return vri_store_require(store, "moments", has_range && moments->n == a->sums.counts.used);
 }
 
 static vr_status store_products(vri_store *store, vri_sums *sums, size_t count)
@@ -40,26 +67,27 @@ static vr_status store_products(vri_store *store, vri_sums *sums, size_t count)
     VRI_TRY(vri_store_crossprod(store, &sums->products, count + 1));
     VRI_TRY(vri_store_flag(store, "weighted", &sums->weighted));
     VRI_TRY(vri_store_number(store, "sum_log_weights", &sums->sum_log_weights));
-    const double rows = (double)sums->products.rows;
-    return vri_store_require(store, "sum_rows",
-                             rows <= sums->counts.used && (rows > 0 || sums->counts.used == 0));
+
+    /* Each row that was summed counts once or more. */
+    const double summed = (double)sums->products.rows;
+    const double used = sums->counts.used;
+    return vri_store_require(store, "sum_rows", summed <= used && (summed > 0 || used == 0));
 }
 
 static vr_status store_accumulator(vri_store *store, void *object)
 {
     vr_accumulator *a = object;
-    vri_row_counts *c = &a->sums.counts;
     VRI_TRY(store_shape(store, a));
-    VRI_TRY(VRI_STORE_FIELDS(store, "rows", vri_row_counts, c, used, unweighted));
-    VRI_TRY(vri_store_require(store, "rows",
-                              is_count(c->used) && is_count(c->missing) && c->filtered == 0 &&
-                                  is_count(c->unweighted)));
+    VRI_TRY(store_row_counts(store, &a->sums.counts));
+
     if (a->kind == VRI_MOMENTS)
         return store_moments(store, a);
     if (a->kind == VRI_CONTINGENCY)
         return vri_store_numbers(store, "counts", &a->cells, vri_accumulator_cells(a));
     return store_products(store, &a->sums, a->count);
 }
+
+/* Saving and loading */
 
 static vr_status save(vr_context *ctx, vr_accumulator *accumulator, const char *path)
 {
@@ -80,9 +108,10 @@ static vr_status save_bytes(vr_context *ctx, vr_accumulator *accumulator, void *
 
 static vr_status load(vr_context *ctx, vri_saved from, vr_accumulator **accumulator)
 {
-    vri_store store;
     VRI_REQUIRE_OUT(ctx, accumulator);
+    vri_store store;
     VRI_TRY(vri_saved_open(ctx, from, &store));
+
     size_t kind = 0;
     while (kind < VRI_ACCUMULATOR_KINDS && strcmp(saved_kinds[kind], store.kind) != 0)
         kind++;
@@ -93,9 +122,12 @@ static vr_status load(vr_context *ctx, vri_saved from, vr_accumulator **accumula
     VRI_ALLOCATED(a);
     a->kind = (vri_accumulator_kind)kind;
     VRI_TRY(vri_store_load(&store, store_accumulator, &a->pool, a));
+
+    /* Names that a caller could not have given are a fault of the file. */
     const vr_status equipped = vri_accumulator_equip(ctx, a, a->names);
     VRI_TRY(vri_store_require(&store, "names", equipped != VR_ERROR_ARGUMENT));
     VRI_TRY(equipped);
+
     *accumulator = vri_keep(ctx, a);
     return VR_OK;
 }
@@ -119,5 +151,6 @@ vr_status vr_accumulator_load(vr_context *ctx, const char *path, vr_accumulator 
 vr_status vr_accumulator_load_bytes(vr_context *ctx, const void *bytes, size_t size,
                                     vr_accumulator **accumulator)
 {
-    VRI_RETURN_SCOPED(ctx, load(ctx, (vri_saved){NULL, bytes, size}, accumulator));
+    const vri_saved saved = {.bytes = bytes, .size = size};
+    VRI_RETURN_SCOPED(ctx, load(ctx, saved, accumulator));
 }

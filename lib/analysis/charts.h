@@ -14,6 +14,7 @@ typedef struct vri_painting {
     vri_painter paint;
     /* Optional: after the groups of `by` have their own charts, it draws them together. */
     void (*paint_groups)(vr_report *report);
+    bool takes_matrix; /* it can do without the rows, if the data are a covariance matrix */
 } vri_painting;
 
 /* An axis with the variable's label, or else its name, and its calendar. */

@@ -21,13 +21,11 @@ static inline const char *vri_blank_row_hint(size_t variables, size_t rows)
     return variables == rows + 1 ? "; a blank row is not read, so fill in the diagonal" : "";
 }
 
-/* Reads all the numeric columns of a dataset as a correlation or covariance matrix, into scratch.
- * Refuses one that no data could have. */
-vr_status vri_read_covariances(vr_context *ctx, const vr_dataset *data, const char ***names,
-                               vri_matrix *out);
+/* The value of that option; 0 if it is not set, or the procedure does not run from sums. */
+double vri_matrix_rows(const vri_procedure *procedure, const void *options);
 
-/* Replaces a dataset, whose numeric columns are the covariance or correlation matrix of n rows, by
- * one that carries their sums. Does nothing if n is 0. */
-vr_status vri_sums_of_matrix(vr_context *ctx, double n, const vr_dataset **data);
+/* Replaces rows, whose numeric columns are the covariance or correlation matrix of n rows, by the
+ * sums of those. Refuses a matrix that no data could have. */
+vr_status vri_sums_of_matrix(vr_context *ctx, double n, vri_analysis_input *input);
 
 #endif

@@ -1,14 +1,16 @@
 sources += files(
   'adjust.c',
   'analysis.c',
+  'batch_pass.c',
+  'binding.c',
   'chart_columns.c',
   'chart_qq.c',
   'charts.c',
   'density_charts.c',
+  'file_input.c',
   'inference.c',
   'matrix_input.c',
-  'model.c',
+  'preamble.c',
   'reading_notes.c',
   'sample_charts.c',
-  'saving.c',
 )

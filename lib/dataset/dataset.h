@@ -20,8 +20,7 @@ typedef struct vri_missing_range {
 
 enum { VRI_SPSS_FORMAT_BYTES = 16, VRI_STATA_FORMAT_BYTES = 57 };
 
-/* The display format that a variable was read with, as each package spells it; "" if it has none.
- */
+/* The display format that a variable was read with, as each package spells it; or "". */
 typedef struct vri_package_formats {
     char spss[VRI_SPSS_FORMAT_BYTES];
     char stata[VRI_STATA_FORMAT_BYTES];
@@ -63,16 +62,16 @@ struct vr_dataset {
     size_t count; /* of columns */
     vri_column **columns;
     vri_string_set names; /* numbered as the columns are */
-    const char **notes;   /* sentences on how the file was read, for every report */
+
+    const char **notes; /* sentences on how the file was read, for every report */
     size_t note_count;
-    size_t empty_line;           /* of the file's first empty row that was left out unasked, or 0 */
-    bool is_unweighted;          /* the user has chosen to do without the weight variable */
-    const struct vri_sums *sums; /* if set, they stand in for rows: see formula/sums.h */
-    uint64_t rows_before;        /* in the file, if this is a batch of it */
+    size_t empty_line;    /* of the file's first empty row that was left out unasked, or 0 */
+    bool is_unweighted;   /* the user has chosen to do without the weight variable */
+    uint64_t rows_before; /* in the file, if this is a batch of it */
+
     /* Set in a view: the dataset, and the rows of it, that this one shows. */
     const vr_dataset *whole;
     const size_t *whole_rows;
-    const void *shared; /* in a group of `by`: what the procedure prepared for all groups */
 };
 
 /* The dataset is freed with scratch unless vri_keep() takes it. */

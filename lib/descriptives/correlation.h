@@ -24,14 +24,18 @@ typedef struct vri_sample_source {
 vri_sample_source vri_source_of_samples(const vri_sample *samples, size_t count);
 
 typedef struct vri_association {
-    double n, r; /* r is NaN unless both variables vary */
+    double n;
+    double r; /* NaN unless both variables vary */
+
     /* Pearson's and Spearman's: */
     double unexplained; /* 1 - r^2, with its own digits */
     double covariance;
     double controls; /* those that are not aliased */
+
     /* Spearman's, if its test is exact; else 0: */
     vri_tie_pattern x_ties;
     vri_tie_pattern y_ties;
+
     /* Kendall's: */
     bool tied;
     double null_sd; /* of r, under independence */
@@ -39,7 +43,8 @@ typedef struct vri_association {
 
 typedef struct vri_correlation_problem {
     const vri_sample *samples; /* the controls, which have no NaN, and then the variables */
-    size_t controls, variables;
+    size_t controls;
+    size_t variables;
     int32_t method;
     vri_precision precision;
 } vri_correlation_problem;
@@ -49,16 +54,31 @@ typedef struct vri_correlation_problem {
 vr_status vri_associations(vr_context *ctx, const vri_correlation_problem *problem,
                            vri_association **pairs);
 
-/* The same into room that is given, from the checked sums of the controls and the variables. */
+/* The same into room that is given, from the sums of the controls and the variables. It reads only
+ * the names of the samples. */
 vr_status vri_pairs_from_sums(vr_context *ctx, const vri_correlation_problem *problem,
                               const vri_crossprod *sums, vri_association *pairs);
 
-/* The two ends of `correlate`, in scratch. The report reads only the names of the samples. */
+/* The same for Pearson's r from unread batches, whose frames are opened by `rules`. `whole` gets
+ * their counts, and `problem` their variables, with no values. */
+vr_status vri_associations_of_batches(vr_context *ctx, const vri_frame *unread,
+                                      const vri_procedure *rules, const void *options,
+                                      vri_frame *whole, vri_correlation_problem *problem,
+                                      vri_association **pairs);
+
+/* The problem of a frame's controls and variables, in scratch. */
 vr_status vri_correlation_gather(vr_context *ctx, const vri_frame *frame, int32_t method,
                                  vri_correlation_problem *problem);
-vr_status vri_correlation_report(vr_context *ctx, const vri_correlation_problem *problem,
-                                 const vri_association *pairs, const vr_correlate_options *options,
-                                 vr_report *report);
+
+/* The variable of the frame that is sample j of that problem. */
+const vri_variable *vri_correlated_variable(const vri_frame *frame,
+                                            const vri_correlation_problem *problem, size_t j);
+
+/* Of a pair that shares no row. */
+static inline vri_association vri_no_association(void)
+{
+    return (vri_association){.r = NAN, .covariance = NAN};
+}
 
 /* Tau-b of finite values. */
 vr_status vri_kendall(vr_context *ctx, vri_sample x, vri_sample y, vri_association *out);

@@ -1,21 +1,29 @@
+/* The test, confidence interval and critical value of one correlation. Intervals come from Fisher's
+ * z = atanh(r). */
 #include "analysis/inference.h"
 #include "descriptives/correlation.h"
 
 enum { EXACT_BELOW = 50, MOST_PAIRS = (EXACT_BELOW - 1) * (EXACT_BELOW - 2) / 2 };
 
+static double rows_needed(const vri_association *pair)
+{
+    return 3 + pair->controls;
+}
+
 bool vri_association_is_testable(const vri_association *pair)
 {
-    return !isnan(pair->r) && pair->n >= 3 + pair->controls;
+    return !isnan(pair->r) && pair->n >= rows_needed(pair);
 }
 
 vr_status vri_refuse_association(vr_context *ctx, const vri_association *pair, const char *x,
                                  const char *y)
 {
-    if (pair->n < 3 + pair->controls)
+    if (pair->n < rows_needed(pair))
         return vri_fail(
             ctx, VR_ERROR_DATA,
             "too few rows: '%.120s' and '%.120s' share %.0f, and a correlation needs %.0f", x, y,
-            pair->n, 3 + pair->controls);
+            pair->n, rows_needed(pair));
+
     return vri_fail(ctx, VR_ERROR_DATA,
                     "'%.120s' or '%.120s' is constant in the rows that they share%s", x, y,
                     pair->controls > 0 ? ", once the controls are held fixed" : "");
@@ -32,6 +40,8 @@ static void count_inversions(size_t n, size_t last, double *at_most)
 {
     for (size_t k = 0; k <= last; k++)
         at_most[k] = 1;
+
+    /* Each step takes the mean of the last m values, as a difference of running sums. */
     for (size_t m = 2; m <= n; m++) {
         for (size_t k = 1; k <= last; k++)
             at_most[k] += at_most[k - 1];
@@ -40,19 +50,32 @@ static void count_inversions(size_t n, size_t last, double *at_most)
     }
 }
 
-static void test_tau_exactly(const vr_correlation_options *opt, vr_correlation_result *out)
+/* tau = 1 - 2 inversions / pairs. Its distribution is symmetric, so half of it is enough. */
+static void test_tau_exactly(const vr_correlation_options *options, vr_correlation_result *out)
 {
+    const size_t n = (size_t)out->n;
+    const size_t pairs = n * (n - 1) / 2;
+    const size_t half = pairs / 2;
+
     double at_most[MOST_PAIRS / 2 + 1];
-    const size_t n = (size_t)out->n, pairs = n * (n - 1) / 2;
-    const size_t fewer =
-        vri_min_size((size_t)round((1 - fabs(out->estimate)) / 2 * (double)pairs), pairs / 2);
-    count_inversions(n, pairs / 2, at_most);
-    const double near = at_most[fewer], far = 1 - (fewer ? at_most[fewer - 1] : 0);
-    out->p_value = vri_p_value(out->estimate > 0 ? (vri_tails){far, near} : (vri_tails){near, far},
-                               opt->alternative);
-    const double alpha = vri_tail_share(opt->conf_level, opt->alternative);
+    count_inversions(n, half, at_most);
+
+    /* The fewer of the concordant and the discordant pairs. */
+    const double share = (1 - fabs(out->estimate)) / 2;
+    const size_t fewer = vri_min_size((size_t)round(share * (double)pairs), half);
+    const double near_tail = at_most[fewer];
+    const double far_tail = 1 - (fewer ? at_most[fewer - 1] : 0);
+
+    const bool is_positive = out->estimate > 0;
+    const vri_tails tails = {
+        .lower = is_positive ? far_tail : near_tail,
+        .upper = is_positive ? near_tail : far_tail,
+    };
+    out->p_value = vri_p_value(tails, options->alternative);
+
+    const double alpha = vri_tail_share(options->conf_level, options->alternative);
     out->critical = NAN;
-    for (size_t k = 0; k <= pairs / 2 && at_most[k] <= alpha; k++)
+    for (size_t k = 0; k <= half && at_most[k] <= alpha; k++)
         out->critical = 1 - 2 * (double)k / (double)pairs;
 }
 
@@ -60,12 +83,11 @@ static void test_tau_exactly(const vr_correlation_options *opt, vr_correlation_r
  * correlation coefficients". */
 static double fisher_variance(int32_t method, double n)
 {
-    const double spare = n - (method == VR_KENDALL ? 4 : 3);
-    return spare > 0 ? (method == VR_KENDALL    ? 0.437
-                        : method == VR_SPEARMAN ? 1.06
-                                                : 1) /
-                           spare
-                     : NAN;
+    if (method == VR_KENDALL)
+        return n > 4 ? 0.437 / (n - 4) : NAN;
+
+    const double factor = method == VR_SPEARMAN ? 1.06 : 1;
+    return n > 3 ? factor / (n - 3) : NAN;
 }
 
 static double critical_t(vri_correlation_tester *tester, double df)

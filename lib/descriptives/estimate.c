@@ -291,7 +291,7 @@ static vr_status run(vr_context *ctx, const vri_frame *frame, const void *option
                      vr_report *report)
 {
     const vr_estimate_options *opt = options;
-    const void *design = frame->data->shared;
+    const void *design = frame->shared;
     bool answered = false;
     if (!design)
         VRI_TRY(open_survey(ctx, frame->data, opt, &design));

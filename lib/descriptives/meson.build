@@ -6,6 +6,7 @@ sources += files(
   'correlate.c',
   'correlate_charts.c',
   'correlation.c',
+  'correlation_batches.c',
   'correlation_test.c',
   'describe.c',
   'description.c',

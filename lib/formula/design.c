@@ -39,8 +39,12 @@ static vr_status find_levels(const builder *b, const vri_variable *variable, vri
 {
     vr_context *ctx = b->ctx;
     const vri_mark mark = vri_scratch_mark(ctx);
-    vri_factor factor;
-    VRI_TRY(vri_frame_factor(ctx, b->frame, variable, &factor));
+
+    vri_factor factor = {.name = variable->name};
+    if (variable->levels)
+        factor.levels = *variable->levels;
+    else
+        VRI_TRY(vri_frame_factor(ctx, b->frame, variable, &factor));
 
     if (factor.levels.count < 2)
         return vri_fail(ctx, VR_ERROR_DATA,

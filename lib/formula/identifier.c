@@ -22,7 +22,7 @@ vr_status vri_refuse_identifier(vr_context *ctx, const char *factor, size_t leve
 /* How many observations the frame's rows stand for: a row of several trials is that many. */
 static vr_status count_observations(vr_context *ctx, const vri_frame *frame, double *observations)
 {
-    const vri_variable *variable = vri_frame_extra(frame, "trials");
+    const vri_variable *variable = vri_frame_role(frame, VRI_ROLE_TRIALS);
     *observations = frame->counts.used;
     if (!variable)
         return VR_OK;

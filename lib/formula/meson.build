@@ -1,4 +1,6 @@
 sources += files(
+  'batch_reader.c',
+  'batch_sums.c',
   'clock.c',
   'design.c',
   'design_frame.c',
@@ -6,9 +8,11 @@ sources += files(
   'factor.c',
   'formula.c',
   'frame.c',
+  'frame_rows.c',
   'identifier.c',
   'labelled.c',
   'level_matching.c',
+  'products.c',
   'rounding.c',
   'split.c',
   'stored.c',
@@ -17,4 +21,5 @@ sources += files(
   'terms.c',
   'timing.c',
   'variable.c',
+  'working_design.c',
 )

@@ -1,16 +1,20 @@
+/* An input of sums, and what a formula may ask of one: its variables as they are, with no function,
+ * factor or interaction. */
 #include "formula/sums.h"
 
-vr_status vri_sums_dataset(vr_context *ctx, const vri_sums *sums, const char *const *names,
-                           const vr_dataset **out)
+vr_status vri_input_of_sums(vr_context *ctx, const vri_sums *sums, const char *const *names,
+                            vri_analysis_input *out)
 {
-    vr_dataset *data;
-    VRI_TRY(vri_dataset_new(ctx, 0, &data));
-    for (size_t j = 0; j + 1 < sums->products.columns; j++) {
+    vr_dataset *variables;
+    VRI_TRY(vri_dataset_new(ctx, 0, &variables));
+
+    const size_t count = sums->products.columns - 1;
+    for (size_t j = 0; j < count; j++) {
         vri_column *column;
-        VRI_TRY(vri_dataset_add(ctx, data, names[j], NULL, &column));
+        VRI_TRY(vri_dataset_add(ctx, variables, names[j], NULL, &column));
     }
-    data->sums = sums;
-    *out = data;
+
+    *out = (vri_analysis_input){.kind = VRI_INPUT_SUMS, .data = variables, .sums = sums};
     return VR_OK;
 }
 
@@ -27,24 +31,30 @@ static bool is_summed(const vri_variable *variable)
 
 vr_status vri_frame_take_sums(vr_context *ctx, vri_frame *frame)
 {
-    const vri_sums *sums = frame->data->sums;
+    const vri_sums *sums = frame->input.sums;
     const vri_formula *formula = &frame->formula;
+
     for (size_t i = 0; i < frame->extra_count; i++)
         if (!is_summed(&frame->extras[i]))
             return vri_refuse_without_rows(ctx, sums, frame->extras[i].name);
+
     for (size_t v = 0; v < formula->variable_count; v++) {
         const vri_variable *variable = &formula->variables[v];
         if (!is_summed(variable))
             return vri_refuse_without_rows(ctx, sums,
                                            variable->is_factor ? "factor()" : variable->name);
     }
-    for (const vri_term *t = formula->terms; t < formula->terms + formula->term_count; t++)
-        if (t->order > 1)
+
+    for (size_t t = 0; t < formula->term_count; t++) {
+        const vri_term *term = &formula->terms[t];
+        if (term->order > 1)
             return vri_fail(ctx, VR_ERROR_ARGUMENT,
                             "the interaction of '%.120s' and '%.120s' needs the rows, which %s "
                             "does not hold",
-                            formula->variables[t->variables[0]].name,
-                            formula->variables[t->variables[1]].name, sums->source);
+                            formula->variables[term->variables[0]].name,
+                            formula->variables[term->variables[1]].name, sums->source);
+    }
+
     frame->counts = sums->counts;
     return VR_OK;
 }
@@ -59,6 +69,7 @@ vr_status vri_crossprod_part(vr_context *ctx, vri_pool *pool, const vri_crosspro
 {
     VRI_TRY(vri_crossprod_new(ctx, pool, count, out));
     out->rows = whole->rows;
+
     for (size_t j = 0; j < count; j++) {
         out->origin[j] = whole->origin[places[j]];
         out->nonzero[j] = whole->nonzero[places[j]];
@@ -68,19 +79,15 @@ vr_status vri_crossprod_part(vr_context *ctx, vri_pool *pool, const vri_crosspro
     return VR_OK;
 }
 
-vr_status vri_design_products(vr_context *ctx, vri_pool *pool, const vri_design *design,
-                              const vri_frame *frame, vri_precision precision, vri_crossprod *out)
+vr_status vri_crossprod_add_batch(vr_context *ctx, vri_crossprod *total, vri_source *batch)
 {
-    if (!frame->data->sums) {
-        vri_design_rows rows;
-        VRI_TRY(vri_design_rows_open(ctx, design, frame, &rows));
-        return vri_crossprod_of(ctx, pool, &rows.source, precision, out);
-    }
-    size_t *places = VRI_SCRATCH(ctx, size_t, design->column_count);
-    VRI_ALLOCATED(places);
-    for (size_t j = 1; j < design->column_count; j++)
-        places[j] =
-            vri_sums_place(frame, &frame->formula.variables[design->columns[j].parts->variable]);
-    return vri_crossprod_part(ctx, pool, &frame->data->sums->products, places, design->column_count,
-                              out);
+    /* A batch of a wide file has few rows to share out, so its tasks are shorter than usual. */
+    enum { TASKS = 8, FEWEST_BLOCKS = 4 };
+    const size_t blocks = vri_divide_up(batch->rows, (size_t)TASKS * VRI_BLOCK);
+    batch->task_rows = vri_max_size(blocks, FEWEST_BLOCKS) * VRI_BLOCK;
+
+    vri_crossprod part;
+    VRI_TRY(vri_crossprod_of(ctx, &ctx->scratch, batch, VRI_DOUBLE_DOUBLE, &part));
+    vri_crossprod_merge(total, &part);
+    return VR_OK;
 }

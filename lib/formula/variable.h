@@ -6,6 +6,19 @@
 
 enum { VRI_MAX_POWER = 30 };
 
+/* What a variable does in a frame. All but the first come from options. */
+typedef enum vri_role {
+    VRI_ROLE_FORMULA,     /* a response or predictor */
+    VRI_ROLE_FILTER,      /* a row is used only where it is true */
+    VRI_ROLE_WEIGHTS,     /* these three must not be negative, and a 0 leaves the row out */
+    VRI_ROLE_FREQUENCIES, /* whole numbers */
+    VRI_ROLE_TRIALS,
+    VRI_ROLE_LABEL, /* names the rows, and may be missing */
+    VRI_ROLE_TIME,  /* what lag() and diff() follow */
+    VRI_ROLE_BY,    /* splits the rows into groups */
+    VRI_ROLE_OTHER  /* the analysis gives it its meaning; a row must just have a value */
+} vri_role;
+
 /* A column of the data, or an expression of columns. */
 typedef struct vri_variable {
     const char *name;         /* for reports: "Calc HS", "log(x)" */
@@ -15,9 +28,14 @@ typedef struct vri_variable {
     bool is_factor;           /* among a model's terms; any variable may serve as groups */
     int lowest_power;         /* 1 for poly(x, 3); 2 for I(x^2) */
     int highest_power;        /* 3 for poly(x, 3); 2 for I(x^2) */
-    const char *role;         /* the option that named it, if the formula did not */
-    const char *reference;    /* the level that the user wants first */
-    vri_program program;      /* evaluates `source`, once the variable is bound */
+    vri_role role;
+    const char *option;    /* the option that named it, if the formula did not */
+    const char *reference; /* the level that the user wants first */
+    vri_program program;   /* evaluates `source`, once the variable is bound */
+
+    /* What is left of it once its rows have passed in batches. */
+    size_t summed_as;                /* its place in the formula whose products were summed */
+    const struct vri_levels *levels; /* of a factor, in their final order; else NULL */
 } vri_variable;
 
 /* An unbound variable for a node of a formula; or for a column. */

@@ -147,7 +147,7 @@ vr_status vri_t_test_samples(vr_context *ctx, const vri_frame *frame,
     keeping_missing.keeps_missing = true;
 
     vri_frame whole;
-    VRI_TRY(vri_frame_open(ctx, &keeping_missing, frame->data, frame->text, options, &whole));
+    VRI_TRY(vri_frame_open(ctx, &keeping_missing, frame->input, frame->text, options, &whole));
     *has_more_rows = whole.n > frame->n;
 
     VRI_TRY(vri_samples_of(ctx, &whole, out));

@@ -3,8 +3,8 @@
 #ifndef VRI_ESTIMATES_H
 #define VRI_ESTIMATES_H
 
-#include "analysis/analysis.h"
 #include "analysis/inference.h"
+#include "model/model.h"
 
 /* A view of a model, which lends all that it points to. Making one allocates nothing. */
 typedef struct vri_estimates {

@@ -4,10 +4,10 @@
 
 #include <variate/multivariate.h>
 
-#include "analysis/handle.h"
 #include "analysis/inference.h"
 #include "analysis/matrix_input.h"
 #include "kernel/linalg/matrix_steps.h"
+#include "model/handle.h"
 #include "multivariate/rows.h"
 
 extern const vri_procedure vri_hotelling_procedure;

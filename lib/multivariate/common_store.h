@@ -2,7 +2,7 @@
 #ifndef VRI_MULTIVARIATE_STORE_H
 #define VRI_MULTIVARIATE_STORE_H
 
-#include "analysis/saving.h"
+#include "model/saving.h"
 #include "multivariate/scoring.h"
 
 /* A design with no response columns, and the point that its rows are measured from. */

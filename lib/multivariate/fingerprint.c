@@ -3,8 +3,8 @@
 
 #include <string.h>
 
-#include "analysis/analysis.h"
 #include "core/string_set.h"
+#include "model/model.h"
 
 /* 2^64 over the golden ratio, whose multiples lie far apart. */
 static const uint64_t place_step = 0x9E3779B97F4A7C15U;
@@ -83,12 +83,19 @@ static vr_status hash_rows(vr_context *ctx, const vri_frame *frame, size_t strid
 vr_status vri_fingerprint_of(vr_context *ctx, const vri_frame *frame, size_t most_rows,
                              vri_fingerprint *out)
 {
+    *out = (vri_fingerprint){0};
+    if (frame->input.kind != VRI_INPUT_ROWS)
+        return VR_OK;
+
     out->stride = frame->n <= most_rows ? 1 : vri_divide_up(frame->n, most_rows);
     return hash_rows(ctx, frame, out->stride, &out->hash);
 }
 
 vr_status vri_require_same_data(vr_context *ctx, const vri_frame *frame, vri_fingerprint fitted)
 {
+    if (!fitted.stride)
+        return VR_OK;
+
     uint64_t hash;
     VRI_TRY(hash_rows(ctx, frame, fitted.stride, &hash));
     return hash == fitted.hash ? VR_OK : vri_refuse_other_data(ctx);

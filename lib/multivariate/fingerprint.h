@@ -7,7 +7,7 @@
 /* A hash of the formula's variables and the frequencies, in the order of the frame's rows. */
 typedef struct vri_fingerprint {
     uint64_t hash;
-    size_t stride; /* it covers one row in this many */
+    size_t stride; /* it covers one row in this many; 0 if the rows were never at hand */
 } vri_fingerprint;
 
 /* Covers every row, or if there are more than `most_rows`, that many at even steps. */

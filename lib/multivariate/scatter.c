@@ -66,49 +66,11 @@ vr_status vri_scatter_of(vr_context *ctx, vri_pool *pool, const vri_design *desi
     VRI_TRY(vri_design_products(ctx, &ctx->scratch, design, frame, precision, &sums));
     VRI_TRY(centre_sums(ctx, pool, &sums, design->names + 1, out));
     set_count(out, frame->counts.used);
-    return VR_OK;
-}
 
-/* A matrix holds only plain variables, and no expressions of them. */
-static vr_status find_in_matrix(vr_context *ctx, const vri_variable *variable,
-                                const char *const *names, size_t count, size_t *place)
-{
-    for (size_t j = 0; variable->column && j < count; j++) {
-        if (strcmp(names[j], variable->column->name) == 0) {
-            *place = j;
-            return VR_OK;
-        }
-    }
-    return vri_fail(ctx, VR_ERROR_ARGUMENT, "'%.120s' needs the rows, which a matrix does not hold",
-                    variable->name);
-}
-
-vr_status vri_scatter_of_matrix(vr_context *ctx, vri_pool *pool, const vri_design *design,
-                                const vri_frame *frame, double n, vri_scatter *out)
-{
-    if (frame->extra_count)
-        return vri_fail(ctx, VR_ERROR_ARGUMENT,
-                        "the option '%s' needs the rows, which a matrix does not hold",
-                        frame->extras->role);
-
-    const char **names;
-    vri_matrix given;
-    VRI_TRY(vri_read_covariances(ctx, frame->data, &names, &given));
-
-    VRI_TRY(scatter_new(ctx, pool, design->p - 1, design->names + 1, out));
-    set_count(out, n);
-    out->means = NULL;
-
-    size_t *places = VRI_SCRATCH(ctx, size_t, out->p);
-    VRI_ALLOCATED(places);
-    for (size_t j = 0; j < out->p; j++) {
-        VRI_TRY(find_in_matrix(ctx, &frame->formula.variables[j], names, given.rows, &places[j]));
-
-        out->noise[j] = MATRIX_NOISE * VRI_AT(given, places[j], places[j]) * out->df;
-        for (size_t i = 0; i <= j; i++) {
-            const double covariance = VRI_AT(given, places[i], places[j]);
-            out->products[vri_upper(i, j)] = vri_two_product(covariance, out->df);
-        }
+    if (vri_frame_lacks_means(frame)) {
+        out->means = NULL;
+        for (size_t j = 0; j < out->p; j++)
+            out->noise[j] = MATRIX_NOISE * out->products[vri_upper(j, j)].hi;
     }
     return VR_OK;
 }

@@ -34,14 +34,10 @@ static inline double vri_scatter_correlation(const vri_scatter *scatter, size_t 
     return i == j && !isnan(r) ? 1 : r;
 }
 
-/* Of every column of a design but the constant. Needs two rows. */
+/* Of every column of a design but the constant. Needs two rows. A frame of a covariance or
+ * correlation matrix gives no means. */
 vr_status vri_scatter_of(vr_context *ctx, vri_pool *pool, const vri_design *design,
                          const vri_frame *frame, vri_precision precision, vri_scatter *out);
-
-/* From data that are the covariance or correlation matrix of n rows. The design may take any of
- * their variables, in any order. */
-vr_status vri_scatter_of_matrix(vr_context *ctx, vri_pool *pool, const vri_design *design,
-                                const vri_frame *frame, double n, vri_scatter *out);
 
 /* Only the variables at `places`. `out` may be `whole`. */
 vr_status vri_scatter_part(vr_context *ctx, vri_pool *pool, const vri_scatter *whole,

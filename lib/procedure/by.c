@@ -60,7 +60,8 @@ static vr_status add_group_report(const grouping *groups, size_t group, vr_repor
 }
 
 /* The group's rows, in which the `by` columns are marked so that '.' passes them over. */
-static vr_status view_group(vr_context *ctx, const grouping *groups, size_t group, vr_dataset *out)
+static vr_status view_group(vr_context *ctx, const grouping *groups, size_t group,
+                            const vr_dataset **out)
 {
     const vri_frame *frame = &groups->frame;
     const size_t *members = vri_group_members(&groups->index, group);
@@ -83,7 +84,7 @@ static vr_status view_group(vr_context *ctx, const grouping *groups, size_t grou
         view->columns[place]->is_passed_over = true;
     }
 
-    *out = *view;
+    *out = view;
     return VR_OK;
 }
 
@@ -99,7 +100,7 @@ static vr_status report_refusal(const vr_context *ctx, vr_report *group_report)
 }
 
 static vr_status report_each_group(vr_context *ctx, const vri_request *request,
-                                   const grouping *groups, const void *shared, vr_report *report)
+                                   const grouping *groups, vr_report *report)
 {
     const vri_key_index *index = &groups->index;
     bool has_any_result = false;
@@ -109,12 +110,11 @@ static vr_status report_each_group(vr_context *ctx, const vri_request *request,
         vr_report *group_report;
         VRI_TRY(add_group_report(groups, group, report, &group_report));
 
-        vr_dataset part;
+        const vr_dataset *part;
         VRI_TRY(view_group(ctx, groups, group, &part));
-        part.shared = shared;
 
         /* One group that is too small should not cost the user all the others. */
-        const vr_status status = vri_report_on(ctx, request, &part, group_report);
+        const vr_status status = vri_report_on(ctx, request, vri_input_of_rows(part), group_report);
         const bool is_fault_of_group = status == VR_ERROR_DATA || status == VR_ERROR_CONVERGENCE;
         const bool others_may_succeed = has_any_result || group + 1 < index->group_count;
 
@@ -139,10 +139,10 @@ vr_status vri_report_by(vr_context *ctx, const vri_request *request, const vr_da
     VRI_TRY(find_groups(ctx, data, by, &groups));
     VRI_TRY(vri_report_reading(ctx, &groups.frame, false, report));
 
-    const void *shared = NULL;
+    vri_request of_each = *request;
     if (request->procedure->prepare)
-        VRI_TRY(request->procedure->prepare(ctx, data, request->options, &shared));
-    VRI_TRY(report_each_group(ctx, request, &groups, shared, report));
+        VRI_TRY(request->procedure->prepare(ctx, data, request->options, &of_each.shared));
+    VRI_TRY(report_each_group(ctx, &of_each, &groups, report));
 
     const double missing = groups.frame.counts.missing;
     if (missing > 0)

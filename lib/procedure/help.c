@@ -79,7 +79,7 @@ static void put_usage(vri_writer *out, const vri_procedure *procedure)
 {
     vri_write_format(out, "Usage: variate %s", procedure->name);
 
-    if (procedure == &vri_predict_procedure)
+    if (procedure->shapes == VRI_SAVED_MODEL)
         vri_write(out, " MODEL");
     else if (procedure->shapes != VRI_NO_DATA)
         vri_write(out, " FILE");

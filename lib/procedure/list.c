@@ -52,11 +52,19 @@ vr_status vri_procedure_find(vr_context *ctx, const char *name, const vri_proced
 {
     VRI_REQUIRE(ctx, name);
     vri_suggestion suggestion = {.wanted = vri_span_of(name)};
-    for (size_t i = 0; (*out = vri_procedure_at(i)); i++) {
-        if (vri_equal_ignoring_case(suggestion.wanted, vri_span_of((*out)->name)))
+
+    for (size_t i = 0; i < VRI_COUNT_OF(list); i++) {
+        const vri_procedure *procedure = list[i].procedure;
+        if (!procedure)
+            continue;
+
+        if (vri_equal_ignoring_case(suggestion.wanted, vri_span_of(procedure->name))) {
+            *out = procedure;
             return VR_OK;
-        vri_suggestion_offer(&suggestion, (*out)->name);
+        }
+        vri_suggestion_offer(&suggestion, procedure->name);
     }
+
     return vri_fail(ctx, VR_ERROR_UNKNOWN, "there is no procedure '%.120s'%s", name,
                     vri_suggestion_phrase(&suggestion));
 }

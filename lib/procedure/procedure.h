@@ -6,6 +6,7 @@
 #include <variate/procedure.h>
 
 #include "analysis/charts.h"
+#include "model/request.h"
 
 /* A line of list.inc: the title of a section, or else a procedure and perhaps its charts. */
 typedef struct vri_listing {
@@ -50,10 +51,27 @@ typedef struct vri_settings {
 } vri_settings;
 
 vr_status vri_settings_parse(vr_context *ctx, const vri_procedure *procedure,
-                             const char *const *options, vri_settings *s);
+                             const char *const *options, vri_settings *settings);
 
-/* Its file is a saved model, and not data. */
-extern const vri_procedure vri_predict_procedure;
+/* The same where only the options for reading a file are allowed. They are not resolved. */
+vr_status vri_read_options_parse(vr_context *ctx, const char *const *options, vr_read_options *out);
+
+/* A caller's arguments. It gives an input or a path, and wants a report or a model. */
+typedef struct vri_call {
+    const char *procedure;
+    vri_analysis_input input;
+    const char *path;
+    size_t window; /* bytes of the file in a batch; 0 for the usual */
+
+    const char *formula;
+    const char *const *options;
+
+    vr_report **report;
+    vr_model **model;
+} vri_call;
+
+/* The body of vr_run(), vr_fit() and their kin, once the result has been set to NULL. */
+vr_status vri_call_by_name(vr_context *ctx, const vri_call *call);
 
 /* The saved model's report; or its predictions, unless newdata is NULL. */
 vr_status vri_report_saved_model(vr_context *ctx, const vr_model *model, const vr_dataset *newdata,

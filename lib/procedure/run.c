@@ -1,196 +1,267 @@
 /* Running and fitting by name. */
 #include <string.h>
 
-#include "analysis/charts.h"
+#include "analysis/file_input.h"
 #include "io/file.h"
 #include "procedure/procedure.h"
-#include "procedure/stream.h"
 
-/* A caller's arguments. It gives a path or data, and wants a report or a model. */
-typedef struct call {
-    const char *procedure, *path;
-    const vr_dataset *data;
-    const char *formula;
-    const char *const *options;
-    vr_report **report;
-    vr_model **model;
-    size_t window; /* of a streamed file; 0 for the usual */
-} call;
+/* A call that is being answered. */
+typedef struct answer {
+    vr_context *ctx;
+    const vri_call *call;
+    vri_settings settings;
+    vri_request request;
+
+    vr_report *report; /* these are freed with scratch until they are given to the caller */
+    vr_model *model;
+} answer;
 
 /* New rows are read as the data are, though only an SPSS file has a weight to do without. */
-static vr_status read_newdata(vr_context *ctx, const vri_settings *s, const vr_dataset **out)
+static vr_status read_newdata(answer *a)
 {
-    if (!s->run.newdata)
+    const char *path = a->settings.run.newdata;
+    if (!path)
         return VR_OK;
-    vr_read_options options = s->read;
-    options.unweighted &= vri_is_spss(vri_file_format_of(s->run.newdata));
-    return vri_read_named(ctx, s->run.newdata, &options, out);
+
+    vr_read_options options = a->settings.read;
+    if (!vri_is_spss(vri_file_format_of(path)))
+        options.unweighted = false;
+    return vri_read_named(a->ctx, path, &options, &a->request.newdata);
 }
 
-static vri_stream stream_of(vr_context *ctx, const vri_settings *s, const call *c,
-                            const vri_request *request)
+/* Gives the call's input to `analyse`, or else its file. */
+static vr_status analyse_input(answer *a, vr_status (*analyse)(void *, vri_analysis_input))
 {
-    return (vri_stream){ctx, request, &s->read, c->path, s->run.by, c->window};
+    if (!a->call->path)
+        return analyse(a, a->call->input);
+
+    const vri_file_analysis job = {
+        .path = a->call->path,
+        .reading = &a->settings.read,
+        .window = a->call->window,
+        .procedure = a->request.procedure,
+        .options = a->request.options,
+        .needs_rows = a->settings.run.by ? "by" : vri_request_needs_rows(&a->request),
+        .analyse = analyse,
+        .user = a,
+    };
+    return vri_analyse_file(a->ctx, &job);
 }
 
-static vr_status apply_saved_model(vr_context *ctx, const vri_settings *s, const call *c,
-                                   vr_report **out)
+static vr_status save_if_asked(const answer *a)
 {
-    const vr_dataset *newdata = NULL;
-    if (!c->path || c->formula)
-        return vri_fail(ctx, VR_ERROR_ARGUMENT,
-                        "predict takes the file of a saved model, and new rows as newdata=FILE");
-    vr_model *model;
-    VRI_TRY(vr_model_load(ctx, c->path, &model));
-    VRI_TRY(vri_defer(ctx, vri_handle_free, model));
-    VRI_TRY(read_newdata(ctx, s, &newdata));
-    return vri_report_saved_model(ctx, model, newdata, out);
+    const char *path = a->settings.run.save;
+    return path ? vr_model_save(a->ctx, a->model, path) : VR_OK;
 }
 
-static vr_status report_on_rows(vr_context *ctx, const vri_request *request, const vr_dataset *data,
-                                const char *by, vr_report *report)
+/* Reports */
+
+static vr_status report_on_groups(const answer *a, vri_analysis_input input)
 {
-    if (!by || !data)
-        return vri_report_on(ctx, request, data, report);
-    if (data->sums)
-        return vri_refuse_without_rows(ctx, data->sums, "by");
-    VRI_TRY(vri_report_by(ctx, request, data, by, report));
-    const vri_painting painting = vri_painting_of(request->procedure);
-    if (request->paint && painting.paint_groups)
-        painting.paint_groups(report);
-    return report->status;
+    if (input.sums)
+        return vri_refuse_without_rows(a->ctx, input.sums, "by");
+    VRI_TRY(vri_report_by(a->ctx, &a->request, input.data, a->settings.run.by, a->report));
+
+    if (a->request.charts.paint_groups)
+        a->request.charts.paint_groups(a->report);
+    return a->report->status;
 }
 
-static vr_status analyse(vr_context *ctx, const vri_settings *s, const call *c, vr_report **out)
+static vr_status report_on_input(void *user, vri_analysis_input input)
 {
-    const vr_dataset *data = c->data;
-    vr_model *model = NULL;
-    vri_request request = {.procedure = s->procedure,
-                           .formula = c->formula,
-                           .options = s->own,
-                           .cases = s->run.cases,
-                           .paint = s->run.charts ? vri_painting_of(s->procedure).paint : NULL,
-                           .model = &model};
-    if (s->run.by && s->run.save)
-        return vri_fail(ctx, VR_ERROR_ARGUMENT,
+    answer *a = user;
+    const vri_procedure *procedure = a->request.procedure;
+    VRI_TRY(vri_report_new(a->ctx, procedure->name, procedure->title, &a->report));
+
+    if (a->settings.run.by && input.data)
+        return report_on_groups(a, input);
+    return vri_report_on(a->ctx, &a->request, input, a->report);
+}
+
+static bool is_standard_input(const char *path)
+{
+    return path && !strcmp(path, "-");
+}
+
+static vr_status report_on_data(answer *a)
+{
+    const vri_run_options *run = &a->settings.run;
+    if (run->by && run->save)
+        return vri_fail(a->ctx, VR_ERROR_ARGUMENT,
                         "a file holds one model, and 'by' fits several; save each with a filter");
-    if (c->path && s->run.newdata && !strcmp(c->path, "-") && !strcmp(s->run.newdata, "-"))
-        return vri_fail(ctx, VR_ERROR_ARGUMENT,
+    if (is_standard_input(a->call->path) && is_standard_input(run->newdata))
+        return vri_fail(a->ctx, VR_ERROR_ARGUMENT,
                         "standard input cannot give both the data and newdata; put one in a file");
-    vri_stream stream = stream_of(ctx, s, c, &request);
-    VRI_TRY(read_newdata(ctx, s, &request.newdata));
-    VRI_TRY(vri_report_new(ctx, s->procedure->name, s->procedure->title, out));
-    if (c->path)
-        VRI_TRY(vri_stream_or_read(&stream, *out, &data));
-    if (data || !c->path) {
-        VRI_TRY(vri_stream_explain(&stream, report_on_rows(ctx, &request, data, s->run.by, *out)));
-    } else if (model) {
-        VRI_TRY(vri_model_describe(ctx, model, *out));
-        if (request.newdata)
-            VRI_TRY(vri_report_predictions(ctx, model, request.newdata, *out));
-        VRI_TRY((*out)->status);
-    }
-    return s->run.save ? vr_model_save(ctx, model, s->run.save) : VR_OK;
+
+    a->request.cases = run->cases;
+    if (run->charts)
+        a->request.charts = vri_painting_of(a->request.procedure);
+    VRI_TRY(read_newdata(a));
+
+    VRI_TRY(analyse_input(a, report_on_input));
+    return save_if_asked(a);
 }
 
-static vr_status give_report(vr_context *ctx, const vri_settings *s, const call *c)
+static vr_status report_on_saved_model(answer *a)
 {
-    vr_report *report;
-    VRI_TRY(
-        (s->procedure == &vri_predict_procedure ? apply_saved_model : analyse)(ctx, s, c, &report));
-    *c->report = vri_keep(ctx, report);
+    if (!a->call->path || a->call->formula)
+        return vri_fail(a->ctx, VR_ERROR_ARGUMENT,
+                        "%s takes the file of a saved model, and new rows as newdata=FILE",
+                        a->request.procedure->name);
+
+    VRI_TRY(vr_model_load(a->ctx, a->call->path, &a->model));
+    VRI_TRY(vri_defer(a->ctx, vri_handle_free, a->model));
+
+    VRI_TRY(read_newdata(a));
+    return vri_report_saved_model(a->ctx, a->model, a->request.newdata, &a->report);
+}
+
+static vr_status give_report(answer *a)
+{
+    if (a->request.procedure->shapes == VRI_SAVED_MODEL)
+        VRI_TRY(report_on_saved_model(a));
+    else
+        VRI_TRY(report_on_data(a));
+
+    *a->call->report = vri_keep(a->ctx, a->report);
     return VR_OK;
 }
 
-static vr_status give_model(vr_context *ctx, const vri_settings *s, const call *c)
+/* Models */
+
+static vr_status fit_to_input(void *user, vri_analysis_input input)
 {
-    const vri_run_options *run = &s->run;
-    const vr_dataset *data = c->data;
-    vr_model *model = NULL;
-    if (!s->procedure->model)
-        return vri_fail(ctx, VR_ERROR_ARGUMENT, "%s fits no model; run it for its report",
-                        s->procedure->name);
+    answer *a = user;
+    const vri_request *request = &a->request;
+    return vri_model_fit(a->ctx, request->procedure, input, request->formula, request->options,
+                         &a->model);
+}
+
+static vr_status give_model(answer *a)
+{
+    const vri_run_options *run = &a->settings.run;
+    if (!a->request.procedure->model)
+        return vri_fail(a->ctx, VR_ERROR_ARGUMENT, "%s fits no model; run it for its report",
+                        a->request.procedure->name);
     if (run->by || run->newdata || run->cases || run->charts)
-        return vri_fail(ctx, VR_ERROR_UNKNOWN,
+        return vri_fail(a->ctx, VR_ERROR_UNKNOWN,
                         "the options by, newdata, cases and charts are for a report, not a fit");
-    const vri_request request = {s->procedure, c->formula, s->own, .model = &model};
-    vri_stream stream = stream_of(ctx, s, c, &request);
-    if (c->path)
-        VRI_TRY(vri_stream_or_read(&stream, NULL, &data));
-    if (!model)
-        VRI_TRY(vri_stream_explain(
-            &stream, vri_model_fit(ctx, s->procedure, data, c->formula, s->own, &model)));
-    if (run->save)
-        VRI_TRY(vr_model_save(ctx, model, run->save));
-    *c->model = vri_keep(ctx, model);
+
+    VRI_TRY(analyse_input(a, fit_to_input));
+    VRI_TRY(save_if_asked(a));
+
+    *a->call->model = vri_keep(a->ctx, a->model);
     return VR_OK;
 }
 
-static vr_status serve(vr_context *ctx, const call *c)
+/* Calls */
+
+static vr_status check_reading_options(vr_context *ctx, const vri_call *call,
+                                       const vri_settings *settings)
 {
-    const vri_procedure *procedure;
-    vri_settings s;
-    VRI_TRY(vri_procedure_find(ctx, c->procedure, &procedure));
-    VRI_TRY(vri_settings_parse(ctx, procedure, c->options, &s));
-    if (s.read_option && !s.run.newdata && (!c->path || procedure == &vri_predict_procedure))
+    const bool file_is_data = call->path && settings->procedure->shapes != VRI_SAVED_MODEL;
+    const bool reads_data = file_is_data || settings->run.newdata;
+
+    if (settings->read_option && !reads_data)
         return vri_fail(ctx, VR_ERROR_UNKNOWN,
-                        "the option '%s' is for reading a file, and none is read", s.read_option);
-    const size_t threads = ctx->threads;
-    ctx->threads = s.run.threads ? (size_t)s.run.threads : threads;
-    const vr_status status = (c->model ? give_model : give_report)(ctx, &s, c);
-    ctx->threads = threads;
+                        "the option '%s' is for reading a file, and none is read",
+                        settings->read_option);
+    return VR_OK;
+}
+
+static vr_status answer_call(vr_context *ctx, const vri_call *call)
+{
+    answer a = {.ctx = ctx, .call = call};
+    const vri_procedure *procedure;
+    VRI_TRY(vri_procedure_find(ctx, call->procedure, &procedure));
+    VRI_TRY(vri_settings_parse(ctx, procedure, call->options, &a.settings));
+    VRI_TRY(check_reading_options(ctx, call, &a.settings));
+
+    a.request = (vri_request){
+        .procedure = procedure,
+        .formula = call->formula,
+        .options = a.settings.own,
+        .model = &a.model,
+    };
+
+    const size_t usual_threads = ctx->threads;
+    if (a.settings.run.threads)
+        ctx->threads = (size_t)a.settings.run.threads;
+
+    const vr_status status = call->model ? give_model(&a) : give_report(&a);
+    ctx->threads = usual_threads;
     return status;
 }
 
-static vr_status read_file(vr_context *ctx, const char *path, const char *const *options,
-                           vr_dataset **data)
+vr_status vri_call_by_name(vr_context *ctx, const vri_call *call)
 {
-    static const vri_procedure reading = {
-        .name = "reading", .options = &vri_read_option_rows, .shapes = VRI_NO_DATA};
-    vri_settings s;
-    VRI_REQUIRE_OUT(ctx, data);
-    VRI_TRY(vri_settings_parse(ctx, &reading, options, &s));
-    if (s.run.charts || s.run.threads)
-        return vri_fail(ctx, VR_ERROR_UNKNOWN, "reading has no option 'charts' or 'threads'");
-    return vr_dataset_read(ctx, path, s.own, data);
+    VRI_RETURN_SCOPED(ctx, answer_call(ctx, call));
 }
 
 vr_status vr_run(vr_context *ctx, const char *procedure, const vr_dataset *data,
                  const char *formula, const char *const *options, vr_report **report)
 {
     VRI_REQUIRE_OUT(ctx, report);
-    VRI_RETURN_SCOPED(ctx, serve(ctx, &(call){procedure, NULL, data, formula, options, report}));
-}
-
-vr_status vri_run_in_batches(vr_context *ctx, const char *procedure, const char *path,
-                             const char *formula, const char *const *options, size_t window,
-                             vr_report **report)
-{
-    VRI_REQUIRE_OUT(ctx, report);
-    VRI_RETURN_SCOPED(
-        ctx, serve(ctx, &(call){procedure, path, NULL, formula, options, report, NULL, window}));
+    const vri_call call = {
+        .procedure = procedure,
+        .input = vri_input_of_rows(data),
+        .formula = formula,
+        .options = options,
+        .report = report,
+    };
+    return vri_call_by_name(ctx, &call);
 }
 
 vr_status vr_run_file(vr_context *ctx, const char *procedure, const char *path, const char *formula,
                       const char *const *options, vr_report **report)
 {
-    return vri_run_in_batches(ctx, procedure, path, formula, options, 0, report);
+    VRI_REQUIRE_OUT(ctx, report);
+    const vri_call call = {
+        .procedure = procedure,
+        .path = path,
+        .formula = formula,
+        .options = options,
+        .report = report,
+    };
+    return vri_call_by_name(ctx, &call);
 }
 
 vr_status vr_fit(vr_context *ctx, const char *procedure, const vr_dataset *data,
                  const char *formula, const char *const *options, vr_model **model)
 {
     VRI_REQUIRE_OUT(ctx, model);
-    VRI_RETURN_SCOPED(ctx,
-                      serve(ctx, &(call){procedure, NULL, data, formula, options, NULL, model}));
+    const vri_call call = {
+        .procedure = procedure,
+        .input = vri_input_of_rows(data),
+        .formula = formula,
+        .options = options,
+        .model = model,
+    };
+    return vri_call_by_name(ctx, &call);
 }
 
 vr_status vr_fit_file(vr_context *ctx, const char *procedure, const char *path, const char *formula,
                       const char *const *options, vr_model **model)
 {
     VRI_REQUIRE_OUT(ctx, model);
-    VRI_RETURN_SCOPED(ctx,
-                      serve(ctx, &(call){procedure, path, NULL, formula, options, NULL, model}));
+    const vri_call call = {
+        .procedure = procedure,
+        .path = path,
+        .formula = formula,
+        .options = options,
+        .model = model,
+    };
+    return vri_call_by_name(ctx, &call);
+}
+
+static vr_status read_file(vr_context *ctx, const char *path, const char *const *options,
+                           vr_dataset **data)
+{
+    VRI_REQUIRE_OUT(ctx, data);
+
+    vr_read_options reading;
+    VRI_TRY(vri_read_options_parse(ctx, options, &reading));
+    return vr_dataset_read(ctx, path, &reading, data);
 }
 
 vr_status vr_read_file(vr_context *ctx, const char *path, const char *const *options,

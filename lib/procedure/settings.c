@@ -20,7 +20,7 @@ bool vri_honours(const vri_procedure *procedure, const vri_option *option)
     const vri_model_type *model = procedure->model;
 
     if (!strcmp(option->name, "newdata"))
-        return procedure == &vri_predict_procedure || (model && model->predict);
+        return procedure->shapes == VRI_SAVED_MODEL || (model && model->predict);
     if (!strcmp(option->name, "save"))
         return model && model->store;
     if (!strcmp(option->name, "cases"))
@@ -85,13 +85,19 @@ static vr_status set_option(vr_context *ctx, parser *p, const vri_option *option
     return vri_option_parse(ctx, option, value, options);
 }
 
+/* Gives the value of "key=value"; or NULL if there is no '='. */
+static const char *split_option(const char *text, vri_span *key)
+{
+    vri_span rest = vri_span_of(text);
+    vri_next_item(&rest, '=', key);
+    return rest.start;
+}
+
 static vr_status read_option(vr_context *ctx, parser *p, const char *text)
 {
     vri_settings *settings = p->settings;
-    vri_span rest = vri_span_of(text);
     vri_span key;
-    vri_next_item(&rest, '=', &key);
-    const char *value = rest.start; /* NULL if there is no '=' */
+    const char *value = split_option(text, &key);
 
     const vri_option *option = vri_option_find(settings->procedure->options, key);
     if (option)
@@ -139,5 +145,31 @@ vr_status vri_settings_parse(vr_context *ctx, const vri_procedure *procedure,
 
     if (p.steps.count)
         memcpy((char *)settings->own + table->steps_offset, &p.steps, sizeof p.steps);
+    return VR_OK;
+}
+
+vr_status vri_read_options_parse(vr_context *ctx, const char *const *options, vr_read_options *out)
+{
+    const size_t count = count_options(options);
+    *out = (vr_read_options){.size = sizeof *out};
+
+    parser p = {.seen = VRI_SCRATCH(ctx, const vri_option *, count)};
+    VRI_ALLOCATED(p.seen);
+
+    for (size_t i = 0; i < count; i++) {
+        vri_span key;
+        const char *value = split_option(options[i], &key);
+
+        const vri_option *option = vri_option_find(&vri_read_option_rows, key);
+        if (!option) {
+            vri_suggestion suggestion = {.wanted = key};
+            offer_options(&suggestion, &vri_read_option_rows);
+            return vri_fail(ctx, VR_ERROR_UNKNOWN, "reading has no option '%.*s'%s",
+                            VRI_QUOTED(key), vri_suggestion_phrase(&suggestion));
+        }
+
+        VRI_TRY(refuse_repeat(ctx, &p, option));
+        VRI_TRY(vri_option_parse(ctx, option, value, out));
+    }
     return VR_OK;
 }

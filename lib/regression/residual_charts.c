@@ -2,6 +2,8 @@
  * chapters 2 and 3. */
 #include "regression/residual_charts.h"
 
+#include "model/model.h"
+
 #include "kernel/sort/sort.h"
 
 enum { LABELLED_ROWS = 3 };

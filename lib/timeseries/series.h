@@ -4,10 +4,10 @@
 
 #include <variate/timeseries.h>
 
-#include "analysis/analysis.h"
-#include "analysis/handle.h"
 #include "analysis/inference.h"
 #include "kernel/linalg/least_squares.h"
+#include "model/handle.h"
+#include "model/model.h"
 #include "timeseries/steps.h"
 
 enum { VRI_MAX_HORIZON = 10000, VRI_MAX_PERIOD = 1000000 };

@@ -23,7 +23,8 @@ vr_status vri_series_frame(vr_context *ctx, const vri_procedure *procedure, cons
 
     vr_dataset *data;
     VRI_TRY(vri_series_dataset(ctx, x, y, n, &data));
-    return vri_frame_open(ctx, procedure, data, y ? "x + y" : "x", resolved, out);
+    return vri_frame_open(ctx, procedure, vri_input_of_rows(data), y ? "x + y" : "x", resolved,
+                          out);
 }
 
 static vr_status fit_array(vr_context *ctx, const vri_procedure *procedure, const double *x,
@@ -34,7 +35,7 @@ static vr_status fit_array(vr_context *ctx, const vri_procedure *procedure, cons
 
     vr_dataset *data;
     VRI_TRY(vri_series_dataset(ctx, x, NULL, n, &data));
-    return vri_fit(ctx, procedure, data, "x", options, model_pointer);
+    return vri_fit(ctx, procedure, vri_input_of_rows(data), "x", options, model_pointer);
 }
 
 vr_status vri_series_fit(vr_context *ctx, const vri_procedure *procedure, const double *x, size_t n,

@@ -28,9 +28,13 @@ TEST(reports_are_those_of_the_rows)
         {"lm", "qsec ~ 0 + wt", NULL},
         {"stepwise", "mpg ~ wt + hp + qsec + disp", "force=qsec"},
         {"subsets", "mpg ~ wt + hp + qsec + disp", NULL},
+        {"ridge", "mpg ~ wt + hp + qsec", NULL},
+        {"reliability", "wt + hp + disp", NULL},
+        {"canonical", "mpg + qsec ~ wt + hp", NULL},
         {"pca", "wt + hp + mpg", "matrix=covariance"},
         {"factor", "wt + hp + mpg + qsec + disp", NULL},
         {"correlate", "wt + hp + mpg", "control=disp,qsec"}};
+
     vr_accumulator *a = cars();
     for (size_t i = 0; i < VRI_COUNT_OF(calls); i++) {
         const char *const *c = calls[i];
@@ -44,17 +48,21 @@ TEST(reports_are_those_of_the_rows)
 TEST(a_weighted_model_predicts_and_saves)
 {
     vr_accumulator *a = filled(new_regression(CARS), file(MTCARS), "drat", NULL);
-    vr_lm *lm, *loaded;
+    vr_lm *lm;
+    vr_lm *loaded;
     vr_dataset *rows;
     vr_report *report;
     size_t size = 20000;
     void *bytes = doubles(size / sizeof(double));
+
     held(vr_accumulator_lm(ctx, a, "mpg ~ wt + hp", NULL, &lm), &lm);
     vr_accumulator_reset(a);
     assert_refused(vr_lm_cases(ctx, lm, file(MTCARS), &rows), VR_ERROR_ARGUMENT, "from sums");
+
     held(vr_lm_report(ctx, lm, &report), &report);
     require(has_note(report, "weights"));
     assert_relative(cell(report, "fit", NULL, "aic"), 157.40911637964069, 1e-13);
+
     assert_ok(vr_model_save_bytes(ctx, VR_MODEL(lm), bytes, size, &size));
     held(vr_lm_load_bytes(ctx, bytes, size, &loaded), &loaded);
     assert_ok(vr_lm_predict(ctx, loaded, csv("wt,hp\n3,150\n"), &rows));
@@ -72,13 +80,16 @@ TEST(typed_functions_agree_with_r)
     vr_lm *lm;
     vr_report *report;
     vr_dataset *rows;
+
     held(vr_accumulator_pca(ctx, a, "wt + hp + mpg", NULL, &pca), &pca);
     assert_relative(vr_pca_eigenvalues(pca).values[2], 0.10971316856754097, 1e-13);
     assert_ok(vr_pca_predict(ctx, pca, file(MTCARS), &rows));
     assert_relative(fabs(column_of(rows, "PC1")[4]), 0.4980385444780378, 1e-13);
     vr_dataset_free(rows);
+
     held(vr_accumulator_correlate(ctx, a, ".", NULL, &report), &report);
     assert_relative(cell(report, "tests", "wt, qsec", "p_value"), 0.33886828413491643, 1e-13);
+
     held(vr_accumulator_stepwise(ctx, a, "mpg ~ .",
                                  VR_OPTIONS(vr_stepwise_options, .method = VR_SELECTION_BACKWARD,
                                             .criterion = VR_CRITERION_AIC),
@@ -117,11 +128,13 @@ TEST(what_needs_rows_is_refused_by_name)
         {"correlate", ".", "method=spearman", "spearman"},
         {"correlate", "mpg + wt", "control=log(hp)", "'log(hp)'"},
         {"glm", "mpg ~ wt", NULL, "'glm' needs the rows"},
-        {"crosstab", "mpg + wt", NULL, "needs a contingency accumulator"}};
+        {"crosstab", "mpg + wt", NULL, "'crosstab' needs the rows"}};
+
     vr_accumulator *a = cars();
     for (size_t i = 0; i < VRI_COUNT_OF(calls); i++)
         assert_refused(attempt_on(calls[i][0], a, calls[i][1], calls[i][2]), VR_ERROR_ARGUMENT,
                        calls[i][3]);
+
     assert_refused(attempt_on("lm", new_covariance(CARS), "mpg ~ wt", NULL), VR_ERROR_DATA,
                    "too few rows");
     assert_refused(attempt_on("lm", new_moments("x"), "x ~ 1", NULL), VR_ERROR_ARGUMENT, "moments");
@@ -142,17 +155,21 @@ TEST(a_fit_is_accurate_or_refused)
 {
     enum { N = 300, STEPS = 18, FIRST_REFUSED = 10, FIRST_EXACT = 14 };
     for (int digits = 0; digits < STEPS; digits++) {
-        double *x = doubles(N), *near = doubles(N), *y = doubles(N);
+        double *x = doubles(N);
+        double *near = doubles(N);
+        double *y = doubles(N);
         for (size_t i = 0; i < N; i++) {
             x[i] = sin((double)i);
             near[i] = x[i] + pow(10, -digits) * cos(3.0 * (double)i);
             y[i] = x[i] + sin(7.0 * (double)i);
         }
+
         vr_dataset *data = empty_dataset();
         assert_ok(vr_dataset_add_numbers(ctx, data, "x", x, N));
         assert_ok(vr_dataset_add_numbers(ctx, data, "near", near, N));
         assert_ok(vr_dataset_add_numbers(ctx, data, "y", y, N));
         vr_accumulator *a = filled(new_regression(NAMES("x", "near", "y")), data, NULL, NULL);
+
         static const char *const formulas[] = {"y ~ x + near", "near ~ x + y"};
         for (size_t f = 0; f < VRI_COUNT_OF(formulas); f++) {
             vr_report *report;
@@ -173,11 +190,14 @@ TEST(a_residual_lost_in_cancellation_is_not_called_zero)
 {
     vr_accumulator *a = new_regression(NAMES("x", "near", "y"));
     for (int i = 0; i < 300; i++) {
-        const double x = sin(i), near = x + 1e-9 * cos(3 * i);
+        const double x = sin(i);
+        const double near = x + 1e-9 * cos(3 * i);
         assert_ok(
             vr_accumulator_add(ctx, a, (double[]){x, near, (near - x) * 1e9 + 1e-6 * sin(7 * i)}));
     }
-    double b[3], se[3];
+
+    double b[3];
+    double se[3];
     assert_refused(vr_accumulator_get_regression(ctx, a, b, se, NULL), VR_ERROR_DATA, "give 'y'");
 }
 
@@ -187,14 +207,25 @@ TEST(a_table_is_tested_without_its_empty_levels)
     vr_accumulator *a = filled(new_table("am", 2, "gear", 6), file(MTCARS), NULL, NULL);
     vr_report *report;
     assert_ok(vr_accumulator_add_weighted(ctx, a, (double[]){1, NAN}, 1, 3));
+
     held(vr_accumulator_crosstab(ctx, a, NULL, &report), &report);
     assert_relative(cell(report, "tests", "Pearson", "statistic"), 20.944669365721996, 1e-14);
     assert_relative(cell(report, "tests", "Fisher", "p_value"), 2.1302712698950161e-06, 1e-12);
     require(cell(report, "rows", NULL, "used") == 32 && cell(report, "rows", NULL, "missing") == 3);
+
     assert_same_table(run_on("crosstab", a, "am + gear", NULL), report, "measures", 0);
     assert_refused(vr_accumulator_crosstab(
                        ctx, a, VR_OPTIONS(vr_crosstab_options, .frequencies = "am"), &report),
                    VR_ERROR_ARGUMENT, "'frequencies'");
+}
+
+TEST(a_table_serves_as_rows_with_frequencies)
+{
+    vr_accumulator *a = filled(new_table("am", 2, "gear", 6), file(MTCARS), NULL, NULL);
+
+    assert_same_table(run_on("correlate", a, "am + gear", "method=kendall"),
+                      run("correlate", file(MTCARS), "am + gear", "method=kendall"), "tests",
+                      1e-14);
 }
 
 /* psych::cohen.kappa() of table(mtcars$am, mtcars$vs) */
@@ -236,11 +267,13 @@ TEST(a_matrix_gives_slopes_and_no_intercept)
     vr_lm_coefficient intercept = {.size = sizeof intercept};
     double covariance[9];
     size_t size;
+
     held(vr_lm_fit(ctx, matrix, "mpg ~ hp + wt", VR_OPTIONS(vr_lm_options, .n = 32), &lm), &lm);
     assert_ok(vr_lm_get_coefficient(ctx, lm, 0, &intercept));
     assert_ok(vr_lm_get_covariance(ctx, lm, covariance));
     require(isnan(intercept.estimate) && isnan(covariance[0]) && isnan(covariance[1]));
     assert_relative(covariance[5], -0.0037636900190961362, 1e-13);
+
     assert_refused(vr_lm_predict(ctx, lm, file(MTCARS), &rows), VR_ERROR_ARGUMENT, "no means");
     assert_refused(vr_model_save_bytes(ctx, VR_MODEL(lm), NULL, 0, &size), VR_ERROR_ARGUMENT,
                    "no means");
@@ -255,10 +288,12 @@ TEST(correlations_give_betas_and_bad_matrices_are_refused)
     const vr_report *report = run("lm", r, "y ~ a + b", "n=50");
     assert_relative(cell(report, "coefficients", "b", "estimate"), -0.3846153846153838, 1e-13);
     assert_relative(cell(report, "coefficients", "b", "p_value"), 0.002418752805708334, 1e-12);
+
     assert_refused(attempt("lm", r, "y ~ 0 + a", "n=50"), VR_ERROR_FORMULA, "needs the means");
     assert_refused(attempt("lm", r, "y ~ a + b", "n=3"), VR_ERROR_DATA, "too few rows");
     assert_refused(attempt("lm", r, "y ~ a", "n=50", "cases"), VR_ERROR_ARGUMENT,
                    "a matrix does not");
+
     assert_refused(attempt("lm", file(MTCARS), "mpg ~ wt", "n=50"), VR_ERROR_DATA, "square");
     assert_refused(attempt("lm", csv("a,y\n1,0.3\n0.4,1\n"), "y ~ a", "n=9"), VR_ERROR_DATA,
                    "not symmetric");
@@ -273,5 +308,6 @@ RUN_TESTS(CASE(reports_are_those_of_the_rows), CASE(a_weighted_model_predicts_an
           CASE(what_needs_rows_is_refused_by_name), CASE(a_fit_is_accurate_or_refused),
           CASE(a_residual_lost_in_cancellation_is_not_called_zero),
           CASE(a_table_is_tested_without_its_empty_levels), CASE(a_table_of_pairs_gives_kappa),
+          CASE(a_table_serves_as_rows_with_frequencies),
           CASE(a_matrix_gives_slopes_and_no_intercept),
           CASE(correlations_give_betas_and_bad_matrices_are_refused))

@@ -1,4 +1,4 @@
-/* Values from R are R 4.2.2's. */
+/* Saved accumulators, and the fixtures of format version 1. Values from R are R 4.2.2's. */
 #include "saved/saved.h"
 #include "streams.h"
 
@@ -6,10 +6,13 @@ static void use(vr_context *own, vr_accumulator *a)
 {
     static const char *const calls[][2] = {
         {"lm", "mpg ~ ."}, {"pca", "."}, {"correlate", "."}, {"crosstab", "."}};
-    double first[64], second[64];
+    double first[64];
+    double second[64];
+
     vr_accumulator_add(own, a, (double[]){0, 1, 2});
     vr_accumulator_get_moments(own, a, &(vr_moments_result){.size = sizeof(vr_moments_result)});
     vr_accumulator_get_regression(own, a, first, second, NULL);
+
     for (size_t i = 0; i < VRI_COUNT_OF(calls); i++) {
         vr_report *report;
         vr_run_accumulator(own, calls[i][0], a, calls[i][1], NULL, &report);
@@ -26,6 +29,7 @@ static void assert_survives_damage(const image *sound)
         damaged.bytes[at] ^= (unsigned char)(1 << at % 7);
         require(vr_accumulator_load_bytes(ctx, sound->bytes, at, &a) == VR_ERROR_FILE);
         require(vr_accumulator_load_bytes(ctx, damaged.bytes, damaged.size, &a) == VR_ERROR_FILE);
+
         seal((saved_bytes){damaged.bytes, damaged.size});
         if (vr_accumulator_load_bytes(ctx, damaged.bytes, damaged.size, &a) == VR_OK)
             use(ctx, a);
@@ -68,8 +72,10 @@ TEST(moments_load)
 /* R: cov(mtcars[c("wt", "hp", "mpg")]) */
 TEST(covariances_load)
 {
-    double means[3], covariances[9];
+    double means[3];
+    double covariances[9];
     vr_accumulator *a = fixture_of("covariance", new_covariance(NAMES("wt", "hp", "mpg")), NULL);
+
     assert_ok(vr_accumulator_get_covariance(ctx, a, means, covariances));
     assert_string_equal(vr_accumulator_name(a, 2), "mpg");
     assert_relative(means[0], 3.2172499999999999, 1e-15);
@@ -79,9 +85,11 @@ TEST(covariances_load)
 /* R: lm(mpg ~ wt + hp, mtcars, weights = qsec) */
 TEST(regressions_load)
 {
-    double b[3], se[3];
+    double b[3];
+    double se[3];
     vr_lm_summary s = {.size = sizeof s};
     vr_accumulator *a = fixture_of("regression", new_regression(NAMES("wt", "hp", "mpg")), "qsec");
+
     assert_ok(vr_accumulator_get_regression(ctx, a, b, se, &s));
     assert_relative(b[1], -3.8928905063047403, 1e-14);
     assert_relative(se[0], 1.6102836811478842, 1e-14);
@@ -104,6 +112,7 @@ TEST(other_kinds_and_small_buffers_are_refused)
     vr_model *model;
     unsigned char bytes[40];
     size_t size;
+
     assert_refused(vr_accumulator_load(ctx, "tests/saved/v1/lm.variate", &a), VR_ERROR_FILE,
                    "'lm'");
     assert_refused(vr_model_load(ctx, "tests/saved/v1/accumulator-moments.variate", &model),
@@ -126,9 +135,11 @@ static void release(void *user, void *memory)
 static vr_status create_load_and_analyse(vr_context *own, const vr_accumulator *like,
                                          const image *saved_sums)
 {
-    vr_accumulator *made = NULL, *loaded = NULL;
+    vr_accumulator *made = NULL;
+    vr_accumulator *loaded = NULL;
     vr_report *report = NULL;
     const bool is_table = !vr_accumulator_name(like, 2);
+
     vr_status status = is_table
                            ? vr_accumulator_new_contingency(own, "am", 2, "vs", 2, &made)
                            : vr_accumulator_new_regression(own, NAMES("wt", "hp", "mpg"), &made);
@@ -139,6 +150,7 @@ static vr_status create_load_and_analyse(vr_context *own, const vr_accumulator *
     if (status == VR_OK)
         status = is_table ? vr_accumulator_crosstab(own, made, NULL, &report)
                           : vr_accumulator_correlate(own, made, ".", NULL, &report);
+
     vr_report_free(report);
     vr_accumulator_free(loaded);
     vr_accumulator_free(made);
@@ -149,6 +161,7 @@ TEST(each_allocation_may_fail)
 {
     vr_accumulator *kinds[] = {new_table("am", 2, "vs", 2),
                                new_regression(NAMES("wt", "hp", "mpg"))};
+
     for (size_t k = 0; k < VRI_COUNT_OF(kinds); k++) {
         const image sums = image_of(filled(kinds[k], file(MTCARS), NULL, NULL));
         for (long failing = 1, left = 0; left <= 0; failing++) {
@@ -158,6 +171,7 @@ TEST(each_allocation_may_fail)
             const vr_status status =
                 own ? create_load_and_analyse(own, kinds[k], &sums) : VR_ERROR_MEMORY;
             vr_context_free(own);
+
             assert_int_equal(status, left > 0 ? VR_OK : VR_ERROR_MEMORY);
         }
     }

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "core/text.h"
-#include "procedure/stream.h"
+#include "procedure/procedure.h"
 #include "support.h"
 
 /* Rows whose `id` runs through that many levels, over and over. */
@@ -83,8 +83,14 @@ static vr_status stream(const char *text)
     require(out && fputs(text, out) >= 0 && fclose(out) == 0);
 
     vr_report *report = NULL;
-    const vr_status status =
-        vri_run_in_batches(ctx, "lm", path, "y ~ x + id", NULL, BYTES_IN_BATCH, &report);
+    const vri_call call = {
+        .procedure = "lm",
+        .path = path,
+        .window = BYTES_IN_BATCH,
+        .formula = "y ~ x + id",
+        .report = &report,
+    };
+    const vr_status status = vri_call_by_name(ctx, &call);
 
     vr_report_free(report);
     unlink(path);

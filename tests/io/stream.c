@@ -1,9 +1,8 @@
 /* A file read in batches must give what the whole file gives, which other tests hold to R. */
-#include "procedure/stream.h"
-
 #include <fcntl.h>
 
 #include "files.h"
+#include "procedure/procedure.h"
 
 enum { SEEDS = 25, ROWS = 600, WINDOW = 2000, WHOLE = 1 << 30 };
 
@@ -98,13 +97,28 @@ static void free_report(void *report)
     vr_report_free(report);
 }
 
-/* `words` are the procedure, the formula and the options. */
+/* `words` are the procedure, the formula and the options. A batch has about `window` bytes. */
+static vr_status run_in_batches(vr_context *context, const char *path, const char *const *words,
+                                size_t window, vr_report **report)
+{
+    *report = NULL;
+    const vri_call call = {
+        .procedure = words[0],
+        .path = path,
+        .window = window,
+        .formula = words[1],
+        .options = words + 2,
+        .report = report,
+    };
+    return vri_call_by_name(context, &call);
+}
+
 static outcome analyse(const char *path, const char *const *words, size_t window)
 {
     outcome o = {0};
     ctx->progress = note_route;
     ctx->user = &o.route;
-    o.status = vri_run_in_batches(ctx, words[0], path, words[1], words + 2, window, &o.report);
+    o.status = run_in_batches(ctx, path, words, window, &o.report);
     ctx->progress = NULL;
 
     assert_ok(vri_defer(ctx, free_report, o.report));
@@ -170,6 +184,91 @@ TEST(a_streamed_model_is_saved)
     const outcome loaded = analyse(model, WORDS("predict", NULL, newdata), 0);
     require(fit.report && loaded.report && fit.route == STREAMED);
     assert_same_table(fit.report, loaded.report, "predictions", 0);
+}
+
+TEST(selection_and_ridge_stream)
+{
+    const char *text = TABLE(0);
+
+    streams(text, "with missing values", "stepwise", "y ~ v + x + factor(k) + z + g");
+    streams(text, "level of g is z", "stepwise", "y ~ v + g * z", "reference=g=z", "weights=w",
+            "frequencies=f", "method=backward", "force=g");
+    streams(text, "by the filter", "subsets", "y ~ x + z + g + v", "filter=k > 2", "weights=w");
+    streams(text, "of zero weight", "ridge", "y ~ x + z + g + v", "weights=w", "frequencies=f");
+}
+
+/* The residual is so small that the rows are read again, but for the chosen terms alone. */
+TEST(a_selected_model_reads_the_batches_again)
+{
+    const char *path = saved(TABLE(0));
+    const char *const *words =
+        WORDS("stepwise", "I(x + 50 * (g == 'b') + sin(y) / 1e8) ~ w + g + v + x", "p_in=1e-9");
+
+    const outcome whole = analyse(path, words, WHOLE);
+    const outcome parts = analyse(path, words, WINDOW);
+
+    require(whole.report && parts.report && parts.route == STREAMED);
+    assert_relative(cell(parts.report, "fit", NULL, "residual_sd"),
+                    cell(whole.report, "fit", NULL, "residual_sd"), 1e-12);
+}
+
+TEST(multivariate_analyses_stream)
+{
+    const char *text = TABLE(0);
+    const char *newdata = printed("newdata=%s", saved("y,x,z\n300,1000400,7\n"));
+
+    streams(text, "Predictions", "pca", "y + log(x) + z", "frequencies=f", newdata);
+    streams(text, "by the filter", "pca", "y + x + z + v", "matrix=covariance", "filter=g != 'b'");
+    streams(text, "with missing values", "factor", "y + x + z + v + k", "factors=1");
+    streams(text, "1116 used", "reliability", "y + x + z", "frequencies=w");
+    streams(text, "g[m]", "canonical", "y + v ~ x + g + z", "filter=k > 2", "frequencies=f");
+    streams(text, "but it is text", "pca", "y + g");
+}
+
+/* R 4.2.2: prcomp(mtcars[c("wt", "hp", "mpg")], scale. = TRUE) */
+TEST(a_streamed_model_agrees_with_r_and_knows_its_rows)
+{
+    const char *path = "examples/data/mtcars.csv";
+    vr_model *model = NULL;
+    const vri_call call = {
+        .procedure = "pca",
+        .path = path,
+        .window = 500,
+        .formula = "wt + hp + mpg",
+        .model = &model,
+    };
+    route taken = READ_WHOLE;
+
+    ctx->progress = note_route;
+    ctx->user = &taken;
+    assert_ok(vri_call_by_name(ctx, &call));
+    ctx->progress = NULL;
+    assert_ok(vri_defer(ctx, vri_handle_free, model));
+
+    assert_int_equal(taken, STREAMED);
+    assert_relative(vr_pca_eigenvalues((vr_pca *)model).values[2], 0.10971316856754097, 1e-13);
+
+    vr_dataset *cases;
+    assert_ok(vr_model_cases(ctx, model, file(path), &cases));
+    assert_relative(fabs(vr_dataset_numbers(cases, 1)[4]), 0.4980385444780378, 1e-13);
+    vr_dataset_free(cases);
+}
+
+TEST(fewer_rows_than_variables_are_read_whole)
+{
+    enum { VARIABLES = 40, FEW_ROWS = 30, ROOM = 9000 };
+    char *text = VRI_SCRATCH(ctx, char, ROOM);
+    vri_random random = vri_random_seeded(2);
+
+    size_t at = 0;
+    for (int j = 1; j <= VARIABLES; j++)
+        at += vri_format(text + at, ROOM - at, "x%d%c", j, j < VARIABLES ? ',' : '\n');
+    for (int i = 1; i <= FEW_ROWS * VARIABLES; i++) {
+        const int value = (int)vri_random_below(&random, 1000);
+        at += vri_format(text + at, ROOM - at, "%d%c", value, i % VARIABLES ? ',' : '\n');
+    }
+
+    rereads(text, "30 used", "pca", ".");
 }
 
 static const char *early(int row)
@@ -500,19 +599,36 @@ static uint64_t peak_within(uint64_t limit, const char *path, const char *const 
     return peak;
 }
 
+static void assert_memory_is_fixed(uint64_t limit, const char *shorter, const char *longer,
+                                   const char *const *words)
+{
+    assert_relative((double)peak_within(limit, longer, words, "fitted"),
+                    (double)peak_within(limit, shorter, words, "fitted"), 0.05);
+}
+
+/* The longer file's values alone would take 2.3 MB. */
 TEST(memory_does_not_grow_with_the_rows)
 {
-    enum { LIMIT = 1500000 };
+    enum { LIMIT = 1500000, WIDER_LIMIT = 1600000 };
     const char *shorter = saved(TABLE(identifier, .rows = 12000));
     const char *longer = saved(TABLE(identifier, .rows = 36000));
-    const char *const *const calls[] = {WORDS("lm", "y ~ g + z"), WORDS("correlate", "y + z")};
-    for (size_t i = 0; i < VRI_COUNT_OF(calls); i++)
-        assert_relative((double)peak_within(LIMIT, longer, calls[i], "fitted"),
-                        (double)peak_within(LIMIT, shorter, calls[i], "fitted"), 0.05);
+
+    assert_memory_is_fixed(LIMIT, shorter, longer, WORDS("lm", "y ~ g + z"));
+    assert_memory_is_fixed(LIMIT, shorter, longer, WORDS("correlate", "y + z"));
+    assert_memory_is_fixed(WIDER_LIMIT, shorter, longer,
+                           WORDS("stepwise", "y ~ g + z", "weights=w"));
+    assert_memory_is_fixed(WIDER_LIMIT, shorter, longer, WORDS("pca", "y + x + z", "filter=k > 2"));
+
+    peak_within(WIDER_LIMIT, longer, WORDS("subsets", "y ~ g + z"), "fitted");
+    peak_within(WIDER_LIMIT, longer, WORDS("ridge", "y ~ g + z"), "fitted");
+    peak_within(WIDER_LIMIT, longer, WORDS("factor", "y + x + z", "factors=1"), "fitted");
+    peak_within(WIDER_LIMIT, longer, WORDS("reliability", "y + x + z"), "fitted");
+    peak_within(WIDER_LIMIT, longer, WORDS("canonical", "y + x ~ g + z"), "fitted");
+
     peak_within(LIMIT, longer, WORDS("lm", "y ~ x", "diagnostics"), "'diagnostics' needs them");
     peak_within(LIMIT, longer, WORDS("lm", "y ~ x", "by=g"), "'by' needs them");
     peak_within(LIMIT, longer, WORDS("lm", "y ~ lag(x)"), "lag() looks across them");
-    peak_within(LIMIT, longer, WORDS("describe", "y"), "only lm and correlate");
+    peak_within(LIMIT, longer, WORDS("describe", "y"), "describe does not run from sums");
 }
 
 /* `user` holds the path, and then the usual words. */
@@ -520,8 +636,7 @@ static vr_status stream_on(vr_context *faulty, const void *user)
 {
     const char *const *words = user;
     vr_report *report;
-    const vr_status status =
-        vri_run_in_batches(faulty, words[1], words[0], words[2], words + 3, 1200, &report);
+    const vr_status status = run_in_batches(faulty, words[0], words + 1, 1200, &report);
     require(!status == !!report);
     vr_report_free(report);
     return status;
@@ -537,11 +652,16 @@ TEST(streaming_survives_faults)
     const char *path = saved(text);
     survive_faults_in("lm", stream_on,
                       WORDS(path, "lm", "y ~ g + x + I(2 * x)", "separator=comma"));
+    survive_faults_in("pca", stream_on, WORDS(path, "pca", "y + x", "separator=comma"));
     survive_faults_in("correlate", stream_on,
                       WORDS(path, "correlate", "y + x", "separator=comma", "encoding=latin1"));
 }
 
 RUN_TESTS(CASE(models_of_every_kind_stream), CASE(a_streamed_model_is_saved),
+          CASE(selection_and_ridge_stream), CASE(a_selected_model_reads_the_batches_again),
+          CASE(multivariate_analyses_stream),
+          CASE(a_streamed_model_agrees_with_r_and_knows_its_rows),
+          CASE(fewer_rows_than_variables_are_read_whole),
           CASE(correlations_keep_their_rule_for_missing_values),
           CASE(files_as_people_save_them_stream), CASE(encodings_stream),
           CASE(batches_give_the_same_notes), CASE(refusals_name_the_true_line),

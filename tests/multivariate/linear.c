@@ -34,7 +34,8 @@ TEST(components_of_a_given_matrix)
     const vr_dataset *matrix = csv("a,b\n4,3\n3,9\n");
     assert_near(cell(run("pca", matrix, ".", "n=20"), "eigenvalues", "PC1", "eigenvalue"), 1.5,
                 1e-15);
-    assert_refused(attempt("pca", matrix, ".", "n=20", "cases"), VR_ERROR_ARGUMENT, "no means");
+    assert_refused(attempt("pca", matrix, ".", "n=20", "cases"), VR_ERROR_ARGUMENT,
+                   "needs the rows");
     assert_refused(attempt("pca", csv("a,b\n1,2\n2,1\n"), ".", "n=20"), VR_ERROR_DATA,
                    "not positive semi-definite");
     assert_near(

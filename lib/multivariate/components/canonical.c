@@ -207,6 +207,7 @@ const vri_procedure vri_canonical_procedure = {
     .usage = "'y1 + y2 ~ x1 + x2'",
     .options = &option_rows,
     .shapes = VRI_LIST_MODEL,
+    .needs_rows = vri_never_needs_rows,
     .model = &model_type,
 };
 

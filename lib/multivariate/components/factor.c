@@ -19,15 +19,11 @@ typedef struct correlations {
 static vr_status find_correlations(vr_context *ctx, const vri_frame *frame,
                                    vri_scoring_model *scoring, correlations *out)
 {
-    const vr_factor_analysis_options *options = scoring->model.options;
     vri_pool *pool = &scoring->model.pool;
     *out = (correlations){0};
 
     vri_scatter *scatter = &out->scatter;
-    if (options->n)
-        VRI_TRY(vri_scatter_of_matrix(ctx, pool, &scoring->design, frame, options->n, scatter));
-    else
-        VRI_TRY(vri_scatter_of(ctx, pool, &scoring->design, frame, VRI_DOUBLE_DOUBLE, scatter));
+    VRI_TRY(vri_scatter_of(ctx, pool, &scoring->design, frame, VRI_DOUBLE_DOUBLE, scatter));
 
     vri_whitening whitening;
     VRI_TRY(vri_scatter_whiten(ctx, &ctx->scratch, scatter, "", &whitening));
@@ -201,7 +197,6 @@ static vr_status fit_factors(vr_context *ctx, const vri_frame *frame, vr_model *
     VRI_TRY(find_correlations(ctx, frame, &fit->scoring, &data));
     fit->n = data.scatter.n;
     fit->log_det = data.log_det;
-    model->counts.used = fit->n; /* a matrix's own rows are its variables */
 
     fit->variables = VRI_NEW(ctx, &model->pool, vri_factor_variable, data.r.rows);
     VRI_ALLOCATED(fit->variables);
@@ -248,16 +243,6 @@ static const vri_model_type model_type = {
     .store = store_factors,
 };
 
-static bool reads_matrix(const void *options)
-{
-    return ((const vr_factor_analysis_options *)options)->n;
-}
-
-static const char *needs_rows(const void *options)
-{
-    return reads_matrix(options) ? "n" : NULL;
-}
-
 const vri_procedure vri_factor_analysis_procedure = {
     .name = "factor",
     .title = "Factor analysis",
@@ -265,8 +250,7 @@ const vri_procedure vri_factor_analysis_procedure = {
     .usage = "'a + b + c'",
     .options = &option_rows,
     .shapes = VRI_LIST,
-    .reads_matrix = reads_matrix,
-    .needs_rows = needs_rows,
+    .needs_rows = vri_never_needs_rows,
     .model = &model_type,
 };
 

@@ -14,14 +14,9 @@ static vr_status draw_scree(vr_context *ctx, const vri_subject *subject, vr_repo
         return VR_OK;
     }
 
-    const vr_factor_analysis_options *options = subject->options;
     const vri_design *design = &fit->scoring.design;
     vri_scatter scatter;
-    if (options->n)
-        VRI_TRY(vri_scatter_of_matrix(ctx, &ctx->scratch, design, subject->frame, options->n,
-                                      &scatter));
-    else
-        VRI_TRY(vri_scatter_of(ctx, &ctx->scratch, design, subject->frame, VRI_PLAIN, &scatter));
+    VRI_TRY(vri_scatter_of(ctx, &ctx->scratch, design, subject->frame, VRI_PLAIN, &scatter));
 
     vri_matrix correlations;
     vri_matrix vectors;
@@ -53,4 +48,4 @@ static vr_status paint(vr_context *ctx, const vri_subject *subject, vr_report *r
     return vri_draw_biplot(ctx, subject, report, &loadings, shares);
 }
 
-const vri_painting vri_factor_charts = {.paint = paint};
+const vri_painting vri_factor_charts = {.paint = paint, .takes_matrix = true};

@@ -67,25 +67,22 @@ static vr_status tall_axes(vr_context *ctx, const vri_frame *frame, vr_pca *pca,
 {
     vri_scoring_model *scoring = &pca->scoring;
     vri_pool *pool = &scoring->model.pool;
-    const vr_pca_options *options = scoring->model.options;
     const vri_mark mark = vri_scratch_mark(ctx);
 
     vri_scatter scatter;
-    if (options->n)
-        VRI_TRY(vri_scatter_of_matrix(ctx, pool, &scoring->design, frame, options->n, &scatter));
-    else
-        VRI_TRY(vri_scatter_of(ctx, pool, &scoring->design, frame, VRI_PLAIN, &scatter));
+    VRI_TRY(vri_scatter_of(ctx, pool, &scoring->design, frame, VRI_PLAIN, &scatter));
     VRI_TRY(vri_scatter_require_spread(ctx, &scatter, ""));
-    scoring->model.counts.used = scatter.n; /* a matrix's own rows are its variables */
     scoring->centre = scatter.means;
 
     VRI_TRY(axes_of_scatter(ctx, &scatter, vri_pca_is_standardised(pca), axes));
-    if (frame->data->sums)
-        axes->count = (size_t)fmin((double)scatter.p, (double)frame->data->sums->products.rows - 1);
+    if (vri_frame_lacks_means(frame))
+        return VR_OK; /* a given matrix has no more digits to offer */
 
-    /* A given matrix has no more digits to offer. */
+    /* Sums may be of fewer rows than variables. */
+    axes->count = (size_t)fmin((double)scatter.p, vri_frame_summed_rows(frame) - 1);
+
     const double smallest = axes->variances[scatter.p - 1];
-    if (options->n || smallest >= LEAST_PLAIN_EIGENVALUE * axes->variances[0])
+    if (smallest >= LEAST_PLAIN_EIGENVALUE * axes->variances[0])
         return VR_OK;
 
     vri_scratch_release(ctx, mark);
@@ -193,7 +190,7 @@ static vr_status fit(vr_context *ctx, const vri_frame *frame, vr_model *model)
 
     VRI_TRY(vri_joint_design(ctx, &model->pool, frame, &pca->scoring.design, NULL));
     const size_t p = pca->scoring.design.p - 1;
-    const bool is_wide = !options->n && frame->n > 1 && frame->n <= p;
+    const bool is_wide = frame->n > 1 && frame->n <= p;
     VRI_TRY(require_memory(ctx, frame, options, is_wide));
     VRI_TRY(vri_scoring_remember_data(ctx, frame, &pca->scoring));
 
@@ -296,16 +293,6 @@ static const vri_model_type model_type = {
     .store = store_pca,
 };
 
-static bool reads_matrix(const void *options)
-{
-    return ((const vr_pca_options *)options)->n;
-}
-
-static const char *needs_rows(const void *options)
-{
-    return reads_matrix(options) ? "n" : NULL;
-}
-
 const vri_procedure vri_pca_procedure = {
     .name = "pca",
     .title = "Principal components",
@@ -313,8 +300,7 @@ const vri_procedure vri_pca_procedure = {
     .usage = "'a + b + c'",
     .options = &option_rows,
     .shapes = VRI_LIST,
-    .reads_matrix = reads_matrix,
-    .needs_rows = needs_rows,
+    .needs_rows = vri_never_needs_rows,
     .model = &model_type,
 };
 

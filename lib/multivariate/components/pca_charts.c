@@ -24,4 +24,4 @@ static vr_status paint(vr_context *ctx, const vri_subject *subject, vr_report *r
     return vri_draw_biplot(ctx, subject, report, &loadings, shares);
 }
 
-const vri_painting vri_pca_charts = {.paint = paint};
+const vri_painting vri_pca_charts = {.paint = paint, .takes_matrix = true};

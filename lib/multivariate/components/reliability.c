@@ -231,6 +231,7 @@ const vri_procedure vri_reliability_procedure = {
     .usage = "'a + b + c'",
     .options = &option_rows,
     .shapes = VRI_LIST,
+    .needs_rows = vri_never_needs_rows,
     .run = run,
 };
 

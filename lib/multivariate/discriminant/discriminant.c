@@ -2,7 +2,7 @@
  * select.c then chooses the variables, and functions.c finds what tells the classes apart. */
 #include "multivariate/discriminant/discriminant.h"
 
-#include "analysis/saving.h"
+#include "model/saving.h"
 
 #define PRIOR_SUM_TOLERANCE 0.011 /* room for 0.33, 0.33, 0.33 */
 

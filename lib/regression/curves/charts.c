@@ -111,7 +111,7 @@ static vr_status open_rows(vr_context *ctx, const vri_subject *subject, chart_ro
     }
 
     /* nls reads its own formula, so its frame comes with no rows chosen. */
-    VRI_TRY(vri_frame_open(ctx, procedure, subject->frame->data, subject->frame->text,
+    VRI_TRY(vri_frame_open(ctx, procedure, subject->frame->input, subject->frame->text,
                            subject->options, frame));
     if (curve->at) {
         VRI_TRY(vri_frame_parse(ctx, frame, frame->text, NULL));

@@ -7,12 +7,12 @@
 
 #include <variate/curves.h>
 
-#include "analysis/handle.h"
 #include "analysis/inference.h"
-#include "analysis/saving.h"
 #include "expression/tape.h"
 #include "kernel/linalg/least_squares.h"
 #include "model/estimates.h"
+#include "model/handle.h"
+#include "model/saving.h"
 #include "regression/curves/basis.h"
 
 enum { VRI_MAX_CURVE_PARAMETERS = 64 };

@@ -4,9 +4,9 @@
 
 #include <variate/glm.h>
 
-#include "analysis/handle.h"
-#include "analysis/saving.h"
+#include "model/handle.h"
 #include "model/restriction.h"
+#include "model/saving.h"
 
 /* Parameter 0 is the constant column, and is no coefficient unless the model has it as its one
  * intercept. So a coefficient's place is its parameter's number less `first`. */

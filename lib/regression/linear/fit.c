@@ -14,24 +14,17 @@ const char *vri_lm_needs_rows(const vr_lm_options *options)
     return NULL;
 }
 
-double vri_sum_log_weights(const vri_frame *frame)
+static vr_status solve(vr_context *ctx, vr_lm *lm, const vri_frame *frame)
 {
-    double sum = frame->data->sums ? frame->data->sums->sum_log_weights : 0;
+    vri_regression problem;
+    VRI_TRY(vri_design_regression(ctx, &lm->design, frame, &lm->sums, &problem));
 
-    for (size_t i = 0; frame->weights && i < frame->n; i++) {
-        const double frequency = frame->frequencies ? frame->frequencies[i] : 1;
-        sum += log(frame->weights[i]) * frequency;
-    }
-    return sum;
-}
-
-vr_status vri_lm_finish(vr_context *ctx, vr_lm *lm, const vri_regression *problem,
-                        double sum_log_weights)
-{
     const double n = lm->model.counts.used;
-    VRI_TRY(vri_lm_solve(ctx, &lm->model.pool, problem, lm->design.names, n, &lm->fit));
+    const vr_status status =
+        vri_lm_solve(ctx, &lm->model.pool, &problem, lm->design.names, n, &lm->fit);
+    VRI_TRY(vri_explain_unsettled_fit(ctx, frame, &lm->fit, status));
 
-    lm->summary = vri_lm_summarise(&lm->fit, n, sum_log_weights);
+    lm->summary = vri_lm_summarise(&lm->fit, n, vri_frame_sum_log_weights(frame));
     lm->critical_t = vri_t_critical(lm->summary.df_residual, lm->options.conf_level, VR_TWO_SIDED);
 
     lm->std_errors = VRI_NEW(ctx, &lm->model.pool, double, lm->fit.p);
@@ -41,25 +34,15 @@ vr_status vri_lm_finish(vr_context *ctx, vr_lm *lm, const vri_regression *proble
     return VR_OK;
 }
 
-vr_status vri_lm_fit_sums(vr_context *ctx, vr_lm *lm, const vri_design_rows *rows)
+vr_status vri_lm_fit_sums(vr_context *ctx, vr_lm *lm, const vri_frame *frame)
 {
-    const vri_frame *frame = rows->frame;
-    const vri_sums *given = frame->data->sums;
-
-    lm->lacks_means = given && given->lacks_means;
-    lm->has_weighted_sums = given && given->weighted;
+    lm->lacks_means = vri_frame_lacks_means(frame);
+    lm->has_weighted_sums = frame->input.sums && frame->input.sums->weighted;
     if (lm->lacks_means && !lm->design.intercept)
         return vri_fail(ctx, VR_ERROR_FORMULA,
                         "a model with no intercept needs the means, which a matrix does not hold");
 
-    const vri_regression problem = {
-        .sums = &lm->sums,
-        .source = given ? NULL : &rows->source,
-        .intercept = lm->design.intercept,
-        .families = lm->design.families,
-        .has_rounded_sums = lm->lacks_means,
-    };
-    VRI_TRY(vri_lm_finish(ctx, lm, &problem, vri_sum_log_weights(frame)));
+    VRI_TRY(solve(ctx, lm, frame));
     if (lm->lacks_means)
         lm->std_errors[0] = NAN;
 

@@ -1,11 +1,6 @@
 /* Multiple linear regression as a procedure: its options, and the parts that make up the model. */
 #include "regression/linear/lm.h"
 
-static vr_status summarise(vr_context *ctx, const void *options, const vr_dataset **data)
-{
-    return vri_sums_of_matrix(ctx, ((const vr_lm_options *)options)->n, data);
-}
-
 static const char *needs_rows(const void *options)
 {
     return vri_lm_needs_rows(options);
@@ -16,13 +11,10 @@ static vr_status fit(vr_context *ctx, const vri_frame *frame, vr_model *model)
     vr_lm *lm = (vr_lm *)model;
     lm->options = *(const vr_lm_options *)model->options;
 
-    vri_design_rows rows;
     VRI_TRY(vri_design_new(ctx, &model->pool, frame, 0, &lm->design));
-    VRI_TRY(vri_design_rows_open(ctx, &lm->design, frame, &rows));
-
     VRI_TRY(
         vri_design_products(ctx, &model->pool, &lm->design, frame, VRI_DOUBLE_DOUBLE, &lm->sums));
-    return vri_lm_fit_sums(ctx, lm, &rows);
+    return vri_lm_fit_sums(ctx, lm, frame);
 }
 
 static void get_estimates(const vr_model *model, struct vri_estimates *out)
@@ -53,7 +45,6 @@ const vri_procedure vri_lm_procedure = {
     .options = &option_rows,
     .shapes = VRI_MODEL,
     .needs_rows = needs_rows,
-    .summarise = summarise,
     .model = &model_type,
 };
 

@@ -7,13 +7,13 @@
 
 #include <variate/regression.h>
 
-#include "analysis/analysis.h"
-#include "analysis/handle.h"
 #include "analysis/inference.h"
 #include "analysis/matrix_input.h"
 #include "formula/design.h"
 #include "kernel/linalg/cursor.h"
 #include "kernel/linalg/least_squares.h"
+#include "model/handle.h"
+#include "model/model.h"
 
 extern const vri_procedure vri_lm_procedure;
 
@@ -94,14 +94,8 @@ void vri_lm_copy_estimates(const vri_least_squares *fit, bool intercept, double 
 /* The name of an option that sums alone cannot serve; or NULL. */
 const char *vri_lm_needs_rows(const vr_lm_options *options);
 
-/* The weights' part in the log-likelihood. */
-double vri_sum_log_weights(const vri_frame *frame);
-
-/* Each completes a model that has its counts, options, design and sums. The first is for sums
- * alone, so the options must not need rows; the second does all that the frame allows. */
-vr_status vri_lm_finish(vr_context *ctx, vr_lm *lm, const vri_regression *problem,
-                        double sum_log_weights);
-vr_status vri_lm_fit_sums(vr_context *ctx, vr_lm *lm, const vri_design_rows *rows);
+/* Completes a model that has its counts, options, design and sums. */
+vr_status vri_lm_fit_sums(vr_context *ctx, vr_lm *lm, const vri_frame *frame);
 
 /* Cuts a frame of the model's formula down to the terms that the model has. */
 vr_status vri_lm_narrow_frame(vr_context *ctx, const vr_lm *lm, vri_frame *frame);

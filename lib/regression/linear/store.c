@@ -1,5 +1,5 @@
 /* The records of a saved linear model. Their names and order are part of the file format. */
-#include "analysis/saving.h"
+#include "model/saving.h"
 #include "regression/linear/lm.h"
 
 static vr_status store_sandwich(vri_store *store, vr_lm *lm)

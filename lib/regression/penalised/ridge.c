@@ -1,10 +1,10 @@
 /* Ridge regression as a procedure: its options, report, predictions and getters. */
 #include "regression/penalised/ridge.h"
 
-#include "analysis/handle.h"
-#include "analysis/saving.h"
 #include "kernel/linalg/cursor.h"
 #include "model/estimates.h"
+#include "model/handle.h"
+#include "model/saving.h"
 
 enum { MOST_PENALTIES = 1000 };
 
@@ -158,6 +158,7 @@ const vri_procedure vri_ridge_procedure = {
     .usage = "'y ~ a + b'",
     .options = &option_rows,
     .shapes = VRI_MODEL,
+    .needs_rows = vri_never_needs_rows,
     .model = &model_type,
 };
 

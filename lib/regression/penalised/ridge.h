@@ -4,9 +4,9 @@
 
 #include <variate/regression.h>
 
-#include "analysis/analysis.h"
 #include "formula/design.h"
 #include "kernel/linalg/matrix.h"
+#include "model/model.h"
 
 extern const vri_procedure vri_ridge_procedure;
 

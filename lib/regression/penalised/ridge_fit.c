@@ -288,13 +288,11 @@ static vr_status find_path(vr_context *ctx, const principal_axes *axes, vr_numbe
 vr_status vri_ridge_fit(vr_context *ctx, const vri_frame *frame, vr_model *model)
 {
     vr_ridge *ridge = (vr_ridge *)model;
-
-    vri_design_rows rows;
     VRI_TRY(vri_design_new(ctx, &model->pool, frame, 0, &ridge->design));
-    VRI_TRY(vri_design_rows_open(ctx, &ridge->design, frame, &rows));
 
     principal_axes axes = {.n = frame->counts.used};
-    VRI_TRY(vri_crossprod_of(ctx, &ctx->scratch, &rows.source, VRI_DOUBLE_DOUBLE, &axes.sums));
+    VRI_TRY(vri_design_products(ctx, &ctx->scratch, &ridge->design, frame, VRI_DOUBLE_DOUBLE,
+                                &axes.sums));
     VRI_TRY(vri_crossprod_check(ctx, &axes.sums, ridge->design.names));
     VRI_TRY(find_axes(ctx, &ridge->design, &axes));
 

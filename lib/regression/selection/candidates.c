@@ -204,7 +204,7 @@ vr_status vri_candidates_of(vr_context *ctx, const vri_frame *frame, const char 
         .ctx = ctx,
         .forced = VRI_SCRATCH(ctx, bool, frame->formula.term_count),
         .n = frame->counts.used,
-        .sum_log_weights = vri_sum_log_weights(frame),
+        .sum_log_weights = vri_frame_sum_log_weights(frame),
     };
     VRI_ALLOCATED(out->forced);
 

@@ -85,11 +85,6 @@ static const char *needs_rows(const void *options)
     return vri_lm_needs_rows(&lm_options);
 }
 
-static vr_status summarise(vr_context *ctx, const void *options, const vr_dataset **data)
-{
-    return vri_sums_of_matrix(ctx, ((const vr_stepwise_options *)options)->n, data);
-}
-
 /* The chosen model's sums are among the candidates', so the rows are not read again. */
 static vr_status copy_sums(vr_context *ctx, const vri_candidates *candidates, vr_lm *lm)
 {
@@ -117,12 +112,9 @@ static vr_status fit_chosen_terms(vr_context *ctx, const vri_frame *frame,
         return vri_fail(ctx, VR_ERROR_DATA,
                         "no term was chosen, and with no intercept that leaves no model");
 
-    vri_design_rows rows;
     VRI_TRY(vri_design_new(ctx, &lm->model.pool, &narrowed, 0, &lm->design));
-    VRI_TRY(vri_design_rows_open(ctx, &lm->design, &narrowed, &rows));
-
     VRI_TRY(copy_sums(ctx, candidates, lm));
-    return vri_lm_fit_sums(ctx, lm, &rows);
+    return vri_lm_fit_sums(ctx, lm, &narrowed);
 }
 
 static vr_status fit(vr_context *ctx, const vri_frame *frame, vr_model *model)
@@ -260,7 +252,6 @@ const vri_procedure vri_stepwise_procedure = {
     .options = &option_rows,
     .shapes = VRI_MODEL,
     .needs_rows = needs_rows,
-    .summarise = summarise,
     .model = &model_type,
 };
 

@@ -2,7 +2,7 @@
  * Box and Jenkins (1976), "Time Series Analysis: Forecasting and Control". */
 #include "timeseries/arima/arima.h"
 
-#include "analysis/saving.h"
+#include "model/saving.h"
 
 enum { MOST_REGRESSORS = 200 };
 

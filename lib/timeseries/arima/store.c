@@ -1,5 +1,5 @@
 /* The records of a saved ARIMA model. They hold its standard errors, but not its covariance. */
-#include "analysis/saving.h"
+#include "model/saving.h"
 #include "timeseries/arima/arima.h"
 
 static vr_status store_orders(vri_store *store, const vr_arima *model, vri_orders *orders)

@@ -1,7 +1,7 @@
 /* The procedure `control-chart`: it charts the points of a series, of new rows and of updates. */
 #include "timeseries/control/control_chart.h"
 
-#include "analysis/saving.h"
+#include "model/saving.h"
 
 static vr_status check_options(vr_context *ctx, const vr_control_chart_options *opt)
 {

@@ -1,5 +1,5 @@
 /* The records of a saved control chart: its monitor, its limits and the points that it lists. */
-#include "analysis/saving.h"
+#include "model/saving.h"
 #include "timeseries/control/control_chart.h"
 
 static vr_status store_monitor(vri_store *store, vri_monitor *monitor)

@@ -2,8 +2,8 @@
  */
 #include "timeseries/smoothing/holt_winters.h"
 
-#include "analysis/saving.h"
 #include "model/estimates.h"
+#include "model/saving.h"
 
 #define COLUMN(field, heading, kind) VRI_COLUMN(vr_holt_winters, field, heading, kind)
 static const vri_table fit_table =

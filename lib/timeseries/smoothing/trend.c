@@ -1,7 +1,7 @@
 /* The procedure `trend`: a polynomial or exponential curve, moving means and a monotonic test. */
 #include "timeseries/smoothing/trend.h"
 
-#include "analysis/saving.h"
+#include "model/saving.h"
 
 enum { MOST_DEGREE = 10, MOST_SEASONS = 1000, MOST_FOR_SEN = 20000 };
 

@@ -3,10 +3,10 @@
 #ifndef VRI_SAVING_H
 #define VRI_SAVING_H
 
-#include "analysis/analysis.h"
 #include "formula/stored.h"
 #include "io/stored.h"
 #include "kernel/linalg/stored.h"
+#include "model/model.h"
 
 /* Loads a model that one of `kinds` fitted; that list ends with NULL. */
 vr_status vri_model_load(vr_context *ctx, const vri_procedure *const *kinds, vri_saved saved,
@@ -22,7 +22,8 @@ vr_status vri_model_load(vr_context *ctx, const vri_procedure *const *kinds, vri
     vr_status vr_##name##_load_bytes(vr_context *ctx, const void *bytes, size_t size,              \
                                      vr_##name **model)                                            \
     {                                                                                              \
-        return vri_model_load(ctx, name##_kinds, (vri_saved){NULL, bytes, size}, model);           \
+        return vri_model_load(ctx, name##_kinds, (vri_saved){.bytes = bytes, .size = size},        \
+                              model);                                                              \
     }
 
 #endif

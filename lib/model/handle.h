@@ -2,14 +2,15 @@
 #ifndef VRI_HANDLE_H
 #define VRI_HANDLE_H
 
-#include "analysis/analysis.h"
+#include "model/model.h"
 
 /* Defines vr_NAME_fit(), which runs vri_NAME_procedure and gives a vr_HANDLE. */
 #define VRI_DEFINE_FIT(name, handle)                                                               \
     vr_status vr_##name##_fit(vr_context *ctx, const vr_dataset *data, const char *formula,        \
                               const vr_##name##_options *options, vr_##handle **model)             \
     {                                                                                              \
-        return vri_fit(ctx, &vri_##name##_procedure, data, formula, options, model);               \
+        return vri_fit(ctx, &vri_##name##_procedure, vri_input_of_rows(data), formula, options,    \
+                       model);                                                                     \
     }
 
 #define VRI_DEFINE_FREE_AND_REPORT(handle)                                                         \
