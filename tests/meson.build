@@ -22,7 +22,8 @@ endif
 # Each folder adds its files' names, and each file is one program.
 programs = []
 foreach folder : [
-  'core', 'kernel', 'probability', 'dataset', 'io', 'formula', 'report', 'descriptives',
+  'core', 'kernel', 'probability', 'dataset', 'io', 'formula', 'report', 'model',
+  'descriptives',
   'hypothesis', 'regression', 'regression/glm', 'regression/curves', 'multivariate', 'timeseries',
   'procedure', 'accumulators', 'saved',
 ]

@@ -169,6 +169,9 @@ typedef struct vr_curve_point {
 /** Frees the curve of any of the five analyses. */
 VR_API void vr_curve_free(vr_curve *curve);
 
+/** The same handle if the model is a vr_curve, and otherwise NULL. */
+VR_API vr_curve *vr_model_as_curve(const vr_model *model);
+
 /** Loads what vr_model_save() wrote of a vr_curve, from a file or from memory. */
 VR_API vr_status vr_curve_load(vr_context *ctx, const char *path, vr_curve **curve);
 VR_API vr_status vr_curve_load_bytes(vr_context *ctx, const void *bytes, size_t size,

@@ -78,6 +78,9 @@ VR_API vr_status vr_glm_fit(vr_context *ctx, const vr_dataset *data, const char 
                             const vr_glm_options *options, vr_glm **glm);
 VR_API void vr_glm_free(vr_glm *glm);
 
+/** The same handle if the model is a vr_glm, and otherwise NULL. */
+VR_API vr_glm *vr_model_as_glm(const vr_model *model);
+
 /** Loads what vr_model_save() wrote of a vr_glm. Free *glm with vr_glm_free(). */
 VR_API vr_status vr_glm_load(vr_context *ctx, const char *path, vr_glm **glm);
 VR_API vr_status vr_glm_load_bytes(vr_context *ctx, const void *bytes, size_t size, vr_glm **glm);
@@ -140,6 +143,9 @@ typedef struct vr_multinomial vr_multinomial;
 VR_API vr_status vr_multinomial_fit(vr_context *ctx, const vr_dataset *data, const char *formula,
                                     const vr_multinomial_options *options, vr_multinomial **model);
 VR_API void vr_multinomial_free(vr_multinomial *model);
+
+/** The same handle if the model is a vr_multinomial, and otherwise NULL. */
+VR_API vr_multinomial *vr_model_as_multinomial(const vr_model *model);
 
 /** Loads what vr_model_save() wrote of a vr_multinomial. Free *model with vr_multinomial_free(). */
 VR_API vr_status vr_multinomial_load(vr_context *ctx, const char *path, vr_multinomial **model);

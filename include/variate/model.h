@@ -13,7 +13,8 @@ extern "C" {
  *  that nobody is updating. */
 typedef struct vr_model vr_model;
 
-/** Each handle that a _fit function gives is also a vr_model: VR_MODEL(lm). */
+/** Each handle that a _fit function gives is also a vr_model: VR_MODEL(lm). The way back is
+ *  checked, as by vr_model_as_lm(); and a typed call refuses a model of another kind. */
 #define VR_MODEL(handle) ((vr_model *)(handle))
 
 /** Frees a model of any kind, as its own _free function does. */
@@ -40,6 +41,12 @@ VR_API vr_status vr_model_predict(vr_context *ctx, const vr_model *model, const 
  *  Free *cases with vr_dataset_free(). */
 VR_API vr_status vr_model_cases(vr_context *ctx, const vr_model *model, const vr_dataset *data,
                                 vr_dataset **cases);
+
+/** Fits the model's formula, with its options, to other data. A model that was chosen by a search
+ * is chosen again. Fails as the first fit could, and with VR_ERROR_ARGUMENT for a model that was
+ * fitted to arrays. Free *refitted with vr_model_free(). */
+VR_API vr_status vr_model_refit(vr_context *ctx, const vr_model *model, const vr_dataset *data,
+                                vr_model **refitted);
 
 /** Saves a model, with its report and without its data, in a form that every later version loads
  *  on any machine. The file appears whole or not at all. Fails with VR_ERROR_ARGUMENT for a model

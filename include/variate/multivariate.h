@@ -103,6 +103,9 @@ VR_API vr_status vr_discriminant_load_bytes(vr_context *ctx, const void *bytes, 
 VR_API vr_status vr_discriminant_report(vr_context *ctx, const vr_discriminant *model,
                                         vr_report **report);
 
+/** The same handle if the model is a vr_discriminant, and otherwise NULL. */
+VR_API vr_discriminant *vr_model_as_discriminant(const vr_model *model);
+
 /** The class by each of four rules (predicted, by_scores, by_functions, by_distance), the scores
  *  LD1, LD2, ..., and for each class C: posterior_C, typicality_C, distance_C and function_C.
  *  The cases have the column actual too, and include the rows whose class is missing. */
@@ -135,6 +138,9 @@ VR_API vr_status vr_canonical_load_bytes(vr_context *ctx, const void *bytes, siz
                                          vr_canonical **model);
 VR_API vr_status vr_canonical_report(vr_context *ctx, const vr_canonical *model,
                                      vr_report **report);
+
+/** The same handle if the model is a vr_canonical, and otherwise NULL. */
+VR_API vr_canonical *vr_model_as_canonical(const vr_model *model);
 
 /** The variates left1, left2, ... and right1, right2, ...; they need both sides' variables. */
 VR_API vr_status vr_canonical_predict(vr_context *ctx, const vr_canonical *model,
@@ -169,6 +175,9 @@ VR_API void vr_pca_free(vr_pca *model);
 VR_API vr_status vr_pca_load(vr_context *ctx, const char *path, vr_pca **model);
 VR_API vr_status vr_pca_load_bytes(vr_context *ctx, const void *bytes, size_t size, vr_pca **model);
 VR_API vr_status vr_pca_report(vr_context *ctx, const vr_pca *model, vr_report **report);
+
+/** The same handle if the model is a vr_pca, and otherwise NULL. */
+VR_API vr_pca *vr_model_as_pca(const vr_model *model);
 
 /** The scores PC1, PC2, ... These fail for a model that was fitted to a matrix. */
 VR_API vr_status vr_pca_predict(vr_context *ctx, const vr_pca *model, const vr_dataset *newdata,
@@ -228,6 +237,9 @@ VR_API vr_status vr_factor_analysis_load_bytes(vr_context *ctx, const void *byte
 VR_API vr_status vr_factor_analysis_report(vr_context *ctx, const vr_factor_analysis *model,
                                            vr_report **report);
 
+/** The same handle if the model is a vr_factor_analysis, and otherwise NULL. */
+VR_API vr_factor_analysis *vr_model_as_factor_analysis(const vr_model *model);
+
 /** The regression scores F1, F2, ... These fail for a model that was fitted to a matrix. */
 VR_API vr_status vr_factor_analysis_predict(vr_context *ctx, const vr_factor_analysis *model,
                                             const vr_dataset *newdata, vr_dataset **predictions);
@@ -281,6 +293,9 @@ VR_API vr_status vr_hclust_fit(vr_context *ctx, const vr_dataset *data, const ch
 VR_API void vr_hclust_free(vr_hclust *model);
 VR_API vr_status vr_hclust_report(vr_context *ctx, const vr_hclust *model, vr_report **report);
 
+/** The same handle if the model is a vr_hclust, and otherwise NULL. */
+VR_API vr_hclust *vr_model_as_hclust(const vr_model *model);
+
 /** Each row's cluster and silhouette. Fails unless the option clusters was set. */
 VR_API vr_status vr_hclust_cases(vr_context *ctx, const vr_hclust *model, const vr_dataset *data,
                                  vr_dataset **cases);
@@ -322,6 +337,9 @@ VR_API vr_status vr_kmeans_load(vr_context *ctx, const char *path, vr_kmeans **m
 VR_API vr_status vr_kmeans_load_bytes(vr_context *ctx, const void *bytes, size_t size,
                                       vr_kmeans **model);
 VR_API vr_status vr_kmeans_report(vr_context *ctx, const vr_kmeans *model, vr_report **report);
+
+/** The same handle if the model is a vr_kmeans, and otherwise NULL. */
+VR_API vr_kmeans *vr_model_as_kmeans(const vr_model *model);
 
 /** Each row's cluster, from 1, and its distance to that centre; and for cases, its silhouette. */
 VR_API vr_status vr_kmeans_predict(vr_context *ctx, const vr_kmeans *model,
@@ -370,6 +388,9 @@ VR_API vr_status vr_mds_fit(vr_context *ctx, const vr_dataset *data, const char 
                             const vr_mds_options *options, vr_mds **model);
 VR_API void vr_mds_free(vr_mds *model);
 VR_API vr_status vr_mds_report(vr_context *ctx, const vr_mds *model, vr_report **report);
+
+/** The same handle if the model is a vr_mds, and otherwise NULL. */
+VR_API vr_mds *vr_model_as_mds(const vr_model *model);
 
 /** The map: a row for each row used, and a column for each dimension. */
 VR_API vr_numbers vr_mds_coordinates(const vr_mds *model);

@@ -60,6 +60,9 @@ VR_API vr_status vr_lm_fit(vr_context *ctx, const vr_dataset *data, const char *
                            const vr_lm_options *options, vr_lm **lm);
 VR_API void vr_lm_free(vr_lm *lm);
 
+/** The same handle if the model is a vr_lm, and otherwise NULL. */
+VR_API vr_lm *vr_model_as_lm(const vr_model *model);
+
 /** Loads what vr_model_save() wrote of a vr_lm. Free *lm with vr_lm_free(). */
 VR_API vr_status vr_lm_load(vr_context *ctx, const char *path, vr_lm **lm);
 VR_API vr_status vr_lm_load_bytes(vr_context *ctx, const void *bytes, size_t size, vr_lm **lm);
@@ -197,6 +200,9 @@ typedef struct vr_ridge vr_ridge;
 VR_API vr_status vr_ridge_fit(vr_context *ctx, const vr_dataset *data, const char *formula,
                               const vr_ridge_options *options, vr_ridge **ridge);
 VR_API void vr_ridge_free(vr_ridge *ridge);
+
+/** The same handle if the model is a vr_ridge, and otherwise NULL. */
+VR_API vr_ridge *vr_model_as_ridge(const vr_model *model);
 
 /** Loads what vr_model_save() wrote of a vr_ridge. Free *ridge with vr_ridge_free(). */
 VR_API vr_status vr_ridge_load(vr_context *ctx, const char *path, vr_ridge **ridge);

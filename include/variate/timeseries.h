@@ -131,6 +131,9 @@ VR_API vr_status vr_trend_report(vr_context *ctx, const vr_trend *model, vr_repo
 VR_API vr_status vr_trend_cases(vr_context *ctx, const vr_trend *model, const vr_dataset *data,
                                 vr_dataset **cases);
 
+/** The same handle if the model is a vr_trend, and otherwise NULL. */
+VR_API vr_trend *vr_model_as_trend(const vr_model *model);
+
 /** The trend's forecast for each row of newdata. */
 VR_API vr_status vr_trend_predict(vr_context *ctx, const vr_trend *model, const vr_dataset *newdata,
                                   vr_dataset **predictions);
@@ -173,6 +176,9 @@ VR_API vr_status vr_decompose_report(vr_context *ctx, const vr_decompose *model,
                                      vr_report **report);
 VR_API vr_status vr_decompose_cases(vr_context *ctx, const vr_decompose *model,
                                     const vr_dataset *data, vr_dataset **cases);
+
+/** The same handle if the model is a vr_decompose, and otherwise NULL. */
+VR_API vr_decompose *vr_model_as_decompose(const vr_model *model);
 
 /** Fills three arrays of n, any of which may be NULL. */
 VR_API vr_status vr_decompose_array(vr_context *ctx, const double *x, size_t n,
@@ -222,6 +228,9 @@ VR_API vr_status vr_holt_winters_report(vr_context *ctx, const vr_holt_winters *
                                         vr_report **report);
 VR_API vr_status vr_holt_winters_cases(vr_context *ctx, const vr_holt_winters *model,
                                        const vr_dataset *data, vr_dataset **cases);
+
+/** The same handle if the model is a vr_holt_winters, and otherwise NULL. */
+VR_API vr_holt_winters *vr_model_as_holt_winters(const vr_model *model);
 
 /** The smoother's forecast for each row of newdata, from where its updates have reached. */
 VR_API vr_status vr_holt_winters_predict(vr_context *ctx, const vr_holt_winters *model,
@@ -275,6 +284,9 @@ VR_API vr_status vr_arima_cases(vr_context *ctx, const vr_arima *model, const vr
                                 vr_dataset **cases);
 VR_API vr_status vr_arima_get_summary(vr_context *ctx, const vr_arima *model,
                                       vr_arima_summary *summary);
+
+/** The same handle if the model is a vr_arima, and otherwise NULL. */
+VR_API vr_arima *vr_model_as_arima(const vr_model *model);
 
 /** Coefficients are in the report's order: ar, ma, sar, sma, the mean, regressors and drift.
  *  vr_model_get_covariance() gives their covariance, but a loaded model has only their SEs. */
@@ -361,6 +373,9 @@ VR_API vr_status vr_control_chart_report(vr_context *ctx, const vr_control_chart
                                          vr_report **report);
 VR_API vr_status vr_control_chart_cases(vr_context *ctx, const vr_control_chart *model,
                                         const vr_dataset *data, vr_dataset **cases);
+
+/** The same handle if the model is a vr_control_chart, and otherwise NULL. */
+VR_API vr_control_chart *vr_model_as_control_chart(const vr_model *model);
 
 /** Carries the chart on over the rows of newdata, and leaves the model as it is. */
 VR_API vr_status vr_control_chart_predict(vr_context *ctx, const vr_control_chart *model,

@@ -67,6 +67,49 @@ vr_status vri_fit(vr_context *ctx, const vri_procedure *procedure, vri_analysis_
     VRI_RETURN_SCOPED(ctx, give_model(ctx, procedure, input, formula, options, model_pointer));
 }
 
+static vr_status give_refit(vr_context *ctx, const vr_model *model, const vr_dataset *data,
+                            vr_model **refitted)
+{
+    VRI_REQUIRE_OUT(ctx, refitted);
+    VRI_REQUIRE(ctx, model);
+    if (!*model->formula)
+        return vri_fail(ctx, VR_ERROR_ARGUMENT,
+                        "this model was fitted to arrays, so it has no formula for other data");
+
+    vr_model *result;
+    VRI_TRY(vri_model_fit(ctx, model->procedure, vri_input_of_rows(data), model->formula,
+                          model->options, &result));
+
+    *refitted = vri_keep(ctx, result);
+    return VR_OK;
+}
+
+vr_status vr_model_refit(vr_context *ctx, const vr_model *model, const vr_dataset *data,
+                         vr_model **refitted)
+{
+    VRI_RETURN_SCOPED(ctx, give_refit(ctx, model, data, refitted));
+}
+
+/* Its type */
+
+void *vri_if_handle(const void *model, const char *handle)
+{
+    const vr_model *base = model;
+    const bool matches = base && strcmp(base->procedure->model->handle, handle) == 0;
+
+    return matches ? (void *)model : NULL;
+}
+
+vr_status vri_require_handle(vr_context *ctx, const void *model, const char *handle)
+{
+    if (!model || vri_if_handle(model, handle))
+        return VR_OK;
+
+    return vri_fail(ctx, VR_ERROR_ARGUMENT,
+                    "this call takes a vr_%s, but was given another kind of model, from %s", handle,
+                    ((const vr_model *)model)->procedure->name);
+}
+
 /* Its report */
 
 vr_status vri_model_describe(vr_context *ctx, const vr_model *model, vr_report *report)

@@ -27,7 +27,8 @@ struct vri_estimates;
 
 /* What a kind of model does in its own way. */
 typedef struct vri_model_type {
-    size_t size; /* of the struct that begins with the vr_model */
+    const char *handle; /* its public type, without the vr_; several procedures may share one */
+    size_t size;        /* of the struct, which begins with the vr_model */
 
     vr_status (*fit)(vr_context *ctx, const vri_frame *frame, vr_model *model);
     vr_status (*report)(vr_context *ctx, const vr_model *model, vr_report *report);
@@ -49,6 +50,17 @@ typedef struct vri_model_type {
     vr_status (*store)(vri_store *store, vr_model *model);
     bool updates; /* its report changes after the fit, so `store` lists what that needs too */
 } vri_model_type;
+
+/* C lets any pointer be cast to a typed handle, so every typed call checks what it was given. */
+
+/* NULL unless the model has that type of handle. */
+void *vri_if_handle(const void *model, const char *handle);
+
+/* Refuses a model of another type. It lets NULL pass, for the call to refuse by its own name. */
+vr_status vri_require_handle(vr_context *ctx, const void *model, const char *handle);
+
+#define VRI_IF_KIND(model, handle) ((vr_##handle *)vri_if_handle(model, #handle))
+#define VRI_REQUIRE_KIND(ctx, model, handle) VRI_TRY(vri_require_handle(ctx, model, #handle))
 
 /* The whole body of a public function that fits. `model_pointer` is the address of a typed
  * handle. */

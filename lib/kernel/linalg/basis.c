@@ -55,9 +55,9 @@ void vri_least_squares_variances(const vr_context *ctx, const vri_least_squares 
     }
 }
 
-void vri_least_squares_strike(const vr_context *ctx, const vri_least_squares *fit,
-                              const vri_crossprod *sums, const vri_block *block, double *room,
-                              double *values)
+void vri_blank_inestimable_rows(const vr_context *ctx, const vri_least_squares *fit,
+                                const vri_crossprod *sums, const vri_block *block, double *room,
+                                double *values)
 {
     for (size_t j = 1; j < fit->p; j++) {
         if (fit->kept[j])

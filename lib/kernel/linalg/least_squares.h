@@ -76,8 +76,8 @@ void vri_least_squares_variances(const vr_context *ctx, const vri_least_squares 
 /* Sets to NaN the value of each row of the block that is not estimable. An aliased column was a
  * combination of the others in the data, and a row that breaks the combination needs the
  * coefficient that could not be estimated. `room` is two strips. */
-void vri_least_squares_strike(const vr_context *ctx, const vri_least_squares *fit,
-                              const vri_crossprod *sums, const vri_block *block, double *room,
-                              double *values);
+void vri_blank_inestimable_rows(const vr_context *ctx, const vri_least_squares *fit,
+                                const vri_crossprod *sums, const vri_block *block, double *room,
+                                double *values);
 
 #endif

@@ -106,6 +106,7 @@ static const vri_options option_rows = VRI_OPTION_ROWS(
     VRI_DISTANCE_ROWS(vr_hclust_options), VRI_FILTER(vr_hclust_options));
 
 static const vri_model_type model_type = {
+    .handle = "hclust",
     .size = sizeof(vr_hclust),
     .fit = fit_hclust,
     .report = vri_hclust_report,
@@ -133,6 +134,7 @@ VRI_DEFINE_ROWS(hclust, cases)
 
 vr_numbers vr_hclust_merges(const vr_hclust *model)
 {
+    model = VRI_IF_KIND(model, hclust);
     return model ? vri_matrix_numbers(model->tree.merges) : (vr_numbers){0};
 }
 
@@ -151,5 +153,6 @@ static vr_status give_cut(vr_context *ctx, const vr_hclust *model, size_t count,
 
 vr_status vr_hclust_cut(vr_context *ctx, const vr_hclust *model, size_t count, int32_t *clusters)
 {
+    VRI_REQUIRE_KIND(ctx, model, hclust);
     VRI_RETURN_SCOPED(ctx, give_cut(ctx, model, count, clusters));
 }

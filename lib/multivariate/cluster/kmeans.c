@@ -254,6 +254,7 @@ static const vri_options option_rows = VRI_OPTION_ROWS(
     VRI_FILTER(vr_kmeans_options));
 
 static const vri_model_type model_type = {
+    .handle = "kmeans",
     .size = sizeof(vr_kmeans),
     .fit = fit_kmeans,
     .report = describe,
@@ -279,11 +280,13 @@ VRI_DEFINE_LOADING(kmeans, &vri_kmeans_procedure)
 
 vr_numbers vr_kmeans_centers(const vr_kmeans *model)
 {
+    model = VRI_IF_KIND(model, kmeans);
     return model ? vri_matrix_numbers(model->means) : (vr_numbers){0};
 }
 
 vr_numbers vr_kmeans_sums_of_squares(const vr_kmeans *model)
 {
+    model = VRI_IF_KIND(model, kmeans);
     if (!model)
         return (vr_numbers){0};
     return (vr_numbers){.values = model->sums_of_squares, .count = model->means.rows};

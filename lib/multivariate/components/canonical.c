@@ -192,6 +192,7 @@ static const vri_options option_rows =
                     VRI_FREQUENCIES(vr_canonical_options), VRI_FILTER(vr_canonical_options));
 
 static const vri_model_type model_type = {
+    .handle = "canonical",
     .size = sizeof(vr_canonical),
     .fit = fit_canonical,
     .report = vri_canonical_report,
@@ -218,6 +219,7 @@ VRI_DEFINE_LOADING(canonical, &vri_canonical_procedure)
 
 vr_numbers vr_canonical_correlations(const vr_canonical *model)
 {
+    model = VRI_IF_KIND(model, canonical);
     if (!model)
         return (vr_numbers){0};
     return (vr_numbers){.values = model->correlations, .count = model->count};

@@ -235,6 +235,7 @@ static const vri_options option_rows = VRI_OPTION_ROWS(
     VRI_FILTER(vr_factor_analysis_options));
 
 static const vri_model_type model_type = {
+    .handle = "factor_analysis",
     .size = sizeof(vr_factor_analysis),
     .fit = fit_factors,
     .report = vri_factor_report,
@@ -261,5 +262,6 @@ VRI_DEFINE_LOADING(factor_analysis, &vri_factor_analysis_procedure)
 
 vr_numbers vr_factor_analysis_loadings(const vr_factor_analysis *model)
 {
+    model = VRI_IF_KIND(model, factor_analysis);
     return model ? vri_matrix_numbers(model->loadings) : (vr_numbers){0};
 }

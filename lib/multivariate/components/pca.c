@@ -285,6 +285,7 @@ static const vri_options option_rows = VRI_OPTION_ROWS(
     VRI_MATRIX_ROWS(vr_pca_options), VRI_FREQUENCIES(vr_pca_options), VRI_FILTER(vr_pca_options));
 
 static const vri_model_type model_type = {
+    .handle = "pca",
     .size = sizeof(vr_pca),
     .fit = fit,
     .report = describe,
@@ -311,6 +312,7 @@ VRI_DEFINE_LOADING(pca, &vri_pca_procedure)
 
 vr_numbers vr_pca_eigenvalues(const vr_pca *model)
 {
+    model = VRI_IF_KIND(model, pca);
     if (!model)
         return (vr_numbers){0};
     return (vr_numbers){.values = model->eigenvalues, .count = model->count};
@@ -318,5 +320,6 @@ vr_numbers vr_pca_eigenvalues(const vr_pca *model)
 
 vr_numbers vr_pca_eigenvectors(const vr_pca *model)
 {
+    model = VRI_IF_KIND(model, pca);
     return model ? vri_matrix_numbers(model->vectors) : (vr_numbers){0};
 }

@@ -141,6 +141,7 @@ static const vri_options option_rows = VRI_OPTION_ROWS(
     VRI_FILTER(vr_discriminant_options), VRI_REFERENCE(vr_discriminant_options));
 
 static const vri_model_type model_type = {
+    .handle = "discriminant",
     .size = sizeof(vr_discriminant),
     .fit = fit_discriminant,
     .report = vri_discriminant_report,
@@ -167,6 +168,7 @@ VRI_DEFINE_LOADING(discriminant, &vri_discriminant_procedure)
 
 vr_numbers vr_discriminant_eigenvalues(const vr_discriminant *model)
 {
+    model = VRI_IF_KIND(model, discriminant);
     if (!model)
         return (vr_numbers){0};
     return (vr_numbers){.values = model->eigenvalues, .count = model->raw.columns};

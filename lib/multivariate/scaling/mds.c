@@ -212,7 +212,8 @@ static const vri_options option_rows = VRI_OPTION_ROWS(
                "nonmetric scaling may untie equal dissimilarities, or may not"),
     VRI_DISTANCE_ROWS(vr_mds_options), VRI_FILTER(vr_mds_options));
 
-static const vri_model_type model_type = {.size = sizeof(vr_mds), .fit = fit, .report = describe};
+static const vri_model_type model_type = {
+    .handle = "mds", .size = sizeof(vr_mds), .fit = fit, .report = describe};
 
 static bool reads_matrix(const void *options)
 {
@@ -234,10 +235,12 @@ VRI_DEFINE_HANDLE(mds)
 
 vr_numbers vr_mds_coordinates(const vr_mds *model)
 {
+    model = VRI_IF_KIND(model, mds);
     return model ? vri_matrix_numbers(model->map) : (vr_numbers){0};
 }
 
 double vr_mds_stress(const vr_mds *model)
 {
+    model = VRI_IF_KIND(model, mds);
     return model ? model->fit.stress : NAN;
 }

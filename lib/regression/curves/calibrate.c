@@ -236,6 +236,7 @@ static const vri_options option_rows = VRI_OPTION_ROWS(
     VRI_FREQUENCIES(vr_calibrate_options), VRI_FILTER(vr_calibrate_options));
 
 static const vri_model_type model_type = {
+    .handle = "curve",
     .size = sizeof(vri_calibration),
     .fit = fit,
     .report = vri_calibration_describe,
@@ -261,6 +262,7 @@ vr_status vr_curve_invert(vr_context *ctx, const vr_curve *curve, double respons
                           size_t replicates, double weight, vr_curve_inverse *inverse)
 {
     VRI_USE_DEFAULT_FLOATING_POINT();
+    VRI_REQUIRE_KIND(ctx, curve, curve);
     VRI_REQUIRE(ctx, curve);
     if (curve->model.procedure != &vri_calibrate_procedure)
         return vri_fail(ctx, VR_ERROR_ARGUMENT, "the curve is not from vr_calibrate_fit()");

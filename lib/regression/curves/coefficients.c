@@ -63,6 +63,7 @@ VRI_DEFINE_COEFFICIENTS(curve)
 
 vr_status vr_curve_get_estimates(vr_context *ctx, const vr_curve *curve, double *estimates)
 {
+    VRI_REQUIRE_KIND(ctx, curve, curve);
     VRI_REQUIRE(ctx, curve);
     VRI_REQUIRE(ctx, estimates);
 

@@ -202,6 +202,7 @@ VRI_DEFINE_ROWS(curve, cases)
 
 vr_status vr_curve_get_summary(vr_context *ctx, const vr_curve *curve, vr_curve_summary *summary)
 {
+    VRI_REQUIRE_KIND(ctx, curve, curve);
     VRI_REQUIRE(ctx, curve);
     return vri_result_store(ctx, summary, &curve->summary, sizeof curve->summary);
 }

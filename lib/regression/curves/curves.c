@@ -227,6 +227,7 @@ static const vri_options option_rows = VRI_OPTION_ROWS(
     VRI_FREQUENCIES(vr_curves_options), VRI_FILTER(vr_curves_options));
 
 static const vri_model_type model_type = {
+    .handle = "curve",
     .size = sizeof(comparison),
     .fit = fit,
     .report = describe,

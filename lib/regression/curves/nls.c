@@ -192,6 +192,7 @@ static const vri_options option_rows = VRI_OPTION_ROWS(
     VRI_C_ONLY(vr_nls_options, user), VRI_C_ONLY(vr_nls_options, has_gradient));
 
 static const vri_model_type model_type = {
+    .handle = "curve",
     .size = sizeof(vr_curve),
     .fit = fit,
     .report = describe,

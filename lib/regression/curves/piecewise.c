@@ -101,6 +101,7 @@ static const vri_options option_rows = VRI_OPTION_ROWS(
     VRI_FREQUENCIES(vr_piecewise_options), VRI_FILTER(vr_piecewise_options));
 
 static const vri_model_type model_type = {
+    .handle = "curve",
     .size = sizeof(vri_segments),
     .fit = fit,
     .report = describe,

@@ -156,6 +156,7 @@ vr_status vri_curve_cases(vr_context *ctx, const vr_model *model, const vri_fram
 vr_status vr_curve_evaluate(vr_context *ctx, const vr_curve *curve, double x, vr_curve_point *point)
 {
     VRI_USE_DEFAULT_FLOATING_POINT();
+    VRI_REQUIRE_KIND(ctx, curve, curve);
     VRI_REQUIRE(ctx, curve);
     if (!curve->at)
         return vri_fail(ctx, VR_ERROR_ARGUMENT,

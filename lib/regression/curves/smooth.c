@@ -271,6 +271,7 @@ static const vri_options option_rows = VRI_OPTION_ROWS(
     VRI_FREQUENCIES(vr_smooth_options), VRI_FILTER(vr_smooth_options));
 
 static const vri_model_type model_type = {
+    .handle = "curve",
     .size = sizeof(smooth_curve),
     .fit = fit,
     .report = describe,

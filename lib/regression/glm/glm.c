@@ -175,6 +175,7 @@ static const vri_options option_rows = VRI_OPTION_ROWS(
     VRI_FILTER(vr_glm_options), VRI_REFERENCE(vr_glm_options));
 
 static const vri_model_type model_type = {
+    .handle = "glm",
     .size = sizeof(vr_glm),
     .fit = fit,
     .report = report_on,
@@ -203,6 +204,7 @@ VRI_DEFINE_COEFFICIENTS(glm)
 
 vr_status vr_glm_get_summary(vr_context *ctx, const vr_glm *glm, vr_glm_summary *summary)
 {
+    VRI_REQUIRE_KIND(ctx, glm, glm);
     VRI_REQUIRE(ctx, glm);
     return vri_result_store(ctx, summary, &glm->core.summary, sizeof glm->core.summary);
 }
@@ -210,6 +212,8 @@ vr_status vr_glm_get_summary(vr_context *ctx, const vr_glm *glm, vr_glm_summary 
 vr_status vr_glm_compare(vr_context *ctx, const vr_glm *smaller, const vr_glm *larger,
                          vr_glm_comparison *comparison)
 {
+    VRI_REQUIRE_KIND(ctx, smaller, glm);
+    VRI_REQUIRE_KIND(ctx, larger, glm);
     vr_model_comparison test = {.size = sizeof test};
     VRI_TRY(vr_model_compare(ctx, VR_MODEL(smaller), VR_MODEL(larger), &test));
 

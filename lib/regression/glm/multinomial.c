@@ -27,8 +27,8 @@ static vr_status visit_rows(vr_context *ctx, const vr_multinomial *model, const 
     for (size_t first = 0; vri_block_read(source, first, &block); first += VRI_BLOCK) {
         vri_class_predictors(ctx, model, true, &block, model->core.beta, strips);
         if (model->design_factor.p)
-            vri_least_squares_strike(ctx, &model->design_factor, &model->design_products, &block,
-                                     vri_strip_at(strips, classes), strips);
+            vri_blank_inestimable_rows(ctx, &model->design_factor, &model->design_products, &block,
+                                       vri_strip_at(strips, classes), strips);
 
         for (size_t i = 0; i < block.rows; i++) {
             if (isnan(strips[i]))
@@ -308,6 +308,7 @@ static const vri_options option_rows =
                     VRI_REFERENCE(vr_multinomial_options));
 
 static const vri_model_type model_type = {
+    .handle = "multinomial",
     .size = sizeof(vr_multinomial),
     .fit = fit,
     .report = report_on,
@@ -334,6 +335,7 @@ VRI_DEFINE_COEFFICIENTS(multinomial)
 vr_status vr_multinomial_get_summary(vr_context *ctx, const vr_multinomial *model,
                                      vr_glm_summary *summary)
 {
+    VRI_REQUIRE_KIND(ctx, model, multinomial);
     VRI_REQUIRE(ctx, model);
     return vri_result_store(ctx, summary, &model->core.summary, sizeof model->core.summary);
 }

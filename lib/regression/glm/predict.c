@@ -148,8 +148,8 @@ vr_status vri_glm_predict(vr_context *ctx, const vr_model *model, const vr_datas
     while (vri_cursor_next(&cursor)) {
         const vri_block *block = &cursor.block;
         vri_least_squares_variances(ctx, &m->information, block, cursor.room, variances);
-        vri_least_squares_strike(ctx, &m->information, &glm->products, block, cursor.room,
-                                 cursor.fitted);
+        vri_blank_inestimable_rows(ctx, &m->information, &glm->products, block, cursor.room,
+                                   cursor.fitted);
 
         for (size_t i = 0; i < block->rows; i++) {
             const size_t row = vri_frame_row(&frame, cursor.first + i);

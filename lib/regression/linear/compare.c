@@ -227,5 +227,7 @@ static vr_status compare(vr_context *ctx, const vr_lm *smaller, const vr_lm *lar
 vr_status vr_lm_compare(vr_context *ctx, const vr_lm *smaller, const vr_lm *larger,
                         const vr_dataset *data, vr_lm_comparison *comparison)
 {
+    VRI_REQUIRE_KIND(ctx, smaller, lm);
+    VRI_REQUIRE_KIND(ctx, larger, lm);
     VRI_RETURN_SCOPED(ctx, compare(ctx, smaller, larger, data, comparison));
 }

@@ -105,17 +105,20 @@ vr_lm_coefficient vri_lm_coefficient(const vr_lm *lm, size_t column)
 
 vr_status vr_lm_get_summary(vr_context *ctx, const vr_lm *lm, vr_lm_summary *summary)
 {
+    VRI_REQUIRE_KIND(ctx, lm, lm);
     VRI_REQUIRE(ctx, lm);
     return vri_result_store(ctx, summary, &lm->summary, sizeof lm->summary);
 }
 
 size_t vr_lm_coefficient_count(const vr_lm *lm)
 {
+    lm = VRI_IF_KIND(lm, lm);
     return vr_model_coefficient_count(VR_MODEL(lm));
 }
 
 const char *vr_lm_coefficient_name(const vr_lm *lm, size_t place)
 {
+    lm = VRI_IF_KIND(lm, lm);
     return vr_model_coefficient_name(VR_MODEL(lm), place);
 }
 
@@ -123,6 +126,7 @@ vr_status vr_lm_get_coefficient(vr_context *ctx, const vr_lm *lm, size_t place,
                                 vr_lm_coefficient *coefficient)
 {
     VRI_USE_DEFAULT_FLOATING_POINT();
+    VRI_REQUIRE_KIND(ctx, lm, lm);
     VRI_REQUIRE(ctx, lm);
     VRI_TRY(vri_check_place(ctx, place, vr_lm_coefficient_count(lm)));
 
@@ -132,5 +136,6 @@ vr_status vr_lm_get_coefficient(vr_context *ctx, const vr_lm *lm, size_t place,
 
 vr_status vr_lm_get_covariance(vr_context *ctx, const vr_lm *lm, double *covariance)
 {
+    VRI_REQUIRE_KIND(ctx, lm, lm);
     return vr_model_get_covariance(ctx, VR_MODEL(lm), covariance);
 }

@@ -27,6 +27,7 @@ static const vri_options option_rows =
     VRI_OPTION_ROWS(vr_lm_options, VRI_LM_OPTIONS(vr_lm_options));
 
 static const vri_model_type model_type = {
+    .handle = "lm",
     .size = sizeof(vr_lm),
     .fit = fit,
     .report = vri_lm_report,

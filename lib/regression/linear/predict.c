@@ -60,7 +60,7 @@ vr_status vri_lm_predict(vr_context *ctx, const vr_model *model, const vr_datase
     while (vri_lm_cursor_next(&cursor)) {
         /* A row that needs an aliased coefficient has no prediction. */
         vri_cursor *at = &cursor.at;
-        vri_least_squares_strike(ctx, &lm->fit, &lm->sums, &at->block, at->room, at->fitted);
+        vri_blank_inestimable_rows(ctx, &lm->fit, &lm->sums, &at->block, at->room, at->fitted);
 
         for (size_t i = 0; i < at->block.rows; i++)
             if (!isnan(at->fitted[i]))

@@ -143,6 +143,7 @@ static const vri_options option_rows =
                     VRI_FILTER(vr_ridge_options), VRI_REFERENCE(vr_ridge_options));
 
 static const vri_model_type model_type = {
+    .handle = "ridge",
     .size = sizeof(vr_ridge),
     .fit = vri_ridge_fit,
     .report = report_ridge,
@@ -168,16 +169,19 @@ VRI_DEFINE_LOADING(ridge, &vri_ridge_procedure)
 
 size_t vr_ridge_coefficient_count(const vr_ridge *ridge)
 {
+    ridge = VRI_IF_KIND(ridge, ridge);
     return vr_model_coefficient_count(VR_MODEL(ridge));
 }
 
 const char *vr_ridge_coefficient_name(const vr_ridge *ridge, size_t place)
 {
+    ridge = VRI_IF_KIND(ridge, ridge);
     return vr_model_coefficient_name(VR_MODEL(ridge), place);
 }
 
 vr_status vr_ridge_get_estimates(vr_context *ctx, const vr_ridge *ridge, double *estimates)
 {
+    VRI_REQUIRE_KIND(ctx, ridge, ridge);
     VRI_REQUIRE(ctx, ridge);
     VRI_REQUIRE(ctx, estimates);
 

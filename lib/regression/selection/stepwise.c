@@ -234,6 +234,7 @@ static const vri_options option_rows = VRI_OPTION_ROWS(
 #undef T
 
 static const vri_model_type model_type = {
+    .handle = "lm",
     .size = sizeof(stepwise_model),
     .fit = fit,
     .report = report_selection,

@@ -208,6 +208,7 @@ static const vri_options option_rows = VRI_OPTION_ROWS(
     VRI_TIME_ROW(vr_arima_options), VRI_FILTER(vr_arima_options));
 
 static const vri_model_type model_type = {
+    .handle = "arima",
     .size = sizeof(vr_arima),
     .fit = fit,
     .report = vri_arima_report,

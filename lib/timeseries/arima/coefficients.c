@@ -63,11 +63,13 @@ void vri_arima_estimates(const vr_model *base, vri_estimates *out)
 
 size_t vr_arima_coefficient_count(const vr_arima *model)
 {
+    model = VRI_IF_KIND(model, arima);
     return vr_model_coefficient_count(VR_MODEL(model));
 }
 
 const char *vr_arima_coefficient_name(const vr_arima *model, size_t place)
 {
+    model = VRI_IF_KIND(model, arima);
     return vr_model_coefficient_name(VR_MODEL(model), place);
 }
 
@@ -75,11 +77,13 @@ vr_status vr_arima_get_coefficient(vr_context *ctx, const vr_arima *model, size_
                                    vr_coefficient *coefficient)
 {
     VRI_USE_DEFAULT_FLOATING_POINT();
+    VRI_REQUIRE_KIND(ctx, model, arima);
     return vr_model_get_coefficient(ctx, VR_MODEL(model), place, coefficient);
 }
 
 vr_status vr_arima_get_summary(vr_context *ctx, const vr_arima *model, vr_arima_summary *summary)
 {
+    VRI_REQUIRE_KIND(ctx, model, arima);
     VRI_REQUIRE(ctx, model);
     return vri_result_store(ctx, summary, &model->summary, sizeof model->summary);
 }

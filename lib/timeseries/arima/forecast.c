@@ -278,6 +278,7 @@ static vr_status check_regressors(vr_context *ctx, const vr_arima *model, const 
 vr_status vr_arima_update(vr_context *ctx, vr_arima *model, double value, const double *regressors)
 {
     VRI_USE_DEFAULT_FLOATING_POINT();
+    VRI_REQUIRE_KIND(ctx, model, arima);
     VRI_TRY(vri_check_update(ctx, model, value));
     VRI_TRY(check_regressors(ctx, model, regressors, !isnan(value)));
 
@@ -295,6 +296,7 @@ vr_status vr_arima_forecast(vr_context *ctx, vr_arima *model, size_t horizon,
                             const double *regressors, vr_forecast *forecasts)
 {
     VRI_USE_DEFAULT_FLOATING_POINT();
+    VRI_REQUIRE_KIND(ctx, model, arima);
     VRI_TRY(vri_check_forecast(ctx, model, horizon, forecasts));
     VRI_TRY(check_regressors(ctx, model, regressors, horizon));
     look_ahead(model, horizon, regressors, (vri_outlook){.weights = model->filter.work}, forecasts);

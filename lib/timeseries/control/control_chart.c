@@ -163,6 +163,7 @@ static const vri_options option_rows = VRI_OPTION_ROWS(
     VRI_TIME_ROW(vr_control_chart_options), VRI_FILTER(vr_control_chart_options));
 
 static const vri_model_type model_type = {
+    .handle = "control_chart",
     .size = sizeof(vr_control_chart),
     .fit = fit,
     .report = vri_control_chart_report,
@@ -199,6 +200,7 @@ vr_status vr_control_chart_update(vr_context *ctx, vr_control_chart *model, cons
                                   size_t n, vr_control_point *point)
 {
     VRI_USE_DEFAULT_FLOATING_POINT();
+    VRI_REQUIRE_KIND(ctx, model, control_chart);
     if (!ctx)
         return VR_ERROR_ARGUMENT;
     VRI_REQUIRE(ctx, model);

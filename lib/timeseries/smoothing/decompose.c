@@ -150,6 +150,7 @@ static const vri_options option_rows =
                     VRI_TIME_ROW(vr_decompose_options), VRI_FILTER(vr_decompose_options));
 
 static const vri_model_type model_type = {
+    .handle = "decompose",
     .size = sizeof(vr_decompose),
     .fit = fit,
     .report = describe,

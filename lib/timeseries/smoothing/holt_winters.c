@@ -133,6 +133,7 @@ static const vri_options option_rows = VRI_OPTION_ROWS(
     VRI_FILTER(vr_holt_winters_options), VRI_C_ONLY(vr_holt_winters_options, trend));
 
 static const vri_model_type model_type = {
+    .handle = "holt_winters",
     .size = sizeof(vr_holt_winters),
     .fit = vri_holt_winters_fit,
     .report = describe,
@@ -168,6 +169,7 @@ vr_status vr_holt_winters_fit_array(vr_context *ctx, const double *x, size_t n,
 vr_status vr_holt_winters_update(vr_context *ctx, vr_holt_winters *model, double value)
 {
     VRI_USE_DEFAULT_FLOATING_POINT();
+    VRI_REQUIRE_KIND(ctx, model, holt_winters);
     VRI_TRY(vri_check_update(ctx, model, value));
     if (model->now.multiplicative && value <= 0)
         return vri_fail(ctx, VR_ERROR_DATA, "a multiplicative model needs positive values, not %g",
@@ -182,5 +184,6 @@ vr_status vr_holt_winters_forecast(vr_context *ctx, const vr_holt_winters *model
                                    vr_forecast *forecasts)
 {
     VRI_USE_DEFAULT_FLOATING_POINT();
+    VRI_REQUIRE_KIND(ctx, model, holt_winters);
     return vri_holt_winters_forecast(ctx, (const vri_forecaster *)model, horizon, forecasts);
 }

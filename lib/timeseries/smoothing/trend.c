@@ -140,6 +140,7 @@ static const vri_options option_rows = VRI_OPTION_ROWS(
     VRI_FILTER(vr_trend_options));
 
 static const vri_model_type model_type = {
+    .handle = "trend",
     .size = sizeof(vr_trend),
     .fit = fit,
     .report = describe,
@@ -175,5 +176,6 @@ vr_status vr_trend_forecast(vr_context *ctx, const vr_trend *model, size_t horiz
                             vr_forecast *forecasts)
 {
     VRI_USE_DEFAULT_FLOATING_POINT();
+    VRI_REQUIRE_KIND(ctx, model, trend);
     return vri_trend_forecast(ctx, (const vri_forecaster *)model, horizon, forecasts);
 }
