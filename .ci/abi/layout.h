@@ -24,8 +24,9 @@ PIN(48, 72, AT(size, 0, 0) + AT(conf_level, 8, 8) + AT(subject, 16, 16) + AT(wei
 #undef T
 
 #define T vr_arima_options
-PIN(48, 72, AT(size, 0, 0) + AT(conf_level, 8, 8) + AT(order, 16, 16) + AT(seasonal, 24, 32) +
-    AT(time, 32, 48) + AT(filter, 36, 56) + AT(period, 40, 64) + AT(horizon, 44, 68));
+PIN(56, 80, AT(size, 0, 0) + AT(conf_level, 8, 8) + AT(order, 16, 16) + AT(seasonal, 24, 32) +
+    AT(time, 32, 48) + AT(filter, 36, 56) + AT(period, 40, 64) + AT(horizon, 44, 68) +
+    AT(drift, 48, 72) + AT(reserved, 52, 76));
 #undef T
 
 #define T vr_arima_summary
@@ -114,8 +115,9 @@ PIN(80, 80, AT(size, 0, 0) + AT(n, 8, 8) + AT(estimate, 16, 16) + AT(conf_low, 2
 #undef T
 
 #define T vr_crosstab_options
-PIN(40, 56, AT(size, 0, 0) + AT(conf_level, 8, 8) + AT(frequencies, 16, 16) + AT(filter, 20, 24) +
-    AT(reference, 24, 32) + AT(reserved, 28, 40) + AT(alternative, 32, 48) + AT(exact, 36, 52));
+PIN(48, 64, AT(size, 0, 0) + AT(conf_level, 8, 8) + AT(frequencies, 16, 16) + AT(filter, 20, 24) +
+    AT(reference, 24, 32) + AT(reserved, 28, 40) + AT(alternative, 32, 48) + AT(exact, 36, 52) +
+    AT(paired, 40, 56) + AT(reserved2, 44, 60));
 #undef T
 
 #define T vr_curve_inverse
@@ -191,10 +193,11 @@ PIN(32, 32, AT(size, 0, 0) + AT(statistic, 8, 8) + AT(df, 16, 16) + AT(p_value, 
 #undef T
 
 #define T vr_glm_options
-PIN(64, 88, AT(size, 0, 0) + AT(conf_level, 8, 8) + AT(offset, 16, 16) + AT(trials, 20, 24) +
+PIN(72, 96, AT(size, 0, 0) + AT(conf_level, 8, 8) + AT(offset, 16, 16) + AT(trials, 20, 24) +
     AT(weights, 24, 32) + AT(frequencies, 28, 40) + AT(filter, 32, 48) + AT(reference, 36, 56) +
     AT(family, 40, 64) + AT(link, 44, 68) + AT(firth, 48, 72) + AT(term_tests, 52, 76) +
-    AT(classification, 56, 80) + AT(reserved, 60, 84));
+    AT(classification, 56, 80) + AT(reserved, 60, 84) + AT(intervals, 64, 88) +
+    AT(reserved_2, 68, 92));
 #undef T
 
 #define T vr_glm_summary
@@ -218,9 +221,10 @@ PIN(48, 64, AT(size, 0, 0) + AT(variable_weights, 8, 8) + AT(filter, 16, 24) + A
 #undef T
 
 #define T vr_holt_winters_options
-PIN(64, 96, AT(size, 0, 0) + AT(conf_level, 8, 8) + AT(alpha, 16, 16) + AT(beta, 24, 32) +
+PIN(72, 104, AT(size, 0, 0) + AT(conf_level, 8, 8) + AT(alpha, 16, 16) + AT(beta, 24, 32) +
     AT(gamma, 32, 48) + AT(time, 40, 64) + AT(filter, 44, 72) + AT(trend, 48, 80) +
-    AT(seasonal, 52, 84) + AT(period, 56, 88) + AT(horizon, 60, 92));
+    AT(seasonal, 52, 84) + AT(period, 56, 88) + AT(horizon, 60, 92) + AT(use_trend, 64, 96) +
+    AT(reserved, 68, 100));
 #undef T
 
 #define T vr_hotelling_options
@@ -238,6 +242,11 @@ PIN(48, 64, AT(size, 0, 0) + AT(seed, 8, 8) + AT(variable_weights, 16, 16) + AT(
 PIN(48, 72, AT(size, 0, 0) + AT(parameters, 8, 8) + AT(frequencies, 16, 24) + AT(filter, 20, 32) +
     AT(reference, 24, 40) + AT(reserved, 28, 48) + AT(distribution, 32, 56) +
     AT(alternative, 36, 60) + AT(exact, 40, 64) + AT(reserved2, 44, 68));
+#undef T
+
+#define T vr_likelihood
+PIN(48, 48, AT(size, 0, 0) + AT(n, 8, 8) + AT(parameters, 16, 16) + AT(log_likelihood, 24, 24) +
+    AT(aic, 32, 32) + AT(bic, 40, 40));
 #undef T
 
 #define T vr_lm_arrays_options
@@ -277,6 +286,11 @@ PIN(32, 40, AT(size, 0, 0) + AT(conf_level, 8, 8) + AT(frequencies, 16, 16) + AT
 PIN(48, 64, AT(size, 0, 0) + AT(variable_weights, 8, 8) + AT(filter, 16, 24) + AT(label, 20, 32) +
     AT(method, 24, 40) + AT(dimensions, 28, 44) + AT(metric, 32, 48) + AT(standardize, 36, 52) +
     AT(distances, 40, 56) + AT(ties, 44, 60));
+#undef T
+
+#define T vr_model_comparison
+PIN(40, 40, AT(size, 0, 0) + AT(statistic, 8, 8) + AT(df, 16, 16) + AT(df_residual, 24, 24) +
+    AT(p_value, 32, 32));
 #undef T
 
 #define T vr_moments_result
@@ -349,12 +363,12 @@ PIN(56, 72, AT(size, 0, 0) + AT(mu, 8, 8) + AT(conf_level, 16, 16) + AT(frequenc
 #undef T
 
 #define T vr_read_options
-PIN(80, 104, AT(size, 0, 0) + AT(encoding, 8, 8) + AT(sheet, 12, 16) + AT(missing_codes, 16, 24) +
+PIN(88, 112, AT(size, 0, 0) + AT(encoding, 8, 8) + AT(sheet, 12, 16) + AT(missing_codes, 16, 24) +
     AT(text, 20, 32) + AT(catalog, 24, 40) + AT(reserved, 28, 48) + AT(separator, 32, 56) +
     AT(decimal, 36, 60) + AT(header, 40, 64) + AT(skip, 44, 68) + AT(skip_end, 48, 72) +
     AT(units_row, 52, 76) + AT(totals_row, 56, 80) + AT(date_order, 60, 84) +
     AT(first_year, 64, 88) + AT(empty_rows, 68, 92) + AT(unweighted, 72, 96) +
-    AT(reserved2, 76, 100));
+    AT(reserved2, 76, 100) + AT(header_rows, 80, 104) + AT(reserved3, 84, 108));
 #undef T
 
 #define T vr_reliability_options

@@ -15,4 +15,5 @@ sources += files(
   'frequencies.c',
   'kendall.c',
   'spearman.c',
+  'survey.c',
 )

@@ -2,8 +2,7 @@
 #ifndef VRI_CLOCK_H
 #define VRI_CLOCK_H
 
-#include "formula/formula.h"
-#include "kernel/sample.h"
+#include "formula/times.h"
 
 typedef struct vri_clock {
     bool timed; /* false if it counts rows */
@@ -17,17 +16,6 @@ typedef struct vri_clock {
     unsigned weekdays;  /* 0 unless it counts working days; then a bit for each, from Monday */
     double time_of_day; /* of every step, if it counts either */
 } vri_clock;
-
-/* Some rows of a dataset, each of which has a value of the variable that gives the time. */
-typedef struct vri_timed_rows {
-    const vr_dataset *data;
-    const vri_variable *time; /* bound to the data */
-    const size_t *rows;       /* their places in the data; NULL for the first n */
-    size_t n;
-} vri_timed_rows;
-
-/* The rows' times. Text is months or quarters, and gives dates. */
-vr_status vri_read_times(vr_context *ctx, const vri_timed_rows *source, vri_sample *out);
 
 /* Finds the spacing of the rows' times. Refuses times that repeat or are unevenly spaced. */
 vr_status vri_clock_fit(vr_context *ctx, const vri_timed_rows *source, vri_clock *out);

@@ -19,6 +19,7 @@ sources += files(
   'sums.c',
   'term_algebra.c',
   'terms.c',
+  'times.c',
   'timing.c',
   'variable.c',
   'working_design.c',
