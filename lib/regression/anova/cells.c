@@ -1,30 +1,26 @@
-/* Groups rows into cells, by sorting them on one factor at a time. */
+/* Groups a design's rows into cells, by the key index of its factors. */
 #include "regression/anova/cells.h"
 
-#include "kernel/sort/sort.h"
+#include "dataset/key_index.h"
 
 vr_status vri_design_cells(vr_context *ctx, const vri_design_rows *rows, const uint32_t *variables,
                            size_t count, int32_t **cells, size_t *cell_count)
 {
-    const size_t n = rows->frame->n;
-    int32_t *cell = *cells = VRI_SCRATCH(ctx, int32_t, n);
-    VRI_ALLOCATED(cell);
-    *cell_count = 1;
-    for (const uint32_t *v = variables; v < variables + count; v++) {
-        const vri_mark mark = vri_scratch_mark(ctx);
-        double *keys = VRI_SCRATCH(ctx, double, n);
-        VRI_ALLOCATED(keys);
-        for (size_t i = 0; i < n; i++)
-            keys[i] = (double)cell[i] * VRI_MAX_DESIGN_COLUMNS + rows->codes[*v][i];
-        size_t *order;
-        VRI_TRY(vri_order(ctx, keys, n, &order));
-        *cell_count = 0;
-        for (size_t i = 0; i < n; i++) {
-            *cell_count += !i || keys[order[i]] != keys[order[i - 1]];
-            cell[order[i]] = (int32_t)(*cell_count - 1);
-        }
-        vri_scratch_release(ctx, mark);
+    vri_key *keys = VRI_SCRATCH(ctx, vri_key, count);
+    VRI_ALLOCATED(keys);
+    for (size_t k = 0; k < count; k++) {
+        const uint32_t v = variables[k];
+        keys[k].codes = rows->codes[v];
+        keys[k].level_count = rows->design->variables[v].levels.count;
     }
+
+    const size_t n = rows->frame->n;
+    vri_key_index index;
+    VRI_TRY(vri_key_index_new(ctx, &ctx->scratch, keys, count, n, &index));
+    VRI_TRY(vri_group_numbers(ctx, &ctx->scratch, &index, n, cells));
+    *cell_count = index.group_count;
+
+    vri_free(&ctx->scratch, index.rows);
     return VR_OK;
 }
 
@@ -35,7 +31,9 @@ vr_status vri_cells_of(vr_context *ctx, const vri_design_rows *rows, vri_cells *
     for (uint32_t v = 0; v < rows->design->variable_count; v++)
         if (rows->codes[v])
             out->factors[out->factor_count++] = v;
+
     VRI_TRY(vri_design_cells(ctx, rows, out->factors, out->factor_count, &out->codes, &out->count));
+
     out->members = VRI_SCRATCH(ctx, size_t, out->count);
     VRI_ALLOCATED(out->members);
     for (size_t i = 0; i < rows->frame->n; i++)
