@@ -47,7 +47,8 @@ TEST(points_and_their_distances_give_one_tree)
 {
     enum { N = 70 };
     const vr_dataset *points = three_classes(N, 0, 1, false);
-    const double *a = vr_dataset_numbers(points, 0), *b = vr_dataset_numbers(points, 1);
+    const double *a = vr_dataset_numbers(points, 0);
+    const double *b = vr_dataset_numbers(points, 1);
     vr_dataset *matrix = empty_dataset();
     for (size_t j = 0; j < N; j++) {
         double column[N];
@@ -117,8 +118,10 @@ TEST(bounds_and_threads_change_no_cluster)
     const vr_kmeans_options *options =
         VR_OPTIONS(vr_kmeans_options, .clusters = 18, .restarts = 1, .seed = 5);
     vr_context *threaded = vr_context_new(VR_OPTIONS(vr_context_options, .threads = 3));
-    vr_kmeans *one, *three;
-    vr_dataset *cases, *predictions;
+    vr_kmeans *one;
+    vr_kmeans *three;
+    vr_dataset *cases;
+    vr_dataset *predictions;
     assert_ok(vr_kmeans_fit(ctx, data, "a + b + c", options, &one));
     assert_ok(vr_kmeans_fit(threaded, data, "a + b + c", options, &three));
     assert_memory_equal(vr_kmeans_centers(one).values, vr_kmeans_centers(three).values,
@@ -127,8 +130,10 @@ TEST(bounds_and_threads_change_no_cluster)
     assert_ok(vr_kmeans_predict(ctx, one, data, &predictions));
     assert_memory_equal(vr_dataset_numbers(cases, 1), vr_dataset_numbers(predictions, 0),
                         N * sizeof(double));
-    vr_dataset_free(cases), vr_dataset_free(predictions);
-    vr_kmeans_free(one), vr_kmeans_free(three);
+    vr_dataset_free(cases);
+    vr_dataset_free(predictions);
+    vr_kmeans_free(one);
+    vr_kmeans_free(three);
     vr_context_free(threaded);
 }
 
@@ -216,7 +221,8 @@ TEST(the_best_start_is_run_to_the_end)
 {
     const vr_dataset *data = three_classes(20000, 0, 1, false);
     vr_kmeans *model;
-    vr_dataset *own, *nearest;
+    vr_dataset *own;
+    vr_dataset *nearest;
     assert_ok(vr_kmeans_fit(ctx, data, "a + b",
                             VR_OPTIONS(vr_kmeans_options, .clusters = 9, .restarts = 2), &model));
     assert_ok(vr_kmeans_cases(ctx, model, data, &own));

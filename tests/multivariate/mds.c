@@ -38,11 +38,16 @@ static double misfit(const vr_mds *model, const double *x, const double *y,
                      double (*distort)(double))
 {
     const double *map = vr_mds_coordinates(model).values;
-    double dd = 0, dt = 0, tt = 0;
+    double dd = 0;
+    double dt = 0;
+    double tt = 0;
     for (size_t j = 0; j < N; j++)
         for (size_t i = 0; i < j; i++) {
-            const double d = distance(map, map + N, i, j), target = distort(distance(x, y, i, j));
-            dd += d * d, dt += d * target, tt += target * target;
+            const double d = distance(map, map + N, i, j);
+            const double target = distort(distance(x, y, i, j));
+            dd += d * d;
+            dt += d * target;
+            tt += target * target;
         }
     return sqrt(1 - dt * dt / (dd * tt));
 }
@@ -50,9 +55,11 @@ static double misfit(const vr_mds *model, const double *x, const double *y,
 TEST(nonmetric_scaling_recovers_a_planted_map)
 {
     const vr_dataset *points = three_classes(N, 0, 1, false);
-    const double *x = vr_dataset_numbers(points, 0), *y = vr_dataset_numbers(points, 1);
+    const double *x = vr_dataset_numbers(points, 0);
+    const double *y = vr_dataset_numbers(points, 1);
     const vr_dataset *matrix = distorted(x, y, expm1);
-    vr_mds *ordinal, *metric;
+    vr_mds *ordinal;
+    vr_mds *metric;
     assert_ok(vr_mds_fit(ctx, matrix, ".",
                          VR_OPTIONS(vr_mds_options, .distances = 1, .method = VR_MDS_NONMETRIC),
                          &ordinal));
@@ -63,7 +70,8 @@ TEST(nonmetric_scaling_recovers_a_planted_map)
     require(misfit(ordinal, x, y, fabs) < 0.02);
     require(misfit(metric, x, y, fabs) > 0.2);
     assert_relative(vr_mds_stress(metric), misfit(metric, x, y, expm1), 1e-10);
-    vr_mds_free(ordinal), vr_mds_free(metric);
+    vr_mds_free(ordinal);
+    vr_mds_free(metric);
 }
 
 /* Rounded distances are in the order of the true ones only if ties may be broken. */

@@ -19,7 +19,8 @@ static inline vr_dataset *three_classes(size_t n, double shift, double scale, bo
     vri_random random = vri_random_seeded(7);
     size_t rows = 0;
     for (size_t i = 0; i < n; i++) {
-        const size_t g = i % 3, f = 1 + vri_random_below(&random, MOST_REPEATS);
+        const size_t g = i % 3;
+        const size_t f = 1 + vri_random_below(&random, MOST_REPEATS);
         const double common = vri_random_normal(&random);
         double row[COLUMNS] = {0, 0, 0, 0, (double)g, (double)f};
         for (size_t j = 0; j < VARIABLES; j++) {
