@@ -9,8 +9,8 @@
  * It fails with VR_ERROR_DATA for other data, or for the same rows in another order.
  * Each _load function reads what vr_model_save() wrote of its own kind of model.
  *
- * An analysis that may pass the memory limit fails at once with VR_ERROR_MEMORY, and its message
- * gives a limit that will do. */
+ * An analysis whose dominant array alone would pass the memory limit fails at once with
+ * VR_ERROR_MEMORY. Its message gives a size that it needs at least; the whole job needs more. */
 #ifndef VARIATE_MULTIVARIATE_H
 #define VARIATE_MULTIVARIATE_H
 

@@ -217,10 +217,10 @@ void vri_free(vri_pool *pool, void *memory)
     free_block(pool->heap, block);
 }
 
-static double round_up_to_three_digits(double x)
+static double round_down_to_three_digits(double x)
 {
     const double unit = pow(10, floor(log10(x)) - 2);
-    return ceil(x / unit) * unit;
+    return floor(x / unit) * unit;
 }
 
 vr_status vri_require_memory(vr_context *ctx, double bytes)
@@ -232,8 +232,9 @@ vr_status vri_require_memory(vr_context *ctx, double bytes)
         return VR_OK;
 
     return vri_fail(ctx, VR_ERROR_MEMORY,
-                    "out of memory: this analysis needs %g MB, and the memory limit is %g MB",
-                    round_up_to_three_digits(needed) / MEGABYTE, limit / MEGABYTE);
+                    "out of memory: this analysis needs at least %g MB, and the memory limit is "
+                    "%g MB",
+                    round_down_to_three_digits(needed) / MEGABYTE, limit / MEGABYTE);
 }
 
 /* Frees all that came after the mark, newest first, and runs any deferred cleanups among it. */

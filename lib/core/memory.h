@@ -31,8 +31,8 @@ vr_status vri_grow(vr_context *ctx, vri_pool *pool, void *array_pointer, size_t 
 /* Returns one allocation early. */
 void vri_free(vri_pool *pool, void *memory);
 
-/* Refuses work that would take this many bytes more, if they pass the limit; and says what limit
- * would do. */
+/* Refuses work that certainly takes this many bytes more, if they pass the limit. The message gives
+ * the total as a lower bound on what the work needs. */
 vr_status vri_require_memory(vr_context *ctx, double bytes);
 
 /* Scratch is a stack: releasing a mark frees all that came after it, for use in long loops. */

@@ -1,8 +1,6 @@
 /* Rao's F, the check of memory, and the naming and reporting of results. */
 #include "multivariate/common.h"
 
-#include "core/parallel.h"
-
 /* Rao (1951), "An asymptotic expansion of the distribution of Wilks' criterion":
  *
  *     F = (lambda^(-1/t) - 1) df2 / df,  df = p q,  df2 = m t - (p q - 2) / 2,
@@ -18,29 +16,9 @@ vri_rao_f vri_rao_f_of(double minus_log_lambda, double p, double q, double multi
     return (vri_rao_f){.statistic = expm1(minus_log_lambda / t) * df2 / df, .df = df, .df2 = df2};
 }
 
-vr_status vri_require_room(vr_context *ctx, const vri_frame *frame, size_t columns, size_t sums,
-                           double doubles)
+vr_status vri_require_matrix_room(vr_context *ctx, size_t rows, size_t columns)
 {
-    enum { SPARE_COLUMNS = 4, STRIPS_A_COLUMN = 3, MOST_FULL_BUFFERS = 16, COPIES_OF_CODES = 3 };
-
-    /* Each thread holds a block of rows, and its own part of each sum with a buffer to feed it.
-     * Where there are many sums, their buffers are short. */
-    const double width = (double)(columns + SPARE_COLUMNS);
-    const double buffers = fmin((double)sums, MOST_FULL_BUFFERS + (double)sums / 8);
-    const double strips = STRIPS_A_COLUMN + 2 * buffers;
-    const double workspace = width * ((double)sums * width + strips * VRI_STRIP);
-
-    const size_t tasks = sums ? vri_divide_up(frame->n, VRI_CROSSPROD_CHUNK) : 1;
-    const double least_bytes = fmin(width * width * sizeof(double), INT32_MAX);
-    const double threads = (double)vri_slots(ctx, tasks, (size_t)least_bytes);
-
-    /* A factor has a code for each row. */
-    double codes = 0;
-    for (size_t v = 0; v < frame->formula.variable_count; v++)
-        if (frame->formula.variables[v].is_factor)
-            codes += COPIES_OF_CODES * (double)frame->n * sizeof(int32_t);
-
-    return vri_require_memory(ctx, (doubles + threads * workspace) * sizeof(double) + codes);
+    return vri_require_memory(ctx, (double)rows * (double)columns * sizeof(double));
 }
 
 const char **vri_numbered_names(vr_context *ctx, vri_pool *pool, const char *prefix, size_t count)

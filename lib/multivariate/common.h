@@ -50,12 +50,10 @@ static inline double vri_share_of_digits(double change, double tolerance)
 /* "PC1", "PC2", ...; NULL if memory is short. */
 const char **vri_numbered_names(vr_context *ctx, vri_pool *pool, const char *prefix, size_t count);
 
-/* Refuses an analysis, before it starts, if it would pass the memory limit. `doubles` is a round
- * upper bound on its dominant arrays, report included; tests/multivariate/memory.c holds each to
- * the true peak. This adds the workspace for reading `columns` columns of the frame into `sums`
- * sets of cross-products, which may be none. */
-vr_status vri_require_room(vr_context *ctx, const vri_frame *frame, size_t columns, size_t sums,
-                           double doubles);
+/* Refuses an analysis before it starts, if a matrix of this many doubles would pass the memory
+ * limit. Ask only for the dominant array, which is certainly needed, so that no job that fits is
+ * refused. Any other allocation that passes the limit fails by itself. */
+vr_status vri_require_matrix_room(vr_context *ctx, size_t rows, size_t columns);
 
 static inline vr_numbers vri_matrix_numbers(vri_matrix matrix)
 {

@@ -237,16 +237,13 @@ vr_status vri_space_open(vr_context *ctx, vri_pool *pool, const vri_frame *frame
     return measures_angles(options->metric) ? put_on_sphere(ctx, frame, out) : VR_OK;
 }
 
-vr_status vri_space_require_room(vr_context *ctx, const vri_frame *frame,
-                                 const vri_space_options *options, double doubles)
+vr_status vri_space_require_room(vr_context *ctx, const vri_frame *frame, bool stores_distances)
 {
-    enum { WHITENING_MATRICES = 4 };
-    const size_t p = frame->formula.variable_count;
-    const size_t sums = options->metric == VR_METRIC_MAHALANOBIS ? 1 : 0;
+    const double n = (double)frame->n;
+    const double coordinates = n * (double)frame->formula.response_count;
+    const double distances = stores_distances ? n * (n - 1) / 2 : 0;
 
-    const double points = (double)frame->n * (double)p;
-    const double whitening = (double)sums * WHITENING_MATRICES * (double)p * (double)p;
-    return vri_require_room(ctx, frame, p, sums, points + whitening + doubles);
+    return vri_require_memory(ctx, fmax(coordinates, distances) * sizeof(double));
 }
 
 /* `label` may be NULL. */

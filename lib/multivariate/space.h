@@ -36,9 +36,9 @@ typedef struct vri_space {
 vr_status vri_space_open(vr_context *ctx, vri_pool *pool, const vri_frame *frame,
                          const vri_space_options *options, vri_space *out);
 
-/* As vri_require_room(), for an analysis that opens a space and holds `doubles` besides. */
-vr_status vri_space_require_room(vr_context *ctx, const vri_frame *frame,
-                                 const vri_space_options *options, double doubles);
+/* As vri_require_matrix_room(), for the copy of the rows that a space holds; or for the distances
+ * between them, if those are to be stored and are larger. */
+vr_status vri_space_require_room(vr_context *ctx, const vri_frame *frame, bool stores_distances);
 
 /* By the option label, or where there is none, by a matrix's variables or the rows' numbers. */
 vr_status vri_name_rows(vr_context *ctx, vri_pool *pool, const vri_frame *frame, bool is_matrix,

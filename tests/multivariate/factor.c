@@ -50,6 +50,58 @@ TEST(an_exact_matrix_gives_back_its_loadings)
     }
 }
 
+enum { EXACT_VARIABLES = 8 };
+
+/* L L' off the diagonal, where L is the first `factors` of these loadings. */
+static const vr_dataset *exact_correlations(size_t factors)
+{
+    const char *const names[EXACT_VARIABLES] = {"a", "b", "c", "d", "e", "f", "g", "h"};
+    const double loadings[2][EXACT_VARIABLES] = {
+        {0.8, 0.7, 0.6, 0.75, 0.5, 0.4, 0.55, 0.3},
+        {0.1, -0.3, 0.2, -0.2, 0.6, 0.7, 0.45, 0.5},
+    };
+    vr_dataset *matrix = empty_dataset();
+
+    for (size_t j = 0; j < EXACT_VARIABLES; j++) {
+        double column[EXACT_VARIABLES] = {0};
+        for (size_t i = 0; i < EXACT_VARIABLES; i++)
+            for (size_t k = 0; k < factors; k++)
+                column[i] += loadings[k][i] * loadings[k][j];
+
+        column[j] = 1;
+        assert_ok(vr_dataset_add_numbers(ctx, matrix, names[j], column, EXACT_VARIABLES));
+    }
+    return matrix;
+}
+
+TEST(more_factors_than_fit_exactly_are_refused)
+{
+    const char *const methods[] = {"method=ml", "method=paf"};
+    const char *const counts[] = {"factors=1", "factors=2", "factors=3", "factors=4"};
+    const char *const causes[] = {"0 factors fit exactly", "1 factor fits them exactly",
+                                  "2 factors fit them exactly"};
+
+    for (size_t exact = 0; exact < VRI_COUNT_OF(causes); exact++) {
+        const vr_dataset *matrix = exact_correlations(exact);
+
+        for (size_t m = 0; m < VRI_COUNT_OF(methods); m++) {
+            for (size_t asked = 1; asked <= VRI_COUNT_OF(counts); asked++) {
+                const vr_status status = attempt("factor", matrix, ".", "n=200", "parallel=no",
+                                                 methods[m], counts[asked - 1]);
+                if (asked > exact)
+                    assert_refused(status, VR_ERROR_DATA, causes[exact]);
+                else
+                    assert_ok(status);
+            }
+        }
+    }
+}
+
+TEST(components_may_outnumber_the_factors_that_fit_exactly)
+{
+    assert_ok(attempt("factor", exact_correlations(1), ".", "n=200", "method=pc", "factors=3"));
+}
+
 /* Correlations of noise. factanal() stops at a chi-square of 3.688 from its own start, and at this
  * one from the start c(0.9, 1, 1, 0.05, 0.5, 1, 1, 0.05). */
 TEST(the_highest_peak_is_found)
@@ -116,7 +168,10 @@ TEST(bad_input_and_faults)
 }
 
 RUN_TESTS(CASE(maximum_likelihood_agrees_with_r), CASE(rotations_agree_with_r),
-          CASE(an_exact_matrix_gives_back_its_loadings), CASE(the_highest_peak_is_found),
-          CASE(a_heywood_case_is_named), CASE(parallel_analysis_has_the_right_mean),
+          CASE(an_exact_matrix_gives_back_its_loadings),
+          CASE(more_factors_than_fit_exactly_are_refused),
+          CASE(components_may_outnumber_the_factors_that_fit_exactly),
+          CASE(the_highest_peak_is_found), CASE(a_heywood_case_is_named),
+          CASE(parallel_analysis_has_the_right_mean),
           CASE(no_more_factors_are_suggested_than_are_identified),
           CASE(units_and_counts_change_nothing), CASE(bad_input_and_faults))

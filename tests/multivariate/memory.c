@@ -1,10 +1,12 @@
-/* The size that a refusal states is enough, and is within a small multiple of the true peak. */
+/* The check of memory refuses no job that fits, and refuses a hopeless one before the work starts.
+ */
 #include <stdio.h>
 
 #include "support.h"
 
 typedef struct problem {
     const char *procedure;
+    size_t dominant; /* the doubles in its distances, copy of the rows, or sums of products */
     size_t rows;
     size_t variables;
     size_t classes;
@@ -53,18 +55,22 @@ static int count_stage(void *user, const char *stage, double fraction)
     return 0;
 }
 
+/* On one thread, so that the peak is the same in every run. A limit of 0 is none. */
 static outcome attempt_within(const problem *p, const vr_dataset *data, bool reports, double limit)
 {
     outcome out = {0};
     vr_context *own =
-        vr_context_new(VR_OPTIONS(vr_context_options, .memory_limit = (uint64_t)limit, .threads = 2,
+        vr_context_new(VR_OPTIONS(vr_context_options, .memory_limit = (uint64_t)limit, .threads = 1,
                                   .progress = count_stage, .user = &out));
     vr_report *report = NULL;
     vr_model *model = NULL;
     out.status = reports ? vr_run(own, p->procedure, data, p->formula, p->options, &report)
                          : vr_fit(own, p->procedure, data, p->formula, p->options, &model);
-    const char *size = strstr(vr_context_error(own), "needs ");
-    out.stated = out.status == VR_ERROR_MEMORY && size ? 1e6 * strtod(size + 6, NULL) : NAN;
+
+    const char *lead = "needs at least ";
+    const char *size = strstr(vr_context_error(own), lead);
+    out.stated =
+        out.status == VR_ERROR_MEMORY && size ? 1e6 * strtod(size + strlen(lead), NULL) : NAN;
     out.peak = (double)vr_context_peak_memory(own);
     vr_report_free(report);
     vr_model_free(model);
@@ -72,36 +78,35 @@ static outcome attempt_within(const problem *p, const vr_dataset *data, bool rep
     return out;
 }
 
-/* It is refused before any work, and the limit that it is told would have done. */
-static outcome check_refusal(const problem *p, const vr_dataset *data, bool reports)
+static void check_limits(const problem *p, const vr_dataset *data, bool reports)
 {
-    const outcome done = attempt_within(p, data, reports, 0);
-    require(done.status == VR_OK);
+    const outcome unlimited = attempt_within(p, data, reports, 0);
+    require(unlimited.status == VR_OK);
 
-    const outcome refused = attempt_within(p, data, reports, done.peak * 0.6);
+    if (attempt_within(p, data, reports, unlimited.peak).status != VR_OK)
+        fail_at(__FILE__, __LINE__, "%s of %zu x %zu failed within its own peak of %.0f",
+                p->procedure, p->rows, p->variables, unlimited.peak);
+
+    const double dominant_bytes = (double)p->dominant * sizeof(double);
+    const double low_limit = 0.75 * dominant_bytes;
+    const outcome refused = attempt_within(p, data, reports, low_limit);
     require(refused.status == VR_ERROR_MEMORY);
     require(refused.stages == 0);
-    if (!(refused.stated >= done.peak))
-        fail_at(__FILE__, __LINE__, "%s of %zu x %zu said %.0f, and took %.0f", p->procedure,
-                p->rows, p->variables, refused.stated, done.peak);
 
-    return (outcome){.peak = done.peak, .stated = refused.stated};
+    const bool is_lower_bound = refused.stated > low_limit && refused.stated <= unlimited.peak;
+    if (!is_lower_bound)
+        fail_at(__FILE__, __LINE__, "%s of %zu x %zu said %.0f, and took %.0f", p->procedure,
+                p->rows, p->variables, refused.stated, unlimited.peak);
 }
 
-/* The bound allows for a report, so only a run that makes one must come near it. */
-static void check_sizes(const problem *problems, size_t count, bool fits_too)
+/* A model is fitted both with and without its report. */
+static void check_problems(const problem *problems, size_t count, bool are_models)
 {
-    const double most_excess = 3.5;
-
     for (const problem *p = problems; p < problems + count; p++) {
         const vr_dataset *data = data_of(p);
-        if (fits_too)
-            check_refusal(p, data, false);
-
-        const outcome sizes = check_refusal(p, data, true);
-        if (sizes.stated > most_excess * sizes.peak)
-            fail_at(__FILE__, __LINE__, "%s of %zu x %zu said %.0f, but took only %.0f",
-                    p->procedure, p->rows, p->variables, sizes.stated, sizes.peak);
+        check_limits(p, data, true);
+        if (are_models)
+            check_limits(p, data, false);
     }
 }
 
@@ -120,69 +125,167 @@ static const char *listing(size_t count, const char *rest)
 TEST(models_of_many_variables)
 {
     const problem problems[] = {
-        {"pca", 300, 130, 0, "."},
-        {"pca", 300, 130, 0, listing(129, "+ I(x1 + x2)"), {"components=3"}},
-        {"pca", 120, 120, 0, ".", {"n=500"}},
-        {"factor", 120, 120, 0, ".", {"n=500", "method=pc", "factors=2", "parallel=no"}},
-        {"pca", 60, 600, 0, "."},
-        {"pca", 20000, 40, 0, "."},
-        {"factor", 300, 70, 0, ".", {"factors=1", "parallel=no"}},
-        {"factor", 300, 130, 0, ".", {"factors=1", "parallel=no", "method=paf"}},
-        {"factor", 300, 100, 0, ".", {"factors=40", "parallel=no", "method=pc"}},
-        {"factor", 300, 60, 0, ".", {"method=pc"}},
-        {"canonical", 300, 150, 0, listing(70, "~ .")},
-        {"canonical", 300, 10, 100, "x1 + x2 ~ factor(g)"},
-        {"discriminant", 500, 130, 3, "g ~ ."},
-        {"discriminant", 1000, 60, 12, "g ~ .", {"quadratic", "method=forward"}},
-        {"discriminant", 1000, 3, 200, "g ~ ."},
-        {"discriminant", 100000, 3, 3, "g ~ ."}};
-    check_sizes(problems, VRI_COUNT_OF(problems), true);
+        {.procedure = "pca", .rows = 330, .variables = 320, .formula = ".", .dominant = 320 * 320},
+        {.procedure = "pca",
+         .rows = 320,
+         .variables = 320,
+         .formula = ".",
+         .options = {"n=500"},
+         .dominant = 320 * 320},
+        {.procedure = "pca", .rows = 290, .variables = 300, .formula = ".", .dominant = 290 * 300},
+        {.procedure = "factor",
+         .rows = 300,
+         .variables = 300,
+         .formula = ".",
+         .options = {"n=500", "method=pc", "factors=2", "parallel=no"},
+         .dominant = 300 * 300},
+        {.procedure = "canonical",
+         .rows = 600,
+         .variables = 3,
+         .classes = 200,
+         .formula = "x1 + x2 ~ factor(g)",
+         .dominant = 200 * 200},
+        {.procedure = "discriminant",
+         .rows = 500,
+         .variables = 100,
+         .classes = 3,
+         .formula = "g ~ .",
+         .dominant = 3 * 100 * 100},
+        {.procedure = "discriminant",
+         .rows = 1000,
+         .variables = 60,
+         .classes = 12,
+         .formula = "g ~ .",
+         .options = {"quadratic", "method=forward"},
+         .dominant = 12 * 60 * 60},
+    };
+    check_problems(problems, VRI_COUNT_OF(problems), true);
 }
 
 TEST(tests_of_many_variables)
 {
     const problem problems[] = {
-        {"reliability", 100, 500, 0, "."},
-        {"reliability", 20000, 40, 0, "."},
-        {"hotelling", 300, 200, 0, "."},
-        {"hotelling", 400, 150, 2, listing(150, "~ g")},
-        {"manova", 600, 100, 4, listing(99, "~ factor(g) + x100")},
-        {"manova", 1000, 3, 200, "x1 + x2 ~ factor(g)"},
-        {"manova", 100000, 3, 4, "x1 + x2 ~ factor(g) * x3"},
-        {"manova", 100000, 3, 60, "x1 + x2 ~ factor(g > 9) + factor(x3 > 1) + factor(g > 30)"},
-        {"manova", 100000, 3, 0, "x1 + x2 ~ x3"},
-        {"manova", 600, 150, 0, listing(140, "~ .")}};
-    check_sizes(problems, VRI_COUNT_OF(problems), false);
+        {.procedure = "reliability",
+         .rows = 100,
+         .variables = 300,
+         .formula = ".",
+         .dominant = 300 * 300},
+        {.procedure = "hotelling",
+         .rows = 300,
+         .variables = 200,
+         .formula = ".",
+         .dominant = 200 * 200},
+        {.procedure = "hotelling",
+         .rows = 400,
+         .variables = 150,
+         .classes = 2,
+         .formula = listing(150, "~ g"),
+         .dominant = 2 * 150 * 150},
+        {.procedure = "manova",
+         .rows = 600,
+         .variables = 400,
+         .formula = listing(3, "~ ."),
+         .dominant = 400 * 400},
+        {.procedure = "manova",
+         .rows = 700,
+         .variables = 3,
+         .classes = 200,
+         .formula = "x1 + x2 ~ factor(g)",
+         .dominant = 200 * 200},
+    };
+    check_problems(problems, VRI_COUNT_OF(problems), false);
 }
 
 TEST(models_of_many_rows)
 {
     const problem problems[] = {
-        {"kmeans", 3000, 5, 0, ".", {"clusters=3", "restarts=1"}},
-        {"kmeans", 500, 100, 0, ".", {"clusters=100", "restarts=1"}},
-        {"hclust", 1500, 10, 0, ".", {"clusters=3"}},
-        {"hclust", 2000, 2, 0, ".", {"linkage=single"}},
-        {"hclust", 1500, 2, 0, ".", {"linkage=centroid"}},
-        {"hclust", 1000, 3, 0, ".", {"linkage=divisive", "label=x3"}},
-        {"hclust", 1030, 2, 0, ".", {"clusters=1025", "label=x1"}},
-        {"hclust", 500, 60, 0, ".", {"linkage=average", "metric=mahalanobis"}},
-        {"hclust", 300, 300, 0, ".", {"distances"}},
-        {"mds", 150, 150, 0, ".", {"distances", "dimensions=1"}},
-        {"mds", 400, 3, 0, "."},
-        {"mds", 200, 3, 0, ".", {"metric=manhattan"}},
-        {"mds", 150, 2, 0, ".", {"method=nonmetric"}}};
-    check_sizes(problems, VRI_COUNT_OF(problems), true);
+        {.procedure = "kmeans",
+         .rows = 1000,
+         .variables = 20,
+         .formula = ".",
+         .options = {"clusters=3", "restarts=1"},
+         .dominant = 1000 * 20},
+        {.procedure = "hclust",
+         .rows = 1000,
+         .variables = 20,
+         .formula = ".",
+         .options = {"clusters=3"},
+         .dominant = 1000 * 20},
+        {.procedure = "hclust",
+         .rows = 600,
+         .variables = 20,
+         .formula = ".",
+         .options = {"linkage=single"},
+         .dominant = 600 * 20},
+        {.procedure = "hclust",
+         .rows = 600,
+         .variables = 20,
+         .formula = ".",
+         .options = {"linkage=centroid"},
+         .dominant = 600 * 20},
+        {.procedure = "hclust",
+         .rows = 400,
+         .variables = 30,
+         .formula = ".",
+         .options = {"linkage=divisive", "label=x3"},
+         .dominant = 400 * 30},
+        {.procedure = "hclust",
+         .rows = 500,
+         .variables = 20,
+         .formula = ".",
+         .options = {"linkage=average", "metric=mahalanobis"},
+         .dominant = 500 * 499 / 2},
+        {.procedure = "hclust",
+         .rows = 500,
+         .variables = 2,
+         .formula = ".",
+         .options = {"linkage=complete"},
+         .dominant = 500 * 499 / 2},
+        {.procedure = "hclust",
+         .rows = 300,
+         .variables = 300,
+         .formula = ".",
+         .options = {"distances"},
+         .dominant = 300 * 300},
+        {.procedure = "mds",
+         .rows = 220,
+         .variables = 220,
+         .formula = ".",
+         .options = {"distances", "dimensions=1"},
+         .dominant = 220 * 220},
+        {.procedure = "mds",
+         .rows = 400,
+         .variables = 3,
+         .formula = ".",
+         .dominant = 400 * 399 / 2},
+        {.procedure = "mds",
+         .rows = 200,
+         .variables = 3,
+         .formula = ".",
+         .options = {"metric=manhattan"},
+         .dominant = 200 * 199 / 2},
+        {.procedure = "mds",
+         .rows = 150,
+         .variables = 2,
+         .formula = ".",
+         .options = {"method=nonmetric"},
+         .dominant = 150 * 149 / 2},
+    };
+    check_problems(problems, VRI_COUNT_OF(problems), true);
 }
 
-TEST(the_stated_limit_is_accepted)
+/* The copy of the rows fits this limit, so the job starts, and a later allocation is refused. */
+TEST(a_limit_just_below_the_peak_fails_cleanly)
 {
-    const problem p = {"discriminant", 300, 40, 3, "g ~ ."};
+    const problem p = {.procedure = "hclust", .rows = 300, .variables = 5, .formula = "."};
     const vr_dataset *data = data_of(&p);
-    const outcome refused = attempt_within(&p, data, true, 2e5);
-    require(refused.peak < 1e5);
-    require(attempt_within(&p, data, true, refused.stated).status == VR_OK);
-    require(attempt_within(&p, data, true, 0.98 * refused.stated).status == VR_ERROR_MEMORY);
+    const outcome unlimited = attempt_within(&p, data, true, 0);
+
+    const outcome failed = attempt_within(&p, data, true, unlimited.peak - 1);
+
+    require(failed.status == VR_ERROR_MEMORY);
+    require(isnan(failed.stated));
 }
 
-RUN_TESTS(CASE(the_stated_limit_is_accepted), CASE(models_of_many_variables),
-          CASE(tests_of_many_variables), CASE(models_of_many_rows))
+RUN_TESTS(CASE(models_of_many_variables), CASE(tests_of_many_variables), CASE(models_of_many_rows),
+          CASE(a_limit_just_below_the_peak_fails_cleanly))

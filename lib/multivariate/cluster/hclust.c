@@ -12,26 +12,6 @@ static bool stores_distances(const vr_hclust_options *options)
            options->linkage == VR_LINKAGE_AVERAGE;
 }
 
-static vr_status require_memory(vr_context *ctx, const vri_frame *frame,
-                                const vr_hclust_options *options,
-                                const vri_space_options *space_options)
-{
-    enum {
-        DOUBLES_A_ROW = 70,
-        DOUBLES_A_NAME = 30,
-        DOUBLES_A_CLUSTER = 20
-    }; /* most in the report */
-    const double n = (double)frame->n;
-    const double p = (double)frame->formula.variable_count;
-
-    /* The model keeps a copy of the points, and the search for neighbours makes another. */
-    const double points = options->distances ? n * p : 2 * n * p;
-    const double distances = stores_distances(options) ? n * n / 2 : 0;
-    const double names = options->label ? DOUBLES_A_NAME * n : 0;
-    const double tables = DOUBLES_A_ROW * n + DOUBLES_A_CLUSTER * (double)options->clusters + names;
-    return vri_space_require_room(ctx, frame, space_options, points + distances + tables);
-}
-
 static vr_status grow_tree(vr_context *ctx, vr_hclust *fit, int32_t linkage)
 {
     const size_t n = fit->space.n;
@@ -62,7 +42,7 @@ static vr_status fit_hclust(vr_context *ctx, const vri_frame *frame, vr_model *m
         .standardize = options->standardize,
         .distances = options->distances,
     };
-    VRI_TRY(require_memory(ctx, frame, options, &space_options));
+    VRI_TRY(vri_space_require_room(ctx, frame, stores_distances(options)));
     VRI_TRY(vri_fingerprint_of(ctx, frame, SIZE_MAX, &fit->fingerprint));
 
     VRI_TRY(vri_space_open(ctx, &model->pool, frame, &space_options, &fit->space));

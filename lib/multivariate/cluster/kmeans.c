@@ -54,25 +54,6 @@ static vr_status keep_sample(vr_context *ctx, vr_kmeans *fit, vri_random *random
     return VR_OK;
 }
 
-static vr_status require_memory(vr_context *ctx, const vri_frame *frame,
-                                const vr_kmeans_options *options)
-{
-    enum {
-        DOUBLES_A_ROW = 6,
-        COPIES_OF_SAMPLE = 2,
-        COPIES_OF_CENTRES = 10,
-        DOUBLES_A_CLUSTER = 80
-    };
-    const double p = (double)frame->formula.variable_count;
-
-    const double by_row = DOUBLES_A_ROW * (double)frame->n;
-    const double sample = COPIES_OF_SAMPLE * p * fmin((double)frame->n, SILHOUETTE_ROWS);
-    const double centres = (COPIES_OF_CENTRES * p + DOUBLES_A_CLUSTER) * options->clusters;
-
-    const vri_space_options space_options = vri_kmeans_space_options(options);
-    return vri_space_require_room(ctx, frame, &space_options, by_row + sample + centres);
-}
-
 static vr_status allocate_results(vr_context *ctx, vr_kmeans *fit, size_t count)
 {
     vri_pool *pool = &fit->model.pool;
@@ -100,7 +81,7 @@ static vr_status fit_kmeans(vr_context *ctx, const vri_frame *frame, vr_model *m
     if (count > frame->n)
         return vri_fail(ctx, VR_ERROR_DATA, "cannot make %zu clusters of %zu rows", count,
                         frame->n);
-    VRI_TRY(require_memory(ctx, frame, options));
+    VRI_TRY(vri_space_require_room(ctx, frame, false));
 
     const vri_space_options space_options = vri_kmeans_space_options(options);
     VRI_TRY(vri_fingerprint_of(ctx, frame, SIZE_MAX, &fit->fingerprint));

@@ -144,13 +144,6 @@ static vr_status set_score_weights(vr_context *ctx, vr_canonical *fit)
     return VR_OK;
 }
 
-static vr_status require_memory(vr_context *ctx, const vri_frame *frame, const vri_design *design)
-{
-    enum { MATRICES = 11 };
-    const double matrices = MATRICES * (double)design->p * (double)design->p;
-    return vri_require_room(ctx, frame, design->p, 1, matrices);
-}
-
 static vr_status fit_canonical(vr_context *ctx, const vri_frame *frame, vr_model *model)
 {
     vr_canonical *fit = (vr_canonical *)model;
@@ -162,7 +155,7 @@ static vr_status fit_canonical(vr_context *ctx, const vri_frame *frame, vr_model
     size_t first_response;
     VRI_TRY(vri_scoring_remember_data(ctx, frame, &fit->scoring));
     VRI_TRY(vri_joint_design(ctx, &model->pool, frame, design, &first_response));
-    VRI_TRY(require_memory(ctx, frame, design));
+    VRI_TRY(vri_require_matrix_room(ctx, design->p, design->p)); /* the sums of products */
 
     vri_scatter all;
     VRI_TRY(vri_scatter_of(ctx, &model->pool, design, frame, VRI_DOUBLE_DOUBLE, &all));

@@ -8,6 +8,7 @@
 #include "multivariate/whitening.h"
 
 #define LEAST_FACTOR_VARIANCE 1e-10
+#define EXACT_FIT 1e-9 /* a sum of squared residual correlations that counts as zero */
 
 typedef struct correlations {
     vri_scatter scatter;
@@ -98,6 +99,7 @@ static vr_status count_factors(vr_context *ctx, vr_factor_analysis *fit, vri_mat
     return VR_OK;
 }
 
+/* In scratch. After VR_ERROR_CONVERGENCE the loadings are the last that were tried, or zero. */
 static vr_status extract_factors(vr_context *ctx, const correlations *data, int32_t method,
                                  size_t count, vri_factor_solution *solution)
 {
@@ -112,9 +114,85 @@ static vr_status extract_factors(vr_context *ctx, const correlations *data, int3
     if (method == VR_EXTRACTION_PC)
         return vri_component_factors(ctx, data->r, solution);
     if (method == VR_EXTRACTION_ML)
-        VRI_TRY(vri_likelihood_factors(ctx, data->r, data->inverse, data->scatter.n, solution));
-    else
-        VRI_TRY(vri_principal_axis_factors(ctx, data->r, data->inverse, solution));
+        return vri_likelihood_factors(ctx, data->r, data->inverse, data->scatter.n, solution);
+    return vri_principal_axis_factors(ctx, data->r, data->inverse, solution);
+}
+
+/* Whether L L' is R off the diagonal, for unrotated loadings L, which may have no columns. */
+static bool fits_exactly(vri_matrix r, vri_matrix loadings)
+{
+    double sum_sq = 0;
+    for (size_t j = 1; j < r.rows; j++) {
+        for (size_t i = 0; i < j; i++) {
+            double residual = VRI_AT(r, i, j);
+            for (size_t k = 0; k < loadings.columns; k++)
+                residual -= VRI_AT(loadings, i, k) * VRI_AT(loadings, j, k);
+            sum_sq += residual * residual;
+        }
+    }
+    return sum_sq < EXACT_FIT;
+}
+
+/* Lowers a count of factors that fits exactly to the fewest that do. */
+static vr_status find_fewest_exact(vr_context *ctx, const correlations *data, int32_t method,
+                                   size_t *count)
+{
+    const vri_matrix no_factors = {.rows = data->r.rows};
+    if (fits_exactly(data->r, no_factors))
+        *count = 0;
+
+    while (*count > 1) {
+        const vri_mark mark = vri_scratch_mark(ctx);
+        vri_factor_solution fewer;
+        const vr_status status = extract_factors(ctx, data, method, *count - 1, &fewer);
+        if (status != VR_OK && status != VR_ERROR_CONVERGENCE)
+            return status;
+
+        const bool is_exact = fits_exactly(data->r, fewer.loadings);
+        vri_scratch_release(ctx, mark);
+        if (!is_exact)
+            break;
+        (*count)--;
+    }
+    return VR_OK;
+}
+
+/* A factor beyond those that fit exactly can take any share of one variable's uniqueness, and fit
+ * as well: Anderson and Rubin (1956), "Statistical inference in factor analysis". */
+static vr_status refuse_surplus_factors(vr_context *ctx, const correlations *data, int32_t method,
+                                        vri_matrix loadings)
+{
+    if (!fits_exactly(data->r, loadings))
+        return VR_OK;
+
+    const size_t count = loadings.columns;
+    size_t fewest = count;
+    VRI_TRY(find_fewest_exact(ctx, data, method, &fewest));
+
+    if (fewest == 0)
+        return vri_fail(ctx, VR_ERROR_DATA,
+                        "the correlations cannot identify any factor: the variables are "
+                        "uncorrelated, so 0 factors fit exactly");
+    if (fewest < count)
+        return vri_fail(ctx, VR_ERROR_DATA,
+                        "the correlations cannot identify %zu factors: %zu %s them exactly, so "
+                        "the loadings of more are arbitrary; ask for %zu",
+                        count, fewest, fewest == 1 ? "factor fits" : "factors fit", fewest);
+    return VR_OK;
+}
+
+/* Extracts the factors, and refuses common factors that the correlations do not identify. */
+static vr_status find_factors(vr_context *ctx, const correlations *data, int32_t method,
+                              size_t count, vri_factor_solution *solution)
+{
+    const vr_status status = extract_factors(ctx, data, method, count, solution);
+    const bool has_loadings = status == VR_OK || status == VR_ERROR_CONVERGENCE;
+    if (method == VR_EXTRACTION_PC || !has_loadings)
+        return status;
+
+    /* Surplus factors may be why the search did not converge, so they are named first. */
+    VRI_TRY(refuse_surplus_factors(ctx, data, method, solution->loadings));
+    VRI_TRY(status);
 
     if (vri_column_sum_sq(solution->loadings, count - 1) < LEAST_FACTOR_VARIANCE)
         return vri_fail(ctx, VR_ERROR_DATA,
@@ -168,28 +246,15 @@ static vr_status find_score_weights(vr_context *ctx, vr_factor_analysis *fit,
     return VR_OK;
 }
 
-static vr_status require_memory(vr_context *ctx, const vri_frame *frame,
-                                const vr_factor_analysis_options *options)
-{
-    enum { LIKELIHOOD_MATRICES = 20, AXIS_MATRICES = 12, COPIES_OF_LOADINGS = 20 };
-    const size_t variables = frame->formula.variable_count;
-    const double p = (double)variables;
-
-    /* Parallel analysis can hardly suggest more than half as many factors as variables. */
-    const double factors = options->factors ? fmin(options->factors, p) : p / 2;
-    const double matrices =
-        options->method == VR_EXTRACTION_ML ? LIKELIHOOD_MATRICES : AXIS_MATRICES;
-    return vri_require_room(ctx, frame, variables, 1,
-                            p * (matrices * p + COPIES_OF_LOADINGS * factors));
-}
-
 static vr_status fit_factors(vr_context *ctx, const vri_frame *frame, vr_model *model)
 {
     vr_factor_analysis *fit = (vr_factor_analysis *)model;
     const vr_factor_analysis_options *options = model->options;
     if (frame->formula.response_count < 2)
         return vri_fail(ctx, VR_ERROR_FORMULA, "factor needs two variables or more");
-    VRI_TRY(require_memory(ctx, frame, options));
+
+    const size_t p = frame->formula.response_count;
+    VRI_TRY(vri_require_matrix_room(ctx, p, p)); /* the correlations */
     VRI_TRY(vri_scoring_remember_data(ctx, frame, &fit->scoring));
 
     correlations data;
@@ -205,7 +270,7 @@ static vr_status fit_factors(vr_context *ctx, const vri_frame *frame, vr_model *
     size_t count;
     vri_factor_solution solution;
     VRI_TRY(count_factors(ctx, fit, data.r, &count));
-    VRI_TRY(extract_factors(ctx, &data, options->method, count, &solution));
+    VRI_TRY(find_factors(ctx, &data, options->method, count, &solution));
     VRI_TRY(vri_rotate_factors(ctx, options->rotation, &solution));
 
     VRI_TRY(keep_solution(ctx, fit, &solution));

@@ -171,18 +171,6 @@ static vr_status keep_axes(vr_context *ctx, vr_pca *pca, const principal_axes *a
     return VR_OK;
 }
 
-static vr_status require_memory(vr_context *ctx, const vri_frame *frame,
-                                const vr_pca_options *options, bool is_wide)
-{
-    enum { MATRICES = 8, COPIES_OF_VECTORS = 8 };
-    const size_t p = frame->formula.variable_count;
-    const double rank = (double)(is_wide ? frame->n : p);
-    const double kept = options->components ? fmin(options->components, rank) : rank;
-
-    const double doubles = (double)p * (MATRICES * rank + COPIES_OF_VECTORS * kept);
-    return vri_require_room(ctx, frame, p, is_wide ? 0 : 1, doubles);
-}
-
 static vr_status fit(vr_context *ctx, const vri_frame *frame, vr_model *model)
 {
     vr_pca *pca = (vr_pca *)model;
@@ -191,7 +179,9 @@ static vr_status fit(vr_context *ctx, const vri_frame *frame, vr_model *model)
     VRI_TRY(vri_joint_design(ctx, &model->pool, frame, &pca->scoring.design, NULL));
     const size_t p = pca->scoring.design.p - 1;
     const bool is_wide = frame->n > 1 && frame->n <= p;
-    VRI_TRY(require_memory(ctx, frame, options, is_wide));
+
+    /* For the copy of the rows, or else the covariance matrix. */
+    VRI_TRY(vri_require_matrix_room(ctx, is_wide ? frame->n : p, p));
     VRI_TRY(vri_scoring_remember_data(ctx, frame, &pca->scoring));
 
     principal_axes axes = {.scales = VRI_SCRATCH(ctx, double, p)};

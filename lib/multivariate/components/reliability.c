@@ -197,10 +197,9 @@ static void add_scale(const vri_scatter *scatter, item_sums all, double conf_lev
 static vr_status run(vr_context *ctx, const vri_frame *frame, const void *given_options,
                      vr_report *report)
 {
-    enum { MATRICES = 6 }; /* most of them to find the reversed items */
     const vr_reliability_options *options = given_options;
-    const size_t items = frame->formula.variable_count;
-    VRI_TRY(vri_require_room(ctx, frame, items, 1, MATRICES * (double)items * (double)items));
+    const size_t items = frame->formula.response_count;
+    VRI_TRY(vri_require_matrix_room(ctx, items, items)); /* the sums of products */
 
     vri_design design;
     vri_scatter scatter;

@@ -57,20 +57,6 @@ static vr_status find_priors(vr_context *ctx, vr_discriminant *fit)
     return VR_OK;
 }
 
-/* Some matrices of the variables are shared, and each class has its own. */
-static vr_status require_memory(vr_context *ctx, const vri_frame *frame, const vr_discriminant *fit)
-{
-    enum { SHARED_MATRICES = 24, MATRICES_A_CLASS = 4, MATRICES_OF_CLASSES = 8 };
-    const double p = (double)fit->design.p;
-    const double classes = (double)fit->classes.count;
-
-    const double of_variables = (SHARED_MATRICES + MATRICES_A_CLASS * classes) * p * p;
-    const double of_classes = MATRICES_OF_CLASSES * classes * classes;
-    const double by_row = (double)frame->n;
-    return vri_require_room(ctx, frame, fit->design.p, fit->classes.count,
-                            of_variables + of_classes + by_row);
-}
-
 static vr_status sum_by_class(vr_context *ctx, vr_discriminant *fit, const vri_frame *complete,
                               const vri_factor *classes)
 {
@@ -112,8 +98,11 @@ static vr_status fit_discriminant(vr_context *ctx, const vri_frame *frame, vr_mo
     VRI_TRY(vri_levels_copy(ctx, &model->pool, &classes.levels, &fit->classes));
 
     VRI_TRY(vri_design_new(ctx, &model->pool, &complete, VRI_WITHOUT_RESPONSES, &fit->design));
-    if (classes.levels.count <= VRI_MAX_GROUPS) /* or they are refused for that */
-        VRI_TRY(require_memory(ctx, frame, fit));
+
+    /* Each class has its own sums of products. Too many classes are refused for their number. */
+    const size_t p = fit->design.p;
+    if (classes.levels.count <= VRI_MAX_GROUPS)
+        VRI_TRY(vri_require_matrix_room(ctx, p, classes.levels.count * p));
     VRI_TRY(sum_by_class(ctx, fit, &complete, &classes));
 
     VRI_TRY(find_priors(ctx, fit));

@@ -134,14 +134,11 @@ static vr_status compare_groups(vr_context *ctx, const vri_design *design,
 static vr_status run(vr_context *ctx, const vri_frame *frame, const void *options,
                      vr_report *report)
 {
-    enum { MATRICES_A_GROUP = 5 };
     const vri_formula *formula = &frame->formula;
     const size_t p = formula->response_count;
     const size_t groups = frame->shape == VRI_LIST_BY_ONE ? 2 : 1;
 
-    const double matrices = MATRICES_A_GROUP * (double)groups * (double)p * (double)p;
-    const double codes = (double)((groups - 1) * frame->n);
-    VRI_TRY(vri_require_room(ctx, frame, p, groups, matrices + codes));
+    VRI_TRY(vri_require_matrix_room(ctx, p, groups * p)); /* each group's sums of products */
 
     const vri_frame responses = vri_responses_of(frame);
     vri_design design;

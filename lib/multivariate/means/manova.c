@@ -214,30 +214,16 @@ static vr_status add_box_m(vr_context *ctx, const vri_sums_of_squares *fit,
     return vri_report_box_m(ctx, &scatter, conf_level, report);
 }
 
-/* The fit holds a few matrices of all the columns. Each term and each cell holds some of the
- * responses alone, and finding the cells takes a few numbers a row. */
+/* For the sums of products of all the design's columns, responses included. */
 static vr_status require_memory(vr_context *ctx, const vri_frame *frame)
 {
-    enum { FIT_MATRICES = 8, MATRICES_A_CELL = 3, DOUBLES_A_TEST = 40, DOUBLES_A_ROW = 10 };
-
     const vri_mark mark = vri_scratch_mark(ctx);
     vri_design design;
     VRI_TRY(vri_design_new(ctx, &ctx->scratch, frame, 0, &design));
-
-    double cells = 1;
-    for (size_t v = 0; v < design.variable_count; v++)
-        if (design.variables[v].is_factor)
-            cells *= (double)design.variables[v].levels.count;
-    cells = fmin(cells, fmin((double)frame->n, VRI_MAX_GROUPS));
+    const size_t columns = design.column_count;
     vri_scratch_release(ctx, mark);
 
-    const double columns = (double)design.column_count;
-    const double p = (double)design.response_count;
-    const double fit = FIT_MATRICES * columns * columns;
-    const double terms = (double)design.term_count * p * (p + DOUBLES_A_TEST);
-    const double by_cell = cells * p * (MATRICES_A_CELL * p + 2 * VRI_STRIP);
-    const double by_row = cells > 1 ? DOUBLES_A_ROW * (double)frame->n : 0;
-    return vri_require_room(ctx, frame, design.column_count, 1, fit + terms + by_cell + by_row);
+    return vri_require_matrix_room(ctx, columns, columns);
 }
 
 /* The responses' own scatter lends its names and rounding to that of the residuals. */

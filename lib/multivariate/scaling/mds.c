@@ -102,24 +102,6 @@ static vr_status turn_to_principal_axes(vr_context *ctx, vri_matrix map)
     return VR_OK;
 }
 
-static vr_status require_memory(vr_context *ctx, const vri_frame *frame,
-                                const vr_mds_options *options)
-{
-    /* For each pair of objects: its distance, and its part in the largest of these. */
-    enum { IN_LIST_OF_PAIRS = 5, IN_EIGENVECTORS = 10, IN_SORTED_LIST = 14 };
-    double by_pair = has_euclidean_points(options) ? IN_LIST_OF_PAIRS : IN_EIGENVECTORS;
-    if (options->method == VR_MDS_NONMETRIC)
-        by_pair = IN_SORTED_LIST;
-
-    enum { COPIES_OF_POINTS = 3, COPIES_OF_MAP = 8, DOUBLES_A_ROW = 100 };
-    const double n = (double)frame->n;
-    const double by_row = COPIES_OF_POINTS * (double)frame->formula.variable_count +
-                          COPIES_OF_MAP * fmin(options->dimensions, n) + DOUBLES_A_ROW;
-
-    const vri_space_options space_options = vri_mds_space_options(options);
-    return vri_space_require_room(ctx, frame, &space_options, n * (by_pair * n / 2 + by_row));
-}
-
 static vr_status fit(vr_context *ctx, const vri_frame *frame, vr_model *model)
 {
     vr_mds *mds = (vr_mds *)model;
@@ -129,7 +111,7 @@ static vr_status fit(vr_context *ctx, const vri_frame *frame, vr_model *model)
     if (frame->n > MAX_OBJECTS)
         return vri_fail(ctx, VR_ERROR_LIMIT, "mds takes at most %d rows, not %zu; pca takes more",
                         MAX_OBJECTS, frame->n);
-    VRI_TRY(require_memory(ctx, frame, options));
+    VRI_TRY(vri_space_require_room(ctx, frame, true));
 
     const vri_space_options space_options = vri_mds_space_options(options);
     vri_space space;
