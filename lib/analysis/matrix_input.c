@@ -125,6 +125,7 @@ static vr_status open_numeric_columns(vr_context *ctx, const vr_dataset *data, v
 static vr_status read_covariances(vr_context *ctx, const vri_frame *frame, const char **names,
                                   vri_matrix *out)
 {
+    VRI_TRY(vri_require_memory(ctx, (double)frame->n * (double)frame->n * sizeof(double)));
     VRI_TRY(vri_matrix_new(ctx, &ctx->scratch, frame->n, frame->n, out));
 
     for (size_t j = 0; j < frame->n; j++) {
