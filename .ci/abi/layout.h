@@ -197,7 +197,7 @@ PIN(72, 96, AT(size, 0, 0) + AT(conf_level, 8, 8) + AT(offset, 16, 16) + AT(tria
     AT(weights, 24, 32) + AT(frequencies, 28, 40) + AT(filter, 32, 48) + AT(reference, 36, 56) +
     AT(family, 40, 64) + AT(link, 44, 68) + AT(firth, 48, 72) + AT(term_tests, 52, 76) +
     AT(classification, 56, 80) + AT(reserved, 60, 84) + AT(intervals, 64, 88) +
-    AT(reserved_2, 68, 92));
+    AT(reserved2, 68, 92));
 #undef T
 
 #define T vr_glm_summary

@@ -51,7 +51,7 @@ typedef struct vr_glm_options {
     int32_t classification; /* a vr_switch: binomial AUC, Hosmer-Lemeshow and table; default yes */
     int32_t reserved;
     int32_t intervals; /* a vr_intervals; by default Wald's, and with Firth's penalty the profile */
-    int32_t reserved_2;
+    int32_t reserved2;
 } vr_glm_options;
 
 /** NaN where undefined. The pseudo R-squareds are for binomial and multinomial models. */
