@@ -2,9 +2,11 @@
  * sums of products of rows that would have it. */
 #include "analysis/matrix_input.h"
 
+#include "kernel/linalg/definite.h"
+
 #define COVARIANCES "correlation or covariance"
 
-/* The share of an element, or of the largest eigenvalue, that may be rounding error. */
+/* The share of an element, or of the sum of the eigenvalues, that may be rounding error. */
 static const double rounding = 1e-12;
 
 /* Between these, products neither vanish nor overflow. */
@@ -79,15 +81,17 @@ static vr_status check_covariances(vr_context *ctx, const char *const *names, vr
         }
     }
 
-    double *eigenvalues;
-    VRI_TRY(vri_eigen(ctx, correlations, &eigenvalues, NULL));
+    /* Cholesky's method needs no LAPACK, which every analysis would otherwise link for this. The
+     * order is the sum of the eigenvalues, and so scales their rounding. */
+    for (size_t j = 0; j < a.rows; j++)
+        VRI_AT(correlations, j, j) += rounding * (double)a.rows;
 
-    const double smallest = eigenvalues[a.rows - 1];
-    if (smallest < -rounding * eigenvalues[0])
+    const size_t possible = vri_definite_factor(correlations.values, a.rows);
+    if (possible < a.rows)
         return vri_fail(ctx, VR_ERROR_DATA,
-                        "no data have this matrix: it is not positive semi-definite, and its "
-                        "correlations have the eigenvalue %.3g",
-                        smallest);
+                        "no data have this matrix: it is not positive semi-definite, since the "
+                        "correlations of '%.120s' contradict those of the variables before it",
+                        names[possible]);
     return VR_OK;
 }
 

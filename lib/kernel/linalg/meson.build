@@ -6,6 +6,7 @@ sources += files(
   'cursor.c',
   'definite.c',
   'factorisation.c',
+  'lapack.c',
   'least_squares.c',
   'matrix.c',
   'matrix_steps.c',
