@@ -83,6 +83,8 @@ vr_status vri_give_levels(vr_context *ctx, const vri_levels *levels, vri_variabl
     double *values = VRI_SCRATCH(ctx, double, count);
     vri_factor *factor = VRI_SCRATCH(ctx, vri_factor, 1);
     VRI_ALLOCATED(values && factor);
+
+    /* Text is held as its place among the levels. */
     for (size_t k = 0; k < count; k++)
         values[k] = levels->texts ? (double)k : levels->values[k];
 
@@ -99,6 +101,7 @@ vr_status vri_give_levels(vr_context *ctx, const vri_levels *levels, vri_variabl
                     .is_text = levels->texts,
                     .meaning = vri_program_meaning(&variable->program)},
     };
+
     vri_variable stand_in = *variable;
     stand_in.program = (vri_program){.steps = &read_column, .count = 1, .depth = 1};
     if (levels->texts)

@@ -2,9 +2,11 @@
 #include "report/chart.h"
 #include "report/render.h"
 
+/* A table of one row that is wider than this is turned on its side. */
 enum { MOST_COLUMNS_FOR_ONE_ROW = 5 };
 
-static const char head[] =
+/* The page as far as its <title>. */
+static const char page_start[] =
     "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
     "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n<style>\n"
     "body { font: 15px/1.45 Helvetica, Arial, sans-serif; color: #222; background: #fff;\n"
@@ -26,8 +28,8 @@ static const char head[] =
     "@media print { body { font-size: 11px; margin: 0 } .table { overflow: visible } }\n"
     "</style>\n";
 
-/* Writes the user's text between two pieces of markup. */
-static void put(vri_writer *out, const char *before, const char *text, const char *after)
+/* Writes the user's text, escaped, between two pieces of markup. */
+static void put_escaped(vri_writer *out, const char *before, const char *text, const char *after)
 {
     vri_write(out, before);
     vri_write_markup_text(out, vri_span_of(text));
@@ -39,7 +41,7 @@ static void put_cell(vri_writer *out, const vr_table *table, size_t row, size_t 
 {
     const char *tag = rounding.kind == VRI_WORDS ? "<td class=\"words\">" : "<td>";
     vri_number_text room;
-    put(out, tag, vri_cell_display(table, row, column, rounding, &room), "</td>");
+    put_escaped(out, tag, vri_cell_display(table, row, column, rounding, &room), "</td>");
 }
 
 /* The one row of a table, as a line for each column. */
@@ -50,7 +52,7 @@ static void put_list(vri_writer *out, const vr_table *table, const vri_rounding 
         if (roundings[j].empty)
             continue;
 
-        put(out, "<tr><th scope=\"row\">", table->columns[j].heading, "</th>");
+        put_escaped(out, "<tr><th scope=\"row\">", table->columns[j].heading, "</th>");
         put_cell(out, table, 0, j, roundings[j]);
         vri_write(out, "</tr>\n");
     }
@@ -61,10 +63,12 @@ static void put_headings(vri_writer *out, const vr_table *table, const vri_round
 {
     vri_write(out, "<thead><tr><td></td>");
     for (size_t j = 0; j < table->column_count; j++) {
-        const char *tag =
-            roundings[j].kind == VRI_WORDS ? "<th style=\"text-align: left\">" : "<th>";
-        if (!roundings[j].empty)
-            put(out, tag, table->columns[j].heading, "</th>");
+        if (roundings[j].empty)
+            continue;
+
+        const bool holds_words = roundings[j].kind == VRI_WORDS;
+        const char *tag = holds_words ? "<th style=\"text-align: left\">" : "<th>";
+        put_escaped(out, tag, table->columns[j].heading, "</th>");
     }
     vri_write(out, "</tr></thead>\n");
 }
@@ -73,7 +77,7 @@ static void put_rows(vri_writer *out, const vr_table *table, const vri_rounding 
 {
     vri_write(out, "<tbody>\n");
     for (size_t i = 0; i < table->row_count; i++) {
-        put(out, "<tr><th scope=\"row\">", table->labels[i], "</th>");
+        put_escaped(out, "<tr><th scope=\"row\">", table->labels[i], "</th>");
         for (size_t j = 0; j < table->column_count; j++)
             if (!roundings[j].empty)
                 put_cell(out, table, i, j, roundings[j]);
@@ -89,10 +93,10 @@ static vr_status put_table(vr_context *ctx, vri_writer *out, const vr_table *tab
     for (size_t j = 0; j < table->column_count; j++)
         roundings[j] = vri_column_rounding(table, j);
 
-    put(out, "<h2>", table->title, "</h2>\n");
+    put_escaped(out, "<h2>", table->title, "</h2>\n");
     vri_write(out, "<div class=\"table\"><table>\n");
 
-    const bool is_one_unlabelled_row = table->row_count == 1 && !*table->labels[0];
+    const bool is_one_unlabelled_row = table->row_count == 1 && table->labels[0][0] == '\0';
     if (is_one_unlabelled_row && table->column_count > MOST_COLUMNS_FOR_ONE_ROW) {
         put_list(out, table, roundings);
     } else {
@@ -104,17 +108,27 @@ static vr_status put_table(vr_context *ctx, vri_writer *out, const vr_table *tab
     return VR_OK;
 }
 
+/* A group of `by` is named after the title: "Title for a = 1, b = 2". */
 static void put_title(vri_writer *out, const vr_report *report)
 {
-    put(out, "<h1>", report->title, "");
+    put_escaped(out, "<h1>", report->title, "");
     for (size_t i = 0; i < report->by_count; i++) {
-        put(out, i ? ", " : " for ", report->by_names[i], " = ");
-        put(out, "", report->by_values[i], "");
+        const char *joiner = i == 0 ? " for " : ", ";
+        put_escaped(out, joiner, report->by_names[i], " = ");
+        put_escaped(out, "", report->by_values[i], "");
     }
 
     if (report->group_count)
         vri_write(out, " for all groups");
     vri_write(out, "</h1>\n");
+}
+
+/* The notes that come before the tables. */
+static void put_leads(vri_writer *out, const vr_report *report)
+{
+    for (size_t i = 0; i < report->note_count; i++)
+        if (report->notes[i].is_lead)
+            put_escaped(out, "<p>", report->notes[i].text, "</p>\n");
 }
 
 static void put_notes(vri_writer *out, const vr_report *report)
@@ -125,7 +139,7 @@ static void put_notes(vri_writer *out, const vr_report *report)
     vri_write(out, "<h2>Notes</h2>\n<ul>\n");
     for (size_t i = 0; i < report->note_count; i++)
         if (!report->notes[i].is_lead)
-            put(out, "<li>", report->notes[i].text, "</li>\n");
+            put_escaped(out, "<li>", report->notes[i].text, "</li>\n");
     vri_write(out, "</ul>\n");
 }
 
@@ -147,12 +161,10 @@ static vr_status put_report(vr_context *ctx, vri_writer *out, const vr_report *r
         VRI_TRY(put_report(ctx, out, report->groups[i]));
 
     /* After its groups, a report needs a title only for the charts that compare them. */
-    if (!report->group_count || report->chart_count)
+    if (report->group_count == 0 || report->chart_count > 0)
         put_title(out, report);
 
-    for (size_t i = 0; i < report->note_count; i++)
-        if (report->notes[i].is_lead)
-            put(out, "<p>", report->notes[i].text, "</p>\n");
+    put_leads(out, report);
 
     for (size_t i = 0; i < report->table_count; i++)
         if (!report->tables[i]->for_programs)
@@ -164,8 +176,8 @@ static vr_status put_report(vr_context *ctx, vri_writer *out, const vr_report *r
 
 vr_status vri_render_html(vr_context *ctx, const vr_report *report, vri_writer *out)
 {
-    vri_write(out, head);
-    put(out, "<title>", report->title, "</title>\n</head>\n<body>\n");
+    vri_write(out, page_start);
+    put_escaped(out, "<title>", report->title, "</title>\n</head>\n<body>\n");
 
     VRI_TRY(put_report(ctx, out, report));
 

@@ -151,8 +151,10 @@ static void add_to_summary(vri_csv_record *record, const vri_csv_cell *cell)
 
     const bool is_whole = spelled.value == floor(spelled.value);
     record->values++;
-    record->fractions += !is_whole;
-    record->years += is_whole && spelled.value >= EARLIEST_YEAR && spelled.value <= LATEST_YEAR;
+    if (!is_whole)
+        record->fractions++;
+    else if (spelled.value >= EARLIEST_YEAR && spelled.value <= LATEST_YEAR)
+        record->years++;
 }
 
 vri_csv_record vri_csv_record_at(const vri_csv_text *text, const char *at)
@@ -210,7 +212,10 @@ size_t vri_csv_count_lines(const vri_csv_text *text, const char *from, const cha
 
     for (const char *at = from; at < to;) {
         at = text->is_sheet ? vri_csv_after_record(text, at) : vri_csv_after_line(text, at);
-        lines += at <= to && vri_is_line_end(at[-1]);
+
+        const bool line_has_ended = at <= to && vri_is_line_end(at[-1]);
+        if (line_has_ended)
+            lines++;
     }
     return lines;
 }

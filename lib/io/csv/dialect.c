@@ -43,17 +43,23 @@ static spaced_rows survey_spaced_rows(const vri_csv_sample *sample)
         const bool is_ragged = row->cells != header->cells;
         if (is_ragged && !rows.first_ragged)
             rows.first_ragged = row;
-        rows.fitting += !is_ragged && (row->values || row->missing_words || row->quoted);
+
+        const bool looks_like_data = row->values || row->missing_words || row->quoted;
+        if (!is_ragged && looks_like_data)
+            rows.fitting++;
         rows.count++;
 
         vri_spelled uncut;
         const vri_span line = vri_trim((vri_span){row->start, (size_t)(row->next - row->start)});
-        if (!vri_read_any_value(line, &uncut))
-            rows.mostly_values += row->values > 1 && 2 * row->values > row->cells;
-        else if (uncut.meaning == VRI_PLAIN_NUMBER)
+        const bool is_one_value = vri_read_any_value(line, &uncut);
+        const bool is_mostly_values = row->values > 1 && 2 * row->values > row->cells;
+
+        if (is_one_value && uncut.meaning == VRI_PLAIN_NUMBER)
             rows.single_amounts++;
-        else
+        else if (is_one_value)
             rows.single_moments++;
+        else if (is_mostly_values)
+            rows.mostly_values++;
     }
     return rows;
 }
@@ -198,8 +204,11 @@ static char vote_on_decimal(const vri_csv *csv, const char *end)
         const bool fits_comma = vri_read_amount(cell.text, ',', &spelled);
 
         const bool is_stored_number = csv->text.is_sheet && !cell.is_quoted;
-        points += fits_point && !fits_comma && !is_stored_number;
-        commas += fits_comma && !fits_point && memchr(cell.text.start, ',', cell.text.length);
+        if (fits_point && !fits_comma && !is_stored_number)
+            points++;
+        if (fits_comma && !fits_point && memchr(cell.text.start, ',', cell.text.length))
+            commas++;
+
         at = cell.next;
     }
 

@@ -105,7 +105,10 @@ static row_signs find_signs(const vri_csv *csv, const vri_csv_record *header,
             continue;
 
         signs.words_over_values++;
-        signs.bracketed += *cell.text.start == '(' || *cell.text.start == '[';
+
+        const char first = cell.text.start[0];
+        if (first == '(' || first == '[')
+            signs.bracketed++;
     }
     return signs;
 }

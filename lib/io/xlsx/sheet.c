@@ -49,8 +49,11 @@ static vr_status measure_grid(vr_context *ctx, const vri_sheet *sheet, grid *out
         const vri_span text = text_of(sheet, cell);
         sheet_column *column = &out->columns[cell->column];
 
+        const bool starts_row = i == 0 || cell->row != sheet->cells[i - 1].row;
+        if (starts_row)
+            out->used_rows++;
+
         column->is_used = true;
-        out->used_rows += !i || cell->row != sheet->cells[i - 1].row;
         out->cell_bytes += text.length;
         if (cell->is_text) {
             double number;

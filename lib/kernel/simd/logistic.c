@@ -1,3 +1,4 @@
+/* The deviance, scores and weights of a block of rows in a logistic regression. */
 #include "kernel/logistic.h"
 
 #include "kernel/simd/vector.h"

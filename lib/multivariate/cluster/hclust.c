@@ -4,12 +4,16 @@
 
 #include "multivariate/cluster/silhouettes.h"
 
+/* Whether all n (n - 1) / 2 distances are held at once. Ward's and centroid linkage work from the
+ * clusters' centroids instead, unless the data are themselves distances. */
 static bool stores_distances(const vr_hclust_options *options)
 {
     if (options->linkage == VR_LINKAGE_SINGLE || options->linkage == VR_LINKAGE_DIVISIVE)
         return false;
-    return options->distances || options->linkage == VR_LINKAGE_COMPLETE ||
-           options->linkage == VR_LINKAGE_AVERAGE;
+
+    const bool needs_every_pair =
+        options->linkage == VR_LINKAGE_COMPLETE || options->linkage == VR_LINKAGE_AVERAGE;
+    return needs_every_pair || options->distances;
 }
 
 static vr_status grow_tree(vr_context *ctx, vr_hclust *fit, int32_t linkage)
@@ -23,6 +27,7 @@ static vr_status grow_tree(vr_context *ctx, vr_hclust *fit, int32_t linkage)
     else
         VRI_TRY(vri_agglomerate(ctx, &fit->space, linkage, joins));
 
+    /* Under centroid linkage a later join may be lower, so sorting by height would spoil them. */
     const bool are_in_order = linkage == VR_LINKAGE_CENTROID;
     return vri_tree_of_joins(ctx, &fit->model.pool, joins, n, are_in_order, &fit->tree);
 }
@@ -31,6 +36,7 @@ static vr_status fit_hclust(vr_context *ctx, const vri_frame *frame, vr_model *m
 {
     vr_hclust *fit = (vr_hclust *)model;
     const vr_hclust_options *options = model->options;
+
     fit->clusters = (size_t)options->clusters;
     if (fit->clusters > frame->n)
         return vri_fail(ctx, VR_ERROR_DATA, "cannot make %zu clusters of %zu rows", fit->clusters,
@@ -43,7 +49,10 @@ static vr_status fit_hclust(vr_context *ctx, const vri_frame *frame, vr_model *m
         .distances = options->distances,
     };
     VRI_TRY(vri_space_require_room(ctx, frame, stores_distances(options)));
-    VRI_TRY(vri_fingerprint_of(ctx, frame, SIZE_MAX, &fit->fingerprint));
+
+    /* The fingerprint lets list_cases() refuse other data. */
+    const size_t every_row = SIZE_MAX;
+    VRI_TRY(vri_fingerprint_of(ctx, frame, every_row, &fit->fingerprint));
 
     VRI_TRY(vri_space_open(ctx, &model->pool, frame, &space_options, &fit->space));
     VRI_TRY(vri_matrix_keep(ctx, &model->pool, &fit->space.points));
@@ -51,9 +60,12 @@ static vr_status fit_hclust(vr_context *ctx, const vri_frame *frame, vr_model *m
         VRI_TRY(vri_name_rows(ctx, &model->pool, frame, options->distances, &fit->names));
 
     VRI_TRY(grow_tree(ctx, fit, options->linkage));
-    return fit->clusters ? vri_tree_check_cut(ctx, &fit->tree, fit->clusters) : VR_OK;
+    if (fit->clusters > 0)
+        VRI_TRY(vri_tree_check_cut(ctx, &fit->tree, fit->clusters));
+    return VR_OK;
 }
 
+/* Each row's cluster, numbered from 1, and its silhouette width. */
 static vr_status list_cases(vr_context *ctx, const vr_model *model, const vri_frame *frame,
                             vr_dataset *out)
 {
@@ -62,9 +74,9 @@ static vr_status list_cases(vr_context *ctx, const vr_model *model, const vri_fr
         return vri_fail(ctx, VR_ERROR_ARGUMENT, "cases needs the option clusters, to cut the tree");
     VRI_TRY(vri_require_same_data(ctx, frame, fit->fingerprint));
 
-    double *numbers = vri_dataset_add_result(ctx, out, "cluster", "Cluster");
-    double *silhouettes = vri_dataset_add_result(ctx, out, "silhouette", "Silhouette");
-    VRI_ALLOCATED(numbers && silhouettes);
+    double *cluster_column = vri_dataset_add_result(ctx, out, "cluster", "Cluster");
+    double *silhouette_column = vri_dataset_add_result(ctx, out, "silhouette", "Silhouette");
+    VRI_ALLOCATED(cluster_column && silhouette_column);
 
     int32_t *clusters;
     double *widths;
@@ -72,8 +84,8 @@ static vr_status list_cases(vr_context *ctx, const vr_model *model, const vri_fr
     VRI_TRY(vri_silhouettes(ctx, &fit->space, clusters, fit->clusters, &widths));
 
     for (size_t i = 0; i < frame->n; i++) {
-        numbers[i] = clusters[i] + 1;
-        silhouettes[i] = widths[i];
+        cluster_column[i] = clusters[i] + 1;
+        silhouette_column[i] = widths[i];
     }
     return VR_OK;
 }
@@ -118,6 +130,7 @@ vr_numbers vr_hclust_merges(const vr_hclust *model)
     return model ? vri_matrix_numbers(model->tree.merges) : (vr_numbers){0};
 }
 
+/* Cuts the tree into `count` clusters, which the caller numbers from 1. */
 static vr_status give_cut(vr_context *ctx, const vr_hclust *model, size_t count, int32_t *clusters)
 {
     VRI_REQUIRE(ctx, model);

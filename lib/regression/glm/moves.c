@@ -48,9 +48,12 @@ static void visit_rows(const void *user, size_t first, vri_block *block, const v
 
     for (size_t i = 0; i < block->rows; i++) {
         const double gain = gain_of(q, y[i], moves[i]);
-        terms->weights[i] = gain > VRI_CLEAR_MOVE ? 0 : 1;
-        terms->totals[TOWARDS] += gain > VRI_CLEAR_MOVE;
-        terms->totals[AWAY] += !(gain >= -t->tolerance);
+        const bool gains = gain > VRI_CLEAR_MOVE;
+        const bool loses = !(gain >= -t->tolerance); /* the negation also catches NaN */
+
+        terms->weights[i] = gains ? 0 : 1;
+        terms->totals[TOWARDS] += gains;
+        terms->totals[AWAY] += loses;
     }
 
     if (t->from) {

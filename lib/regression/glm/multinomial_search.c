@@ -213,9 +213,12 @@ static void visit_moves(const void *user, size_t first, vri_block *block,
                 continue;
 
             const double gain = vri_strip_at(moves, seen)[i] - move;
-            vri_strip_at(terms->weights, pair_of(k, seen))[i] = gain > VRI_CLEAR_MOVE ? 0 : 1;
-            terms->totals[TOWARDS] += gain > VRI_CLEAR_MOVE;
-            terms->totals[AWAY] += !(gain >= -t->tolerance);
+            const bool gains = gain > VRI_CLEAR_MOVE;
+            const bool loses = !(gain >= -t->tolerance); /* the negation also catches NaN */
+
+            vri_strip_at(terms->weights, pair_of(k, seen))[i] = gains ? 0 : 1;
+            terms->totals[TOWARDS] += gains;
+            terms->totals[AWAY] += loses;
         }
     }
 
