@@ -146,7 +146,21 @@ TEST(a_date_is_its_midnight)
     }
 }
 
-RUN_TESTS(CASE(a_date_is_its_midnight), CASE(the_best_curve_is_kept),
+TEST(a_loaded_curve_with_weights_has_no_likelihood)
+{
+    const saved_case line = {"calibrate",    "calibrate", CARS,
+                             "dist ~ speed", SPEEDS,      {"weighting=1/x"}};
+    const saved_bytes bytes = saved(fitted(&line));
+    vr_model *copy;
+    held_model(vr_model_load_bytes(ctx, bytes.bytes, bytes.size, &copy), &copy);
+
+    vr_likelihood likelihood = {.size = sizeof likelihood};
+    assert_refused(vr_model_get_likelihood(ctx, copy, &likelihood), VR_ERROR_ARGUMENT,
+                   "no likelihood");
+}
+
+RUN_TESTS(CASE(a_loaded_curve_with_weights_has_no_likelihood), CASE(a_date_is_its_midnight),
+          CASE(the_best_curve_is_kept),
           CASE(an_expression_and_a_named_model_are_kept_but_not_a_function),
           CASE(segments_are_kept), CASE(a_loaded_break_has_the_interval_of_its_report),
           CASE(a_smoother_keeps_its_points), CASE(a_calibration_turns_new_responses_into_amounts),

@@ -50,13 +50,14 @@ void vri_least_squares_curve_estimates(const vr_model *model, vri_estimates *out
     vri_curve_estimates(model, out);
 
     out->n = s->n;
-    out->parameter_count = s->n - s->df_residual + 1;
     out->deviance = s->rss;
     out->df_residual = s->df_residual;
     out->dispersion = s->rss / s->df_residual;
-    if (!lacks_weights)
-        out->log_likelihood =
-            (curve->sum_log_weights - s->n * (log(2 * M_PI * s->rss / s->n) + 1)) / 2;
+    if (lacks_weights)
+        return;
+
+    out->parameter_count = s->n - s->df_residual + 1;
+    out->log_likelihood = (curve->sum_log_weights - s->n * (log(2 * M_PI * s->rss / s->n) + 1)) / 2;
 }
 
 VRI_DEFINE_COEFFICIENTS(curve)

@@ -110,6 +110,21 @@ vr_status vri_curve_reserve(vr_context *ctx, vri_pool *pool, const vri_points *p
     return vri_curve_allocate(ctx, pool, p, curve);
 }
 
+/* The weights are the points' own, since a calibration's weighting is not in the frame. */
+static double sum_log_weights(const vri_points *points)
+{
+    if (!points->w || !points->frame)
+        return 0;
+
+    const double *frequencies = points->frame->frequencies;
+    double sum = 0;
+    for (size_t i = 0; i < points->n; i++) {
+        const double frequency = frequencies ? frequencies[i] : 1;
+        sum += frequency * log(points->w[i] / frequency);
+    }
+    return sum;
+}
+
 void vri_curve_summarise(vr_curve *curve, const vri_points *points, double rss, double df)
 {
     const double r_squared = points->tss > 0 ? 1 - rss / points->tss : NAN;
@@ -127,12 +142,7 @@ void vri_curve_summarise(vr_curve *curve, const vri_points *points, double rss, 
         .quantification_limit = NAN,
     };
 
-    const vri_frame *frame = points->frame;
-    curve->sum_log_weights = 0;
-    for (size_t i = 0; frame && frame->weights && i < frame->n; i++)
-        curve->sum_log_weights +=
-            (frame->frequencies ? frame->frequencies[i] : 1) * log(frame->weights[i]);
-
+    curve->sum_log_weights = sum_log_weights(points);
     curve->critical_high = 0; /* any cached t was for other df */
 }
 

@@ -87,7 +87,21 @@ TEST(faults_are_survived)
     assert_survives_faults("calibrate", ASSAY, "y ~ x", "model=4pl", "response=1");
 }
 
-RUN_TESTS(CASE(a_weighted_line_agrees_with_r), CASE(a_4pl_agrees_with_r_and_inverts_with_no_memory),
+/* R 4.2.2: logLik(lm(dist ~ speed, cars, weights = 1 / speed)) */
+TEST(the_likelihood_allows_for_the_weighting)
+{
+    const char *const options[] = {"weighting=1/x", NULL};
+    vr_model *model;
+    vr_likelihood likelihood = {.size = sizeof likelihood};
+    assert_ok(
+        vr_fit(ctx, "calibrate", file("examples/data/cars.csv"), "dist ~ speed", options, &model));
+    assert_ok(vr_model_get_likelihood(ctx, model, &likelihood));
+    assert_near(likelihood.log_likelihood, -203.39716, 1e-5);
+    vr_model_free(model);
+}
+
+RUN_TESTS(CASE(the_likelihood_allows_for_the_weighting), CASE(a_weighted_line_agrees_with_r),
+          CASE(a_4pl_agrees_with_r_and_inverts_with_no_memory),
           CASE(a_reading_off_the_curve_leaves_the_others_alone),
           CASE(a_falling_curve_mirrors_a_rising_one),
           CASE(a_turning_curve_is_inverted_only_where_it_can_be),
