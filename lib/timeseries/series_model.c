@@ -79,13 +79,18 @@ static vr_status require_same_series(vr_context *ctx, const vri_series_model *se
     VRI_TRY(vri_frame_sample(ctx, frame, frame->formula.variables, &x));
     const double *observed = series->tracks[0].values;
 
+    size_t observed_count = 0;
+    for (size_t t = 0; t < series->extent.n; t++)
+        if (!isnan(observed[t]))
+            observed_count++;
+
+    size_t matched_count = 0;
     for (size_t i = 0; i < frame->n; i++) {
         const bool is_in_series = steps[i] >= 0 && steps[i] < (double)series->extent.n;
-        const double seen = is_in_series ? observed[(size_t)steps[i]] : NAN;
-        if (!isnan(seen) && x.values[i] != seen)
-            return vri_refuse_other_data(ctx);
+        if (is_in_series && x.values[i] == observed[(size_t)steps[i]])
+            matched_count++;
     }
-    return VR_OK;
+    return matched_count == observed_count ? VR_OK : vri_refuse_other_data(ctx);
 }
 
 vr_status vri_series_cases(vr_context *ctx, const vr_model *model, const vri_frame *frame,

@@ -227,7 +227,7 @@ TEST(the_cases_of_another_series_are_refused)
 {
     const vr_dataset *fitted = csv("x\n1\n4\n2\n8\n5\n7\n6\n9\n");
     const vr_dataset *other = csv("x\n1\n4\n2\n8\n5\n7\n6\n3\n");
-    const char *const procedures[] = {"arima", "trend", "holt-winters"};
+    const char *const procedures[] = {"arima", "trend", "holt-winters", "control-chart"};
 
     for (size_t k = 0; k < VRI_COUNT_OF(procedures); k++) {
         vr_model *model;
@@ -238,7 +238,21 @@ TEST(the_cases_of_another_series_are_refused)
     }
 }
 
-RUN_TESTS(CASE(a_maximum_beside_a_cancelled_unit_root_is_found),
+TEST(the_cases_of_a_series_at_other_times_are_refused)
+{
+    const vr_dataset *fitted = csv("t,x\n1,1\n2,4\n3,2\n4,8\n5,5\n");
+    const vr_dataset *later = csv("t,x\n11,3\n12,5\n13,9\n14,7\n15,6\n");
+    const char *const options[] = {"time=t", NULL};
+    vr_model *model;
+    vr_dataset *cases;
+
+    assert_ok(vr_fit(ctx, "trend", fitted, "x", options, &model));
+    assert_refused(vr_model_cases(ctx, model, later, &cases), VR_ERROR_DATA, "not the data");
+    vr_model_free(model);
+}
+
+RUN_TESTS(CASE(the_cases_of_a_series_at_other_times_are_refused),
+          CASE(a_maximum_beside_a_cancelled_unit_root_is_found),
           CASE(the_cases_of_another_series_are_refused), CASE(the_airline_model_agrees_with_r),
           CASE(regressors_with_gaps_and_differences_agree_with_r),
           CASE(the_generic_getters_agree_with_r),

@@ -85,6 +85,24 @@ static vr_status fit(vr_context *ctx, const vri_frame *frame, vr_model *model)
     return summarise(ctx, chart);
 }
 
+static bool are_own_points(const vr_control_chart *chart, const vri_control_points *points)
+{
+    if (points->extent.n != chart->extent.n)
+        return false;
+
+    for (size_t i = 0; i < chart->extent.n; i++) {
+        const vri_subgroup *group = &points->groups[i];
+        const vr_control_point *charted = &chart->points[i].point;
+        if (group->n != charted->n)
+            return false;
+
+        const bool is_gap = group->n == 0;
+        if (!is_gap && vri_dd_div(group->sum, vri_dd_of(group->n)).hi != charted->value)
+            return false;
+    }
+    return true;
+}
+
 static vr_status cases(vr_context *ctx, const vr_model *model, const vri_frame *frame,
                        vr_dataset *out)
 {
@@ -92,7 +110,7 @@ static vr_status cases(vr_context *ctx, const vr_model *model, const vri_frame *
 
     vri_control_points points;
     VRI_TRY(vri_control_points_of(ctx, frame, &points));
-    if (points.extent.n != chart->extent.n)
+    if (!are_own_points(chart, &points))
         return vri_fail(ctx, VR_ERROR_DATA, "these are not the data that the chart was fitted to");
 
     return vri_control_chart_list(ctx, chart, frame, &points, chart->points, out);
