@@ -2,6 +2,9 @@
 #include "core/string_set.h"
 #include "model/estimates.h"
 
+/* Well above what convergence leaves in a deviance, as a share of it and of the rows. */
+#define DEVIANCE_TOLERANCE 1e-6
+
 static vr_status require_nested(vr_context *ctx, const vri_estimates *smaller,
                                 const vri_estimates *larger)
 {
@@ -47,6 +50,14 @@ static vr_status compare(vr_context *ctx, const vr_model *smaller, const vr_mode
     const double df = reduced.df_residual - full.df_residual;
     if (df < 1)
         return vri_fail(ctx, VR_ERROR_DATA, "the larger model adds nothing to the other");
+
+    /* Names cannot show that a predictor has other values in one fit, but a rise in deviance does.
+     */
+    const double rise = full.deviance - reduced.deviance;
+    if (rise > DEVIANCE_TOLERANCE * (full.deviance + full.n))
+        return vri_fail(
+            ctx, VR_ERROR_DATA,
+            "the larger model fits worse, so the two are not nested; fit both to the same data");
 
     const double statistic = fmax(reduced.deviance - full.deviance, 0) / full.dispersion;
     const vr_model_comparison result = {

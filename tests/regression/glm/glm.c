@@ -307,7 +307,20 @@ TEST(models_of_different_responses_are_not_compared)
     assert_refused(vr_glm_compare(ctx, small, large, &test), VR_ERROR_DATA, "response");
 }
 
-RUN_TESTS(CASE(a_row_whose_chance_underflows_still_pulls_its_weight),
+/* The responses are the same, but only the first x follows them. */
+TEST(a_larger_model_that_fits_worse_is_not_compared)
+{
+    const vr_dataset *first = csv("y,x\n0,1\n0,2\n1,3\n0,4\n1,5\n1,6\n");
+    const vr_dataset *second = csv("y,x,z\n0,1,1\n0,2,2\n1,1,1\n0,3,1\n1,2,2\n1,3,1\n");
+    vr_model_comparison test = {.size = sizeof test};
+
+    assert_refused(vr_model_compare(ctx, fitted("glm", first, "y ~ x"),
+                                    fitted("glm", second, "y ~ x + z"), &test),
+                   VR_ERROR_DATA, "fits worse");
+}
+
+RUN_TESTS(CASE(a_larger_model_that_fits_worse_is_not_compared),
+          CASE(a_row_whose_chance_underflows_still_pulls_its_weight),
           CASE(firths_interval_agrees_with_its_test_and_is_saved),
           CASE(a_plain_fit_gives_profile_intervals_on_request),
           CASE(models_of_any_kind_give_their_likelihood_and_are_compared),
