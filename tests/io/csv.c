@@ -454,7 +454,15 @@ TEST(rows_that_begin_with_a_hash_under_the_header_are_data)
     assert_string_equal(vr_dataset_name(data, 0), "tag");
 }
 
-RUN_TESTS(CASE(rows_that_begin_with_a_hash_under_the_header_are_data),
+TEST(comments_are_titles_though_the_first_row_begins_with_a_hash)
+{
+    const vr_dataset *data = csv("# by,us\n# on Monday\nid,x\n#1,1\n#2,2\nb,3\n");
+    assert_int_equal(vr_dataset_rows(data), 3);
+    assert_string_equal(vr_dataset_name(data, 0), "id");
+}
+
+RUN_TESTS(CASE(comments_are_titles_though_the_first_row_begins_with_a_hash),
+          CASE(rows_that_begin_with_a_hash_under_the_header_are_data),
           CASE(spaces_separate_cells_only_where_they_can_mean_nothing_else),
           CASE(files_as_people_save_them_give_the_same_data),
           CASE(a_lower_triangle_needs_no_empty_cells), CASE(columns_get_their_types),

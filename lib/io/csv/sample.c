@@ -173,7 +173,7 @@ static bool names_row_below(const vri_csv_record *record)
 {
     const vri_csv_record *below = record + 1;
     const bool has_no_gap = record->filled == record->width - record->margin;
-    return has_no_gap && below->values && !is_comment(below) && below->cells == record->cells &&
+    return has_no_gap && below->values && below->cells == record->cells &&
            below->filled <= record->filled;
 }
 
