@@ -18,7 +18,7 @@ VR_API vr_status vr_run(vr_context *ctx, const char *procedure, const vr_dataset
                         const char *formula, const char *const *options, vr_report **report);
 
 /** The same on a file, which is read as the reading options among `options` say. "-" is
- *  standard input. lm and correlate take a large CSV file in batches: see docs/files.md. */
+ *  standard input. Analyses of sums take a large CSV file in batches: see docs/files.md. */
 VR_API vr_status vr_run_file(vr_context *ctx, const char *procedure, const char *path,
                              const char *formula, const char *const *options, vr_report **report);
 
