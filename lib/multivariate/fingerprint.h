@@ -10,6 +10,10 @@ typedef struct vri_fingerprint {
     size_t stride; /* it covers one row in this many; 0 if the rows were never at hand */
 } vri_fingerprint;
 
+/* To hash every row of large data takes as long as the quickest fits. A sample serves a model that
+ * works out each case from the row it is given, and keeps no result by row. */
+enum { VRI_SAMPLED_ROWS = 1000 };
+
 /* Covers every row, or if there are more than `most_rows`, that many at even steps. */
 vr_status vri_fingerprint_of(vr_context *ctx, const vri_frame *frame, size_t most_rows,
                              vri_fingerprint *out);

@@ -1,10 +1,6 @@
 /* Each row's scores, (x - centre)' weights, for new rows and for a model's own. */
 #include "multivariate/scoring.h"
 
-/* These fits are so quick that to hash every row of large data would slow them by half. So only
- * this many rows are hashed, and the means vouch for the others. */
-enum { MOST_HASHED_ROWS = 1000 };
-
 /* How far from zero rounding may put a sum of deviations: as shares of their absolute sum, and of
  * the sum of the values. */
 #define SUM_ROUNDING 1e-9
@@ -19,7 +15,8 @@ typedef struct deviation_sums {
 vr_status vri_scoring_remember_data(vr_context *ctx, const vri_frame *frame,
                                     vri_scoring_model *model)
 {
-    return vri_fingerprint_of(ctx, frame, MOST_HASHED_ROWS, &model->fingerprint);
+    /* The means vouch for the rows outside the sample. */
+    return vri_fingerprint_of(ctx, frame, VRI_SAMPLED_ROWS, &model->fingerprint);
 }
 
 static void add_deviations(const vri_row_reader *reader, size_t variables, deviation_sums *sums)

@@ -83,7 +83,7 @@ static vr_status fit_discriminant(vr_context *ctx, const vri_frame *frame, vr_mo
     if (!frame->formula.intercept || !frame->formula.term_count)
         return vri_fail(ctx, VR_ERROR_FORMULA,
                         "discriminant needs one term or more after '~', and no '0 +' or '- 1'");
-    VRI_TRY(vri_fingerprint_of(ctx, frame, SIZE_MAX, &fit->fingerprint));
+    VRI_TRY(vri_fingerprint_of(ctx, frame, VRI_SAMPLED_ROWS, &fit->fingerprint));
 
     vri_frame complete = *frame;
     VRI_TRY(vri_frame_select(ctx, &complete, false));
