@@ -461,7 +461,15 @@ TEST(comments_are_titles_though_the_first_row_begins_with_a_hash)
     assert_string_equal(vr_dataset_name(data, 0), "id");
 }
 
-RUN_TESTS(CASE(comments_are_titles_though_the_first_row_begins_with_a_hash),
+TEST(a_dated_title_over_a_comment_is_not_the_header)
+{
+    const vr_dataset *data = csv("Title, 2020\n# note, here\nid,x\na,1\nb,2\n");
+    assert_int_equal(vr_dataset_rows(data), 2);
+    assert_string_equal(vr_dataset_name(data, 0), "id");
+}
+
+RUN_TESTS(CASE(a_dated_title_over_a_comment_is_not_the_header),
+          CASE(comments_are_titles_though_the_first_row_begins_with_a_hash),
           CASE(rows_that_begin_with_a_hash_under_the_header_are_data),
           CASE(spaces_separate_cells_only_where_they_can_mean_nothing_else),
           CASE(files_as_people_save_them_give_the_same_data),

@@ -192,7 +192,8 @@ static size_t pass_wide_titles(const vri_csv_sample *sample, size_t first)
 
         /* Under a line that names every column, rows that begin with # are data. */
         const vri_csv_record *top = &sample->records[first];
-        const bool top_may_be_header = !is_comment(top) && top->filled >= record->filled;
+        const bool top_is_words = !is_comment(top) && !top->values;
+        const bool top_may_be_header = top_is_words && top->filled >= record->filled;
         const bool follows_comments = is_comment(record - 1) && !top_may_be_header;
 
         if ((stands_apart || follows_comments) && names_row_below(record))
