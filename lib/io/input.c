@@ -412,8 +412,7 @@ static void release_pages(void *object)
     munmap((void *)pages->start, pages->length);
 }
 
-/* Memory straight from the system, until scratch is released. It does not ask for huge pages: a
- * virtual machine that returns free ones to its host takes several times as long to supply them. */
+/* Memory straight from the system, until scratch is released. */
 static vr_status take_pages(vr_context *ctx, const vri_input *input, char **out)
 {
     vri_span *pages = VRI_SCRATCH(ctx, vri_span, 1);
@@ -426,6 +425,9 @@ static vr_status take_pages(vr_context *ctx, const vri_input *input, char **out)
     if (start == MAP_FAILED)
         return vri_fail(ctx, VR_ERROR_MEMORY, "out of memory: no room for the %.4g MB of '%.400s'",
                         (double)input->size / 1e6, input->name);
+
+    /* Faulting in small pages would add half to the time that a CSV file takes. */
+    madvise(start, length, MADV_HUGEPAGE);
 
     *pages = (vri_span){.start = start, .length = length};
     *out = start;
