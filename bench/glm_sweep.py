@@ -1,5 +1,7 @@
 #!/usr/bin/env python3
-"""Fits random hard models of every family and link, beside SciPy: glm_sweep.py VARIATE [COUNT] [SEED]
+"""Fits random hard models of every family and link, beside SciPy.
+
+Usage: glm_sweep.py VARIATE [COUNT] [SEED]
 
 The data have a miscoded predictor, long tails, rare levels, strong effects or no intercept. SciPy
 minimises the plain deviance from many starts, our own answer among them, and a linear program
@@ -58,7 +60,7 @@ def row_deviances(case: Case, eta: Array) -> Array:
     y = case.y
     if case.family in ("binomial", "firth"):
         yes, no = log_chances(case.link, eta)
-        return -2 * np.where(y == 1, yes, no)
+        return -2.0 * np.where(y == 1, yes, no)
     mu = np.exp(eta) if case.link == "log" else eta ** (1 / POWERS[case.link])
     log_mu = eta if case.link == "log" else np.log(mu)
     if case.family == "poisson":
@@ -137,8 +139,8 @@ def draw_case(rng: np.random.Generator, family: str, link: str) -> Case:
 def fit_with_variate(variate: str, case: Case, path: Path) -> Array | str:
     np.savetxt(path, np.column_stack(list(case.columns.values())), fmt="%.17g", delimiter=",",
                header=",".join(case.columns), comments="")
-    options = {"multinomial": [], "firth": ["--firth"]}.get(
-        case.family, [f"--family={case.family}", f"--link={case.link}"])
+    own_options: dict[str, list[str]] = {"multinomial": [], "firth": ["--firth"]}
+    options = own_options.get(case.family, [f"--family={case.family}", f"--link={case.link}"])
     procedure = "multinomial" if case.family == "multinomial" else "glm"
     done = subprocess.run([variate, procedure, path, case.formula, *options, "--format=json"],
                           capture_output=True, text=True, timeout=60)

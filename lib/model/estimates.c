@@ -61,6 +61,9 @@ static double critical_value(const vri_estimates *estimates)
 vr_coefficient vri_coefficient_at(const vr_model *model, size_t place)
 {
     const vri_estimates estimates = vri_estimates_of(model);
+    if (place >= estimates.count)
+        return vri_wald_test(NAN, NAN, NAN, NAN);
+
     return coefficient_of(model, &estimates, critical_value(&estimates), place);
 }
 

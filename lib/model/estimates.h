@@ -46,7 +46,7 @@ vri_estimates vri_estimates_of(const vr_model *model);
 
 double vri_std_error(const vr_model *model, const vri_estimates *estimates, size_t place);
 
-/* One row of the table of coefficients. */
+/* One row of the table of coefficients; all NaN past its end. */
 vr_coefficient vri_coefficient_at(const vr_model *model, size_t place);
 
 /* For a fall in deviance over the dispersion: from chi-square, or from F if that is estimated. */

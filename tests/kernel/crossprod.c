@@ -64,7 +64,8 @@ TEST(threads_change_no_bit)
 /* For [4 2; 2 3], by hand: sweeping the first gives -1/4, the slope 1/2 and the residual 2. */
 TEST(sweeps_regress_and_undo_themselves)
 {
-    vri_dd a[] = {{4, 0}, {2, 0}, {3, 0}}, work[2];
+    vri_dd a[] = {{4, 0}, {2, 0}, {3, 0}};
+    vri_dd work[2];
     vri_sweep(ctx, a, 2, 0, work);
     require(a[0].hi == -0.25 && a[1].hi == 0.5 && a[2].hi == 2);
     vri_sweep(ctx, a, 2, 0, work);

@@ -7,7 +7,10 @@
 /* [2 1; 1 2] has eigenvalues 3 and 1, by hand. */
 TEST(lapack_answers_and_never_sees_bad_input)
 {
-    vri_matrix a = {(double[]){2, 1, 1, 2}, 2, 2}, u, v, x;
+    vri_matrix a = {(double[]){2, 1, 1, 2}, 2, 2};
+    vri_matrix u;
+    vri_matrix v;
+    vri_matrix x;
     double *values;
     assert_ok(vri_eigen(ctx, a, &values, &u));
     assert_relative(values[0], 3, 1e-15);
@@ -55,7 +58,10 @@ TEST(searches_find_the_cosines_root_and_minimum)
 TEST(logistic_rows_are_weighed_to_the_last_bits)
 {
     enum { N = 253 };
-    double y[N], eta[N], scores[N + 8], weights[N + 8];
+    double y[N];
+    double eta[N];
+    double scores[N + 8];
+    double weights[N + 8];
     vri_random random = vri_random_seeded(5);
     for (int round = 0; round < 40; round++) {
         double deviance = 0;

@@ -77,9 +77,12 @@ TEST(timestamps_and_their_powers_lose_nothing)
 {
     enum { N = 700 };
     vri_random random = vri_random_seeded(5);
-    double *t = doubles(N), *y = doubles(N);
-    for (int i = 0; i < N; i++)
-        t[i] = i, y[i] = 1e-7 * i * i * i + vri_random_normal(&random);
+    double *t = doubles(N);
+    double *y = doubles(N);
+    for (int i = 0; i < N; i++) {
+        t[i] = i;
+        y[i] = 1e-7 * i * i * i + vri_random_normal(&random);
+    }
     vr_dataset *data = empty_dataset();
     assert_ok(vr_dataset_add_numbers_borrow(ctx, data, "t", t, N));
     assert_ok(vr_dataset_add_numbers(ctx, data, "y", y, N));
@@ -184,9 +187,13 @@ TEST(frequencies_are_repeated_rows_in_any_order)
 /* lm(y ~ a + b, weights = w) on the complete rows */
 TEST(arrays_agree_with_r_in_both_layouts)
 {
-    const double by_columns[] = {1, 2, 3, 4, NAN, 6, 2, 1, 5, 3, 1, 9},
-                 by_rows[] = {1, 2, 2, 1, 3, 5, 4, 3, NAN, 1, 6, 9};
-    double y[] = {3, 1, 4, 1, 5, 9}, w[] = {1, 2, 3, 1, 1, 2}, b[3], se[3], again[3];
+    const double by_columns[] = {1, 2, 3, 4, NAN, 6, 2, 1, 5, 3, 1, 9};
+    const double by_rows[] = {1, 2, 2, 1, 3, 5, 4, 3, NAN, 1, 6, 9};
+    double y[] = {3, 1, 4, 1, 5, 9};
+    double w[] = {1, 2, 3, 1, 1, 2};
+    double b[3];
+    double se[3];
+    double again[3];
     assert_ok(vr_lm_arrays(ctx, by_columns, y, w, 6, 2, NULL, b, se, NULL));
     assert_ok(vr_lm_arrays(ctx, by_rows, y, w, 6, 2, VR_OPTIONS(vr_lm_arrays_options, .by_rows = 1),
                            again, NULL, NULL));

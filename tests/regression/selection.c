@@ -185,7 +185,8 @@ TEST(frequencies_shifts_and_scales_change_nothing)
     const char *const runs[][2] = {
         {"stepwise", "steps"}, {"subsets", "subsets"}, {"ridge", "trace"}};
     for (size_t i = 0; i < VRI_COUNT_OF(runs); i++) {
-        const char *procedure = runs[i][0], *table = runs[i][1];
+        const char *procedure = runs[i][0];
+        const char *table = runs[i][1];
         const char *option = i == 2 ? "lambda=0.1,1" : NULL;
         const vr_report *plain = run(procedure, listed, "y ~ a + b", option);
         assert_same_table(plain, run(procedure, counted, "y ~ a + b", "frequencies=f", option),
@@ -199,7 +200,8 @@ TEST(frequencies_shifts_and_scales_change_nothing)
 static vr_status compare(const char *smaller, const char *larger, vr_lm_comparison *out)
 {
     const vr_dataset *data = file(MTCARS);
-    vr_lm *a, *b;
+    vr_lm *a;
+    vr_lm *b;
     assert_ok(vr_stepwise_fit(ctx, data, smaller,
                               VR_OPTIONS(vr_stepwise_options, .weights = "gear"), &a));
     assert_ok(vr_lm_fit(ctx, data, larger, VR_OPTIONS(vr_lm_options, .weights = "gear"), &b));
