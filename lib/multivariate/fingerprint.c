@@ -100,3 +100,50 @@ vr_status vri_require_same_data(vr_context *ctx, const vri_frame *frame, vri_fin
     VRI_TRY(hash_rows(ctx, frame, fitted.stride, &hash));
     return hash == fitted.hash ? VR_OK : vri_refuse_other_data(ctx);
 }
+
+/* How far from zero rounding may put a sum of deviations: as shares of their absolute sum, and of
+ * the sum of the values. */
+#define SUM_ROUNDING 1e-9
+#define CENTRE_ROUNDING 1e-13
+
+/* Sums over the rows of one variable's deviations from the centre. */
+typedef struct deviation_sums {
+    double signed_sum;
+    double absolute_sum;
+} deviation_sums;
+
+static void add_deviations(const vri_row_reader *reader, size_t variables, deviation_sums *sums)
+{
+    for (size_t j = 0; j < variables; j++) {
+        const double deviation = reader->weight * reader->x[j];
+        sums[j].signed_sum += deviation;
+        sums[j].absolute_sum += fabs(deviation);
+    }
+}
+
+vr_status vri_require_same_means(vr_context *ctx, const vri_frame *frame, const vri_design *design,
+                                 const vri_dd *centre)
+{
+    const size_t variables = design->p - 1; /* all but the constant */
+    deviation_sums *sums = VRI_SCRATCH(ctx, deviation_sums, variables);
+    VRI_ALLOCATED(sums);
+
+    double n = 0;
+    vri_row_reader reader;
+    VRI_TRY(vri_row_reader_open(ctx, design, frame, centre, &reader));
+    while (vri_row_reader_next(&reader)) {
+        VRI_TRY(vri_row_reader_progress(ctx, &reader, "checking rows"));
+        add_deviations(&reader, variables, sums);
+        n += reader.weight;
+    }
+
+    /* The deviations of the fitted rows sum to zero, but for the rounding of that sum and of the
+     * centre. */
+    for (size_t j = 0; j < variables; j++) {
+        const double rounding =
+            SUM_ROUNDING * sums[j].absolute_sum + CENTRE_ROUNDING * n * fabs(centre[j].hi);
+        if (fabs(sums[j].signed_sum) > rounding)
+            return vri_refuse_other_data(ctx);
+    }
+    return VR_OK;
+}

@@ -2,7 +2,7 @@
 #ifndef VRI_FINGERPRINT_H
 #define VRI_FINGERPRINT_H
 
-#include "formula/frame.h"
+#include "multivariate/common.h"
 
 /* A hash of the formula's variables and the frequencies, in the order of the frame's rows. */
 typedef struct vri_fingerprint {
@@ -11,7 +11,8 @@ typedef struct vri_fingerprint {
 } vri_fingerprint;
 
 /* To hash every row of large data takes as long as the quickest fits. A sample serves a model that
- * works out each case from the row it is given, and keeps no result by row. */
+ * works out each case from the row it is given, and keeps no result by row; its means then
+ * vouch for the other rows. */
 enum { VRI_SAMPLED_ROWS = 1000 };
 
 /* Covers every row, or if there are more than `most_rows`, that many at even steps. */
@@ -20,5 +21,9 @@ vr_status vri_fingerprint_of(vr_context *ctx, const vri_frame *frame, size_t mos
 
 /* Fails with VR_ERROR_DATA unless the frame has this fingerprint. */
 vr_status vri_require_same_data(vr_context *ctx, const vri_frame *frame, vri_fingerprint fitted);
+
+/* The same, unless `centre` has the means of the design's columns over the frame's rows. */
+vr_status vri_require_same_means(vr_context *ctx, const vri_frame *frame, const vri_design *design,
+                                 const vri_dd *centre);
 
 #endif

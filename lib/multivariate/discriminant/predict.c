@@ -200,6 +200,10 @@ vr_status vri_discriminant_cases(vr_context *ctx, const vr_model *model, const v
     const vr_discriminant *fit = (const vr_discriminant *)model;
     VRI_TRY(vri_require_same_data(ctx, frame, fit->fingerprint));
 
+    vri_frame complete = *frame;
+    VRI_TRY(vri_frame_select(ctx, &complete, false));
+    VRI_TRY(vri_require_same_means(ctx, &complete, &fit->design, fit->centre));
+
     int32_t *classes;
     double *actual;
     VRI_TRY(vri_actual_classes(ctx, fit, frame, &classes));
